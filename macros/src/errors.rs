@@ -1,0 +1,56 @@
+//! One collector for all the mistakes in an item.
+
+use std::fmt::Display;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+#[derive(Default)]
+pub struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    /// Reports what is wrong at the user's own tokens, and what to write instead.
+    pub fn add(&mut self, at: impl ToTokens, what: impl Display, help: impl Display) {
+        self.0.push(syn::Error::new_spanned(at, format!("{what}\nhelp: {help}")));
+    }
+
+    pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.0.push(error)).ok()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+    }
+}
+
+/// The known word that `written` is most likely a slip for.
+pub fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
+    let fold = |word: &str| word.to_lowercase().replace(['_', '-'], "");
+    let written = fold(written);
+    known
+        .iter()
+        .map(|word| (strsim::normalized_damerau_levenshtein(&written, &fold(word)), *word))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, word)| word)
+}
+
+/// Help for an unknown word: the nearest known one, then all of them.
+pub fn choices(written: &str, known: &[&str], plural: &str) -> String {
+    let all = known.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", ");
+    match nearest(written, known) {
+        Some(word) => format!("did you mean `{word}`? The {plural} are {all}"),
+        None if known.is_empty() => format!("there are no {plural} here"),
+        None => format!("the {plural} are {all}"),
+    }
+}

@@ -1,0 +1,43 @@
+//! The procedural macros of `toolfix`, which re-exports and documents them.
+//!
+//! `failure` and `tool` each go parse → check → expand. Every mistake is collected on the way, and an
+//! item with mistakes still expands to a stub, so that one mistake gives one error.
+
+mod errors;
+mod failure;
+mod grammar;
+mod link;
+mod list;
+mod syntax;
+mod tool;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_derive(ToolFailure, attributes(fix, message, failure))]
+pub fn derive_tool_failure(item: TokenStream) -> TokenStream {
+    failure::derive(item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn mcp_tool(keys: TokenStream, item: TokenStream) -> TokenStream {
+    tool::function(keys.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn mcp_tools(keys: TokenStream, item: TokenStream) -> TokenStream {
+    tool::impl_block(keys.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn tools(entries: TokenStream) -> TokenStream {
+    list::expand(entries.into()).into()
+}
+
+/// Expands to the `grammar` module. A proc-macro crate can export nothing but macros, and the runtime
+/// must judge names and patterns exactly as the compiler did.
+#[doc(hidden)]
+#[proc_macro]
+pub fn grammar(_: TokenStream) -> TokenStream {
+    concat!("mod grammar {", include_str!("grammar.rs"), "}").parse().expect("this crate compiled the same text")
+}

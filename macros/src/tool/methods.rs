@@ -1,0 +1,126 @@
+//! `#[mcp_tools]`: the tools among an impl block's methods.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Attribute, Ident, ImplItem, ImplItemFn, ItemImpl, LitStr, Meta};
+
+use super::{check, expand, parse};
+use crate::errors::Errors;
+use crate::link::method_marker;
+use crate::syntax::keys::{Keys, Known};
+
+const BLOCK_KEYS: &[Known] = &[("name", "name = admin_tools"), ("crate", "crate = my_toolfix")];
+
+pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let keys = Keys::of_tokens(keys, BLOCK_KEYS, &mut errors);
+    let runtime = keys.crate_path(&mut errors);
+    let mut block = match syn::parse2::<syn::Item>(item.clone()) {
+        Ok(syn::Item::Impl(block)) => block,
+        Ok(_) => {
+            errors.add(
+                quote!(mcp_tools),
+                "`#[mcp_tools]` goes on an impl block",
+                "for a function, write `#[mcp_tool]`",
+            );
+            return quote!(#errors #item);
+        }
+        // rustc has reported the broken syntax in its own words.
+        Err(_) => return item,
+    };
+    let generics: Vec<_> = (block.generics.type_params().map(|param| param.ident.to_string()))
+        .chain(block.generics.const_params().map(|param| param.ident.to_string()))
+        .chain(["Self".to_owned()])
+        .collect();
+
+    let mut names: Vec<(LitStr, Vec<Attribute>)> = Vec::new();
+    let (mut markers, mut pushes) = (TokenStream::new(), TokenStream::new());
+    for item in &mut block.items {
+        let ImplItem::Fn(method) = item else { continue };
+        let Some(keys) = take_tool_attribute(method) else { continue };
+        let before = errors.count();
+        let written = parse::tool(keys, &method.attrs, &mut method.sig, &mut errors);
+        let tool = check::tool(&written, &method.sig, &generics, &mut errors);
+        let cfgs: Vec<_> = method.attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect();
+
+        for (_, other_cfgs) in names.iter().filter(|(name, _)| name.value() == tool.name.value()) {
+            // Two tools may share a name as long as no build has both.
+            let mut clash = Errors::default();
+            let what = format!("two tools in this impl block are named `{}`", tool.name.value());
+            clash.add(&tool.name, what, "rename one with `#[mcp_tool(name = \"…\")]`");
+            pushes.extend(quote!(#(#cfgs)* #(#other_cfgs)* { #clash }));
+        }
+        let (ident, name, marker) = (&method.sig.ident, &tool.name, method_marker(&method.sig.ident));
+        markers.extend(quote! {
+            #(#cfgs)*
+            #[doc(hidden)]
+            #[allow(dead_code, non_upper_case_globals)]
+            pub const #marker: #runtime::__private::Method = #runtime::__private::Method(#name);
+        });
+        if errors.count() == before {
+            let make = expand::make(&runtime, &tool, &quote!(Self::#ident));
+            pushes.extend(quote!(#(#cfgs)* tools.add(#make);));
+        }
+        names.push((tool.name.clone(), cfgs));
+    }
+
+    if let Some((path, _)) = &block.trait_ {
+        let help = "declare the tools in an `impl` of the type itself, and call the trait's methods from them";
+        errors.add(path, "`#[mcp_tools]` cannot go on the impl of a trait", help);
+        return quote!(#errors #block);
+    }
+    if names.is_empty() {
+        errors.add(&block.self_ty, "this impl block has no tools", "put `#[mcp_tool]` on each method that is one");
+    }
+    let name = keys.get("name").map(|key| {
+        let name = key.path(&mut errors).and_then(|path| path.segments.last().map(|last| last.ident.clone()));
+        name.unwrap_or_else(|| format_ident!("__unnamed_tools"))
+    });
+    let collector = collector(&block, &runtime, name, &markers, &pushes);
+    quote!(#errors #block #collector)
+}
+
+/// Removes `#[mcp_tool]` from a method and returns its keys.
+fn take_tool_attribute(method: &mut ImplItemFn) -> Option<TokenStream> {
+    let is_ours = |attr: &Attribute| attr.path().segments.last().is_some_and(|last| last.ident == "mcp_tool");
+    let at = method.attrs.iter().position(is_ours)?;
+    Some(match method.attrs.remove(at).meta {
+        Meta::List(list) => list.tokens,
+        _ => TokenStream::new(),
+    })
+}
+
+/// `into_tools`, or for one block of several, a function that shares its value with the others.
+fn collector(
+    block: &ItemImpl,
+    runtime: &syn::Path,
+    name: Option<Ident>,
+    markers: &TokenStream,
+    pushes: &TokenStream,
+) -> TokenStream {
+    let private = quote!(#runtime::__private);
+    let (name, receiver, shared) = match name {
+        Some(name) => (name, quote!(self: &#private::Arc<Self>), quote!(#private::Arc::<Self>::clone(self))),
+        None => (Ident::new("into_tools", Span::call_site()), quote!(self), quote!(#private::Arc::new(self))),
+    };
+    let (impl_generics, _, where_clause) = block.generics.split_for_impl();
+    let self_ty = &block.self_ty;
+    let lifelong = block.generics.type_params().map(|param| &param.ident);
+    let bounds = (!block.generics.params.is_empty())
+        .then(|| quote!(where Self: ::core::marker::Send + ::core::marker::Sync + 'static, #(#lifelong: 'static),*));
+    quote! {
+        #[allow(deprecated)]
+        impl #impl_generics #self_ty #where_clause {
+            #markers
+
+            /// The tools of this impl block, for `ToolsetBuilder::tools`.
+            #[must_use]
+            pub fn #name(#receiver) -> #private::Vec<#runtime::Tool> #bounds {
+                #[allow(unused_mut)]
+                let mut tools = #private::Methods::of(#shared);
+                #pushes
+                tools.finish()
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What a type's spelling alone proves. Anything else is held against its schema at `build()`.
+
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, PathArguments, Type};
+
+use crate::syntax::plain_type;
+
+#[derive(Clone, Copy)]
+pub enum Shape<'a> {
+    Integer { min: i128, max: i128 },
+    Float,
+    Boolean,
+    Text,
+    List(&'a Type),
+    Map,
+    Unknown,
+}
+
+impl<'a> Shape<'a> {
+    /// The shape of the type, or of what its `Option` holds.
+    pub fn of(ty: &'a Type) -> Self {
+        if let Some(inner) = option_inner(ty) {
+            return Self::of(inner);
+        }
+        let name = match plain_type(ty) {
+            Type::Reference(reference) => return Self::of(&reference.elem),
+            Type::Array(array) => return Self::List(&array.elem),
+            _ => std_name(ty).unwrap_or_default(),
+        };
+        let integer = |min: i128, max: i128| Self::Integer { min, max };
+        match name.as_str() {
+            "u8" => integer(0, u8::MAX.into()),
+            "u16" => integer(0, u16::MAX.into()),
+            "u32" => integer(0, u32::MAX.into()),
+            "u64" | "usize" => integer(0, u64::MAX.into()),
+            "u128" => integer(0, i128::MAX),
+            "i8" => integer(i8::MIN.into(), i8::MAX.into()),
+            "i16" => integer(i16::MIN.into(), i16::MAX.into()),
+            "i32" => integer(i32::MIN.into(), i32::MAX.into()),
+            "i64" | "isize" => integer(i64::MIN.into(), i64::MAX.into()),
+            "i128" => integer(i128::MIN, i128::MAX),
+            "f32" | "f64" => Self::Float,
+            "bool" => Self::Boolean,
+            "String" | "str" => Self::Text,
+            "Vec" | "VecDeque" | "HashSet" | "BTreeSet" => {
+                type_arguments(ty).first().map_or(Self::Unknown, |item| Self::List(item))
+            }
+            "HashMap" | "BTreeMap" => Self::Map,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Integer { .. } => "an integer",
+            Self::Float => "a floating-point number",
+            Self::Boolean => "a boolean",
+            Self::Text => "a string",
+            Self::List(_) => "a list",
+            Self::Map => "a map",
+            Self::Unknown => "a value",
+        }
+    }
+}
+
+/// The type's name, unless its path shows that it is not the standard library's.
+pub fn std_name(ty: &Type) -> Option<String> {
+    let Type::Path(path) = plain_type(ty) else { return None };
+    let segments = &path.path.segments;
+    let is_std = segments.len() == 1 || ["std", "core", "alloc"].iter().any(|root| segments[0].ident == root);
+    segments.last().filter(|_| is_std && path.qself.is_none()).map(|last| last.ident.to_string())
+}
+
+pub fn type_arguments(ty: &Type) -> Vec<&Type> {
+    let Type::Path(path) = plain_type(ty) else { return Vec::new() };
+    let Some(PathArguments::AngleBracketed(list)) = path.path.segments.last().map(|last| &last.arguments) else {
+        return Vec::new();
+    };
+    list.args
+        .iter()
+        .filter_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+        .collect()
+}
+
+pub fn option_inner(ty: &Type) -> Option<&Type> {
+    type_arguments(ty).first().copied().filter(|_| std_name(ty).as_deref() == Some("Option"))
+}
+
+/// Whether this is `&str`, borrowed for the call.
+pub fn is_str(ty: &Type) -> bool {
+    matches!(plain_type(ty), Type::Reference(reference)
+        if reference.mutability.is_none()
+            && reference.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident != "static")
+            && std_name(&reference.elem).as_deref() == Some("str"))
+}
+
+/// The parts of a type that keep it from being an owned, nameable one.
+#[derive(Default)]
+pub struct Obstacles {
+    pub impl_trait: bool,
+    pub reference: bool,
+    /// A lifetime other than `'static`, written or elided.
+    pub borrow: bool,
+}
+
+impl Obstacles {
+    pub fn of(ty: &Type) -> Self {
+        let mut found = Self::default();
+        found.visit_type_mut(&mut ty.clone());
+        found
+    }
+}
+
+impl VisitMut for Obstacles {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::ImplTrait(_) => self.impl_trait = true,
+            Type::Reference(reference) => {
+                self.reference = true;
+                self.borrow |= reference.lifetime.is_none();
+            }
+            _ => {}
+        }
+        visit_mut::visit_type_mut(self, ty);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        self.borrow |= lifetime.ident != "static";
+    }
+}

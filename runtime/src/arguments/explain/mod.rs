@@ -1,0 +1,147 @@
+//! Finding every mistake in arguments that failed, in the order of their declaration.
+
+mod keys;
+mod wording;
+
+use serde_json::{Map, Value};
+
+use super::path::Step;
+use super::resolve::{Resolved, Undecided};
+use crate::Limits;
+use crate::failure::Problems;
+use crate::schema::{Checker, Id, Validator};
+use crate::text::Screen;
+
+pub(super) struct Explainer<'v> {
+    checker: &'v Checker,
+    validator: Validator<'v>,
+    screen: &'v Screen<'v>,
+    limits: &'v Limits,
+    path: Vec<Step<'v>>,
+    pub(super) problems: Problems,
+}
+
+/// Why a value that is no argument fails, for its author. `name` starts its path.
+pub(crate) fn first_problem(checker: &Checker, node: Id, name: &str, value: &Value, screen: &Screen) -> String {
+    let limits = Limits::default().problems(1);
+    let mut explainer = Explainer::new(checker, screen, &limits);
+    explainer.at(Step::Declared(name), |explainer| explainer.explain(&[node], value));
+    explainer.problems.lines().collect()
+}
+
+impl<'v> Explainer<'v> {
+    pub(super) fn new(checker: &'v Checker, screen: &'v Screen<'v>, limits: &'v Limits) -> Self {
+        Self {
+            checker,
+            validator: checker.validator(),
+            screen,
+            limits,
+            path: Vec::new(),
+            problems: Problems::with_room(limits.problems),
+        }
+    }
+
+    /// Adds at least one problem if the value fails.
+    pub(super) fn explain(&mut self, ids: &[Id], value: &'v Value) {
+        if self.validator.passes_all(ids, value) {
+            return;
+        }
+        // Nothing inside a secret is named, since a map's keys are part of it.
+        if !(value.is_array() || value.is_object()) || self.is_secret(ids) {
+            return self.wrong_value(ids, value);
+        }
+        let before = self.problems.count();
+        let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
+        if !resolved.nodes.iter().all(|id| self.validator.passes_itself(*id, value)) {
+            self.wrong_value(&resolved.nodes, value);
+        } else if resolved.undecided.iter().any(|it| matches!(it, Undecided::NoBranch)) {
+            self.wrong_value(ids, value);
+        } else if resolved.undecided.iter().any(|it| matches!(it, Undecided::SeveralBranches)) {
+            self.several_forms(ids);
+        }
+        match value {
+            _ if !self.checker.admits(&resolved.nodes).has_any(crate::schema::Types::of(value)) => {}
+            Value::Object(fields) => self.fields(&resolved, fields),
+            Value::Array(items) => {
+                let mut ids = Vec::new();
+                for (at, item) in items.iter().enumerate() {
+                    resolved.item(at, &mut ids);
+                    self.at(Step::Index(at), |this| this.explain(&ids, item));
+                }
+            }
+            _ => {}
+        }
+        if self.problems.count() == before {
+            self.wrong_value(ids, value);
+        }
+    }
+
+    fn is_secret(&self, ids: &[Id]) -> bool {
+        ids.iter().any(|id| self.checker[*id].secret)
+    }
+
+    fn at(&mut self, step: Step<'v>, visit: impl FnOnce(&mut Self)) {
+        self.path.push(step);
+        visit(self);
+        self.path.pop();
+    }
+
+    fn fields(&mut self, resolved: &Resolved<'v>, fields: &'v Map<String, Value>) {
+        for undecided in &resolved.undecided {
+            if let Undecided::Tag { key, tags } = undecided {
+                self.at(Step::Declared(key), |this| this.wrong_tag(tags, fields.get(*key)));
+            }
+        }
+
+        let mut names: Vec<&'v str> = Vec::new();
+        let undeclared = resolved.objects().flat_map(|object| &object.required).map(String::as_str);
+        for name in resolved.declared().map(|property| property.name.as_str()).chain(undeclared) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let mut strays = keys::Strays::among(resolved, fields, &names);
+        for &name in &names {
+            let needed_by = || {
+                resolved
+                    .objects()
+                    .flat_map(|object| &object.dependent_required)
+                    .find(|(key, needed)| fields.contains_key(key) && needed.iter().any(|it| it == name))
+            };
+            match fields.get(name) {
+                Some(value) => self.at(Step::Declared(name), |this| this.explain(&resolved.field(name).ids, value)),
+                None if strays.supply(name) => {}
+                None if resolved.requires(name) => {
+                    self.at(Step::Declared(name), |this| this.missing(&resolved.field(name).ids, None))
+                }
+                None if let Some((key, _)) = needed_by() => {
+                    self.at(Step::Declared(name), |this| this.missing(&resolved.field(name).ids, Some(key)))
+                }
+                None => {}
+            }
+        }
+        for (key, needed) in
+            resolved.objects().flat_map(|object| &object.dependent_required).filter(|(key, _)| fields.contains_key(key))
+        {
+            for name in needed.iter().filter(|name| !fields.contains_key(*name) && !names.contains(&name.as_str())) {
+                self.at(Step::Declared(name), |this| this.missing(&[], Some(key)));
+            }
+        }
+
+        let name_rules: Vec<_> = resolved.objects().filter_map(|object| object.names).collect();
+        for (key, value) in fields {
+            if !name_rules.is_empty() && !self.checker.passes(&name_rules, &key.as_str().into()) {
+                self.at(Step::Sent(key), |this| this.wrong_key(&name_rules));
+            } else if !names.contains(&key.as_str()) {
+                let field = resolved.field(key);
+                self.at(Step::Sent(key), |this| {
+                    if field.is_unknown {
+                        this.unknown_key(resolved, &names, || strays.diagnose(key))
+                    } else {
+                        this.explain(&field.ids, value)
+                    }
+                });
+            }
+        }
+    }
+}

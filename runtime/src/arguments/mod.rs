@@ -1,0 +1,19 @@
+//! From the JSON that a caller sent to a function's arguments: measure, repair, check, explain and decode.
+
+mod dates;
+#[expect(missing_docs, reason = "for generated code")]
+mod decode;
+mod explain;
+mod path;
+mod repair;
+mod resolve;
+mod signature;
+mod size;
+mod suggest;
+
+pub(crate) use self::decode::Decode;
+pub use self::decode::{ArgumentType, Check, Values};
+pub(crate) use self::explain::first_problem;
+pub(crate) use self::repair::repair;
+pub(crate) use self::signature::{Rejection, Signature, Slot, Take};
+pub(crate) use self::size::exceeds_depth;

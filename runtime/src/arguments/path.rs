@@ -1,0 +1,41 @@
+//! Where in the arguments something is.
+
+use std::fmt::Write;
+
+use crate::text::{Screen, bounded};
+
+const PATH_CHARS: usize = 300;
+
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    /// A key that the schema names.
+    Declared(&'a str),
+    /// A key of the caller's choosing, which may hold anything.
+    Sent(&'a str),
+    Index(usize),
+}
+
+/// `rows[1].age`, `tags["a.b"]`, or nothing for the root.
+pub(super) fn render(path: &[Step], screen: &Screen, key_chars: usize) -> String {
+    let mut text = String::new();
+    for step in path {
+        let (key, screen) = match *step {
+            Step::Index(index) => {
+                let _ = write!(text, "[{index}]");
+                continue;
+            }
+            Step::Declared(key) => (key, &Screen::empty()),
+            Step::Sent(key) => (key, screen),
+        };
+        let is_word = |c: char| {
+            (c.is_alphanumeric() && !matches!(c, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}'))
+                || "_-$@".contains(c)
+        };
+        if (1..=key_chars).contains(&key.len()) && key.chars().all(is_word) && screen.without_secrets(key) == key {
+            text.extend([if text.is_empty() { "" } else { "." }, key]);
+        } else {
+            text.extend(["[", &screen.echo(key, key_chars), "]"]);
+        }
+    }
+    if text.len() > PATH_CHARS { bounded(&text, PATH_CHARS).into_owned() } else { text }
+}

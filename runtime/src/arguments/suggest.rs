@@ -1,0 +1,77 @@
+//! A value to offer the caller. Models copy what they are offered, so it is only ever their own, respelt.
+
+use serde_json::Value;
+
+use super::dates;
+use crate::failure::Suggestion;
+use crate::schema::format::Format;
+use crate::schema::{Checker, Id, Types};
+use crate::text::near::{closest, only, same_but_for_style};
+use crate::text::one_line;
+
+pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: usize) -> Option<Suggestion> {
+    let is_short = |value: &Value| match value {
+        Value::String(text) => text.len() <= 4 * longest && text.chars().count() <= longest,
+        other => !other.is_array() && !other.is_object() && !other.is_null(),
+    };
+    let (members, candidates) = match sent {
+        Value::Array(items) => {
+            (Vec::new(), only(items.iter()).filter(|item| is_short(item)).cloned().into_iter().collect())
+        }
+        _ if !is_short(sent) => return None,
+        Value::String(text) => {
+            let members = checker.string_members(ids);
+            let candidates = respellings(checker, ids, text, &members);
+            (members, candidates)
+        }
+        _ if checker.admits(ids).has_any(Types::ARRAY) => (Vec::new(), vec![vec![sent.clone()].into()]),
+        _ => return None,
+    };
+    let mut passing: Vec<Value> = Vec::new();
+    for candidate in candidates {
+        if !passing.contains(&candidate) && checker.passes(ids, &candidate) {
+            passing.push(candidate);
+        }
+    }
+    if passing.is_empty() {
+        return closest(sent.as_str()?, members.into_iter()).map(|member| Suggestion::Closest(member.to_owned()));
+    }
+    // What cannot be shown as it is cannot be copied.
+    let is_visible = |value: &Value| one_line(&value.to_string()) == value.to_string();
+    only(passing.into_iter()).filter(is_visible).map(Suggestion::Replacement)
+}
+
+fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> Vec<Value> {
+    let (text, admits) = (sent.trim(), checker.admits(ids));
+    let mut spellings: Vec<Value> =
+        members.iter().filter(|member| same_but_for_style(member, text)).map(|member| (*member).into()).collect();
+    if admits.has_any(Types::STRING) && text != sent && checker.passes(ids, &text.into()) {
+        return vec![text.into()];
+    }
+    for rules in checker.with_branches(ids).into_iter().filter_map(|id| checker[id].text.as_deref()) {
+        if rules.pattern.is_some() {
+            spellings.extend([text.to_uppercase().into(), text.to_lowercase().into()]);
+        }
+        spellings.extend(match rules.format {
+            Some(Format::Date) => dates::only_reading(text).map(Value::from),
+            Some(Format::DateTime | Format::LocalDateTime) => Some(text.replacen(' ', "T", 1).into()),
+            Some(Format::Duration) => Some(text.to_uppercase().into()),
+            Some(Format::Uuid) if text.len() == 32 && text.is_ascii() => {
+                Some([&text[..8], &text[8..12], &text[12..16], &text[16..20], &text[20..]].join("-").into())
+            }
+            _ => None,
+        });
+    }
+    if admits.has_any(Types::BOOLEAN) {
+        spellings.extend(text.to_lowercase().parse::<bool>().ok().map(Value::from));
+    }
+    // Text with a separator may be several items, and text with a bracket a list that broke.
+    if admits.has_any(Types::ARRAY)
+        && !text.is_empty()
+        && !text.contains([',', ';', '\n', '|'])
+        && !text.starts_with(['[', '{'])
+    {
+        spellings.push(vec![sent].into());
+    }
+    spellings
+}

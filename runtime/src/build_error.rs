@@ -1,0 +1,40 @@
+use std::fmt;
+
+use crate::text::one_line;
+use crate::text::words::count;
+
+/// Everything that is wrong with a toolset or a dynamic tool.
+///
+/// Its `Debug` is its `Display`, so that `main` prints a list that can be read.
+#[derive(Clone, PartialEq, Eq)]
+pub struct BuildError {
+    pub(crate) problems: Vec<String>,
+}
+
+impl BuildError {
+    pub(crate) fn of_tool(name: &str, problems: Vec<String>) -> Self {
+        Self {
+            problems: problems.iter().map(|problem| one_line(&format!("`{name}`: {problem}")).into_owned()).collect(),
+        }
+    }
+
+    /// One line for each problem.
+    pub fn problems(&self) -> &[String] {
+        &self.problems
+    }
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the tools have {}:", count(self.problems.len(), "problem"))?;
+        self.problems.iter().try_for_each(|problem| write!(f, "\n- {problem}"))
+    }
+}
+
+impl fmt::Debug for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for BuildError {}

@@ -1,0 +1,160 @@
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::ToolContext;
+use super::form::Form;
+use super::interview::{Exchange, Route};
+use crate::failure::spec::{FailureList, FailureSpec};
+use crate::failure::{Channel, Failure, ToolFailure, builtin};
+use crate::text::sanitise;
+
+/// How often an older client is asked, if its answers do not fit the form.
+const ATTEMPTS: usize = 3;
+
+/// What came of [`ToolContext::ask`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub enum Answer<T> {
+    /// The user filled in the form.
+    Accepted(T),
+    /// The user said no.
+    Declined,
+    /// The user closed the form without choosing.
+    Cancelled,
+    /// The client cannot put questions to its user.
+    Unsupported,
+}
+
+/// The failure of a tool that cannot go on without an answer. See [`Answer::required`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unanswered(Answer<std::convert::Infallible>);
+
+impl<T> Answer<T> {
+    /// The user's answer, for a tool that needs one.
+    ///
+    /// # Errors
+    ///
+    /// `user_declined` and `user_cancelled` are failures for the model. A client that cannot ask gets JSON-RPC `-32021`.
+    pub fn required(self) -> Result<T, Unanswered> {
+        Err(Unanswered(match self {
+            Self::Accepted(answer) => return Ok(answer),
+            Self::Declined => Answer::Declined,
+            Self::Cancelled => Answer::Cancelled,
+            Self::Unsupported => Answer::Unsupported,
+        }))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl ToolFailure for Unanswered {
+    fn to_failure(&self) -> Failure {
+        let [declined, cancelled] = &builtin::UNANSWERED;
+        match self.0 {
+            Answer::Declined => declined.fill(&[]),
+            Answer::Cancelled => cancelled.fill(&[]),
+            _ => FailureSpec::internal("cannot_ask").fill(&[]).on(Channel::NeedsElicitation),
+        }
+    }
+
+    fn list_failures(list: &mut FailureList) {
+        list.extend(&builtin::UNANSWERED);
+    }
+}
+
+impl std::fmt::Display for Unanswered {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self.0 {
+            Answer::Declined => "the user declined",
+            Answer::Cancelled => "the user did not answer",
+            _ => "the client cannot ask its user",
+        })
+    }
+}
+
+impl std::error::Error for Unanswered {}
+
+fn read<T: DeserializeOwned>(form: &Form, response: &Value) -> Option<Answer<T>> {
+    match response["action"].as_str()? {
+        "accept" => form.read(&response["content"]).map(Answer::Accepted),
+        "decline" => Some(Answer::Declined),
+        "cancel" => Some(Answer::Cancelled),
+        _ => None,
+    }
+}
+
+impl ToolContext {
+    /// Asks the user to fill in a form. `key` tells this question from the call's others.
+    ///
+    /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the call ends
+    /// here, and the client repeats it. So ask before you change anything, and give the same `question` each
+    /// time. If its words change, the user is asked again.
+    ///
+    /// `T` is a struct of strings, numbers, booleans, unit enums and lists of unit enums. Any other type is a
+    /// server fault. Do not ask for passwords or keys: answers pass through the client, signed but not encrypted.
+    ///
+    /// ```
+    /// use toolfix::prelude::*;
+    ///
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Confirmation {
+    ///     /// Delete it for good.
+    ///     sure: bool,
+    /// }
+    ///
+    /// /// Delete a report.
+    /// #[mcp_tool(destructive)]
+    /// async fn delete(#[context] cx: &ToolContext, name: String) -> Result<&'static str, toolfix::Unanswered> {
+    ///     let answer = cx.ask::<Confirmation>("confirm", format!("Delete {name}?")).await.required()?;
+    ///     Ok(if answer.sure { "Deleted." } else { "Kept." })
+    /// }
+    /// ```
+    pub async fn ask<T>(&self, key: &str, question: impl Into<String>) -> Answer<T>
+    where
+        T: DeserializeOwned + JsonSchema + 'static,
+    {
+        let interview = self.interview();
+        let form = match (Form::of::<T>(), &interview.route) {
+            (_, Route::Nowhere) => return Answer::Unsupported,
+            (Err(fault), _) => return interview.interrupt(|notes| notes.fault = Some(fault)).await,
+            (Ok(form), _) => form,
+        };
+        let question = sanitise(&question.into()).into_owned();
+        let params = json!({ "message": question, "requestedSchema": form.schema });
+        match &interview.route {
+            Route::Live(client) if client.can_elicit() => {
+                for _ in 0..ATTEMPTS {
+                    let Some(response) = client.elicit(params.clone()).await else { break };
+                    if let Some(answer) = read(&form, &response) {
+                        return answer;
+                    }
+                }
+                Answer::Cancelled
+            }
+            Route::Rounds { sealed, responses, .. } if can_elicit(self.meta().get(CAPABILITIES)) => {
+                let response = match interview.notes().asked.get(key) {
+                    Some(earlier) => earlier.response.clone().filter(|_| earlier.question == question),
+                    None => responses.get(key).filter(|_| sealed.is_none()).cloned(),
+                };
+                let answer = response.as_ref().and_then(|response| read(&form, response));
+                let exchange = Exchange { question, response: response.filter(|_| answer.is_some()) };
+                interview.notes().asked.insert(key.to_owned(), exchange);
+                if let Some(answer) = answer {
+                    return answer;
+                }
+                let request = json!({ "method": "elicitation/create", "params": params });
+                interview.interrupt(|notes| drop(notes.open.insert(key.to_owned(), request))).await
+            }
+            _ => Answer::Unsupported,
+        }
+    }
+}
+
+const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+
+/// An empty `elicitation` means forms, from before there were modes.
+pub(crate) fn can_elicit(capabilities: Option<&Value>) -> bool {
+    let modes = capabilities.and_then(|capabilities| capabilities["elicitation"].as_object());
+    modes.is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"))
+}

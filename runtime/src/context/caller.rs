@@ -1,0 +1,85 @@
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::Arc;
+
+/// Who is calling, and what they may use. It is cheap to clone.
+///
+/// ```
+/// let caller = toolfix::Caller::new("user-7").scopes(["flights:write"]);
+/// assert!(caller.has_scope("flights:write") && !caller.has_scope("admin"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caller {
+    identity: Identity,
+    /// `None` is every scope.
+    scopes: Option<Arc<[String]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Identity {
+    Local,
+    Anonymous(Option<IpAddr>),
+    Named(Arc<str>),
+}
+
+impl Caller {
+    /// An authenticated caller with no scopes. Handles and rate limits go by this id.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { identity: Identity::Named(id.into().into()), scopes: Some(Arc::default()) }
+    }
+
+    /// Whoever started the process. They have every scope.
+    pub fn local() -> Self {
+        Self { identity: Identity::Local, scopes: None }
+    }
+
+    /// A caller who has not authenticated, and has no scopes.
+    pub fn anonymous() -> Self {
+        Self { identity: Identity::Anonymous(None), scopes: Some(Arc::default()) }
+    }
+
+    /// An anonymous caller with a rate limit of its own: that of its IPv4 address, or of its IPv6 /64.
+    pub fn anonymous_at(address: IpAddr) -> Self {
+        let network = match address.to_canonical() {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        };
+        Self { identity: Identity::Anonymous(Some(network)), ..Self::anonymous() }
+    }
+
+    /// Gives the caller these scopes, and no others.
+    #[must_use]
+    pub fn scopes(self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { scopes: Some(scopes.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// The id given to [`new`](Self::new). Local and anonymous callers have none.
+    pub fn id(&self) -> Option<&str> {
+        if let Identity::Named(id) = &self.identity { Some(id) } else { None }
+    }
+
+    /// Whether the caller may use tools that need this scope.
+    pub fn has_scope(&self, scope: &str) -> bool {
+        self.scopes.as_ref().is_none_or(|scopes| scopes.iter().any(|held| held == scope))
+    }
+
+    /// Whose handles and sealed answers these are. Redis stores it, so its spelling is frozen.
+    ///
+    /// Anonymous callers are one owner, since their addresses change. For them the handle is the credential.
+    pub(crate) fn owner(&self) -> String {
+        match &self.identity {
+            Identity::Local => "local".to_owned(),
+            Identity::Anonymous(_) => "anonymous".to_owned(),
+            Identity::Named(id) => format!("id:{id}"),
+        }
+    }
+
+    /// Whose calls count together.
+    pub(crate) fn rate_key(&self) -> &impl std::hash::Hash {
+        &self.identity
+    }
+
+    /// As [`rate_key`](Self::rate_key), for a log or another process.
+    pub(crate) fn label(&self) -> String {
+        if let Identity::Anonymous(Some(address)) = self.identity { format!("address:{address}") } else { self.owner() }
+    }
+}

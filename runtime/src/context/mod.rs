@@ -1,0 +1,130 @@
+//! What a tool knows about the call that it is in.
+
+mod ask;
+mod caller;
+mod extensions;
+mod form;
+pub(crate) mod interview;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Map, Value};
+use tokio::sync::{Notify, watch};
+
+#[cfg(feature = "rmcp3")]
+pub(crate) use self::ask::can_elicit;
+pub use self::ask::{Answer, Unanswered};
+pub use self::caller::Caller;
+pub(crate) use self::extensions::Extensions;
+use self::interview::Interview;
+use crate::text::{bounded, one_line};
+
+const PROGRESS_CHARS: usize = 500;
+
+/// The call that a tool is in. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
+#[derive(Clone)]
+pub struct ToolContext(Arc<Inner>);
+
+struct Inner {
+    caller: Caller,
+    link: Link,
+    is_cancelled: AtomicBool,
+    on_cancel: Notify,
+}
+
+/// What a transport adds to a call.
+#[derive(Default)]
+pub(crate) struct Link {
+    pub(crate) meta: Map<String, Value>,
+    pub(crate) extensions: Extensions,
+    /// Present if the caller asked for progress.
+    pub(crate) progress: Option<watch::Sender<Option<Progress>>>,
+    pub(crate) interview: Interview,
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "rmcp3"), expect(dead_code, reason = "only a transport reads it"))]
+pub(crate) struct Progress {
+    pub(crate) done: u64,
+    pub(crate) total: Option<u64>,
+    pub(crate) message: String,
+}
+
+impl ToolContext {
+    /// A context with no client behind it, for a test that calls a tool's function directly.
+    pub fn new(caller: Caller) -> Self {
+        Self::linked(caller, Link::default())
+    }
+
+    pub(crate) fn linked(caller: Caller, link: Link) -> Self {
+        Self(Arc::new(Inner { caller, link, is_cancelled: AtomicBool::new(false), on_cancel: Notify::new() }))
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        &self.0.caller
+    }
+
+    /// The request's `_meta`, as the client sent it.
+    pub fn meta(&self) -> &Map<String, Value> {
+        &self.0.link.meta
+    }
+
+    /// A header of the HTTP request, if the call came by HTTP.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.0.link.extensions.header(name)
+    }
+
+    /// What HTTP middleware, or the server that mounts the toolset, attached to this call.
+    pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
+        self.0.link.extensions.get()
+    }
+
+    /// Tells the client how far the work is, if it asked to be told. An empty message is left out.
+    ///
+    /// This never waits. A report that is not ahead of the last is dropped, and of several that come
+    /// faster than the client reads, only the latest is sent.
+    pub fn progress(&self, done: u64, total: impl Into<Option<u64>>, message: impl fmt::Display) {
+        let Some(reports) = &self.0.link.progress else { return };
+        let message = bounded(&one_line(&message.to_string()), PROGRESS_CHARS).into_owned();
+        reports.send_if_modified(|latest| {
+            let is_ahead = latest.as_ref().is_none_or(|latest| done > latest.done);
+            if is_ahead {
+                *latest = Some(Progress { done, total: total.into(), message });
+            }
+            is_ahead
+        });
+    }
+
+    /// Resolves when the call is cancelled or times out.
+    ///
+    /// An `async` tool is dropped then, so this is for work that it has spawned.
+    pub async fn cancelled(&self) {
+        let notified = self.0.on_cancel.notified();
+        if !self.is_cancelled() {
+            notified.await;
+        }
+    }
+
+    /// Whether the call was cancelled or timed out. A plain function cannot be stopped, so a long one should ask.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.0.is_cancelled.store(true, Ordering::SeqCst);
+        self.0.on_cancel.notify_waiters();
+    }
+
+    pub(crate) fn interview(&self) -> &Interview {
+        &self.0.link.interview
+    }
+}
+
+impl fmt::Debug for ToolContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolContext").field("caller", self.caller()).finish_non_exhaustive()
+    }
+}

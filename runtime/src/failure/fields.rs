@@ -1,0 +1,126 @@
+//! How a variant's fields become text. Each bound here is a compile error in our words.
+
+use std::fmt::{Arguments, Display};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::value::FieldText;
+use super::{Failure, ToolFailure};
+use crate::text::words;
+
+const LIST_ITEMS: usize = 20;
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` would reach the model through this template, and it is not `Serialize`",
+    label = "a placeholder here shows a `{Self}`",
+    note = "if it is an error, remove the placeholder: the log has it already. To show it on purpose, mark the field `#[failure(detail)]`",
+    note = "if it is data for the model, add `#[derive(Serialize)]` to its type"
+)]
+pub trait Placeholder {
+    fn json(&self) -> serde_json::Result<String>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> Placeholder for T {
+    fn json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
+    }
+}
+
+pub fn show(field: &impl Placeholder, verbatim: bool) -> FieldText {
+    FieldText { text: field.json().map_or_else(|_| "unknown".to_owned(), json_in_words), verbatim }
+}
+
+pub fn show_formatted(_: &impl Placeholder, formatted: Arguments<'_>, verbatim: bool) -> FieldText {
+    FieldText { text: formatted.to_string(), verbatim }
+}
+
+fn json_in_words(json: String) -> String {
+    // Numbers and structs keep their own text: a `Value` would round the one and reorder the other.
+    match serde_json::from_str(&json) {
+        Ok(Value::Number(_)) | Err(_) => json,
+        Ok(value @ Value::Object(_)) => as_duration(&value).unwrap_or(json),
+        Ok(Value::Array(items)) if !items.is_empty() => words::first_few(items.iter().map(value_in_words), LIST_ITEMS),
+        Ok(Value::Array(_)) => "none".to_owned(),
+        Ok(value) => value_in_words(&value),
+    }
+}
+
+fn value_in_words(value: &Value) -> String {
+    match value {
+        Value::Null => "none".to_owned(),
+        Value::String(text) => text.clone(),
+        _ => as_duration(value).unwrap_or_else(|| value.to_string()),
+    }
+}
+
+fn as_duration(value: &Value) -> Option<String> {
+    value.is_object().then(|| Duration::deserialize(value).ok())?.map(words::duration)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be shown as `detail`, since it is not `Display`",
+    label = "this field is marked `#[failure(detail)]`",
+    note = "implement `Display` for it, or store the text in a `String`"
+)]
+pub trait Detail {
+    fn text(&self) -> String;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Display> Detail for T {
+    fn text(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub fn with_detail(mut failure: Failure, field: &impl Detail, verbatim: bool) -> Failure {
+    failure.0.details.push(FieldText { text: field.text(), verbatim });
+    failure
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`param = field` needs a field that holds an argument's name, and this one is a `{Self}`",
+    label = "this field is not a string",
+    note = "to name an argument directly, put it in quotes: `param = \"seats\"`"
+)]
+pub trait ParamName {
+    fn name(&self) -> &str;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: AsRef<str>> ParamName for T {
+    fn name(&self) -> &str {
+        self.as_ref()
+    }
+}
+
+pub fn param_name(field: &impl ParamName) -> &str {
+    field.name()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`retry_after = field` needs a `std::time::Duration`, and this field is a `{Self}`",
+    label = "this field is not a `Duration`",
+    note = "change its type, or give a fixed wait: `retry_after = \"5s\"`"
+)]
+pub trait Wait {
+    fn duration(&self) -> Duration;
+}
+
+#[diagnostic::do_not_recommend]
+impl Wait for Duration {
+    fn duration(&self) -> Duration {
+        *self
+    }
+}
+
+pub fn wait(field: &impl Wait) -> Duration {
+    field.duration()
+}
+
+pub fn hand_over<E: ToolFailure>(inner: &E) -> Failure {
+    inner.to_failure()
+}

@@ -1,0 +1,122 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Failure;
+
+/// One mistake in a call's arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub(super) path: String,
+    pub(super) expected: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replacement: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rename: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    closest: Option<String>,
+}
+
+/// What the caller sent, respelt. Never a value of our own.
+pub(crate) enum Suggestion {
+    Replacement(Value),
+    Rename(String),
+    Closest(String),
+}
+
+impl Problem {
+    pub(crate) fn new(path: String, expected: String, suggestion: Option<Suggestion>) -> Self {
+        let mut problem = Self { path, expected, replacement: None, rename: None, closest: None };
+        match suggestion {
+            Some(Suggestion::Replacement(value)) => problem.replacement = Some(value),
+            Some(Suggestion::Rename(key)) => problem.rename = Some(key),
+            Some(Suggestion::Closest(word)) => problem.closest = Some(word),
+            None => {}
+        }
+        problem
+    }
+
+    /// Where it is, such as `rows[1].age` or `tags["a.b"]`. It is empty for the arguments as a whole.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The values that work, in words.
+    pub fn expected(&self) -> &str {
+        &self.expected
+    }
+
+    /// The value that was sent, respelt so that it passes.
+    pub fn replacement(&self) -> Option<&Value> {
+        self.replacement.as_ref()
+    }
+
+    /// The key that was sent, respelt as the tool declares it.
+    pub fn rename(&self) -> Option<&str> {
+        self.rename.as_deref()
+    }
+
+    /// A key or member that is near what was sent, and may not be what was meant.
+    pub fn closest(&self) -> Option<&str> {
+        self.closest.as_deref()
+    }
+}
+
+/// The problems of one call. Only the first few are kept, so their number does not cost memory.
+#[derive(Debug)]
+pub(crate) struct Problems {
+    /// Each with its line of text.
+    pub(super) listed: Vec<(String, Problem)>,
+    /// The failures of `check` functions, each with its argument.
+    pub(super) checks: Vec<(String, Failure)>,
+    pub(super) unlisted: usize,
+    room: usize,
+    /// The declared arguments at fault, for the statistics.
+    pub(crate) arguments: Vec<String>,
+    pub(crate) has_unknown_key: bool,
+}
+
+impl Problems {
+    pub(crate) fn with_room(room: usize) -> Self {
+        Self {
+            listed: Vec::new(),
+            checks: Vec::new(),
+            unlisted: 0,
+            room,
+            arguments: Vec::new(),
+            has_unknown_key: false,
+        }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.listed.len() + self.checks.len() + self.unlisted
+    }
+
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
+        self.listed.iter().map(|(line, _)| line.as_str())
+    }
+
+    /// Counts one more problem, and says whether there is room to list it.
+    pub(crate) fn admit(&mut self) -> bool {
+        let has_room = self.listed.len() + self.checks.len() < self.room;
+        self.unlisted += usize::from(!has_room);
+        has_room
+    }
+
+    /// Lists a problem that was admitted.
+    pub(crate) fn list(&mut self, line: String, problem: Problem) {
+        self.listed.push((line, problem));
+    }
+
+    pub(crate) fn add_check(&mut self, argument: &str, failure: Failure) {
+        self.blame(argument);
+        if self.admit() {
+            self.checks.push((argument.to_owned(), failure));
+        }
+    }
+
+    pub(crate) fn blame(&mut self, argument: &str) {
+        if !argument.is_empty() && !self.arguments.iter().any(|known| known == argument) {
+            self.arguments.push(argument.to_owned());
+        }
+    }
+}

@@ -1,0 +1,114 @@
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Kind, Problem, Then};
+
+pub(crate) const META_KEY: &str = "toolfix/failure";
+pub(crate) const FIX_PREFIX: &str = "Fix: ";
+
+/// A failure as the caller gets it: a result with `isError: true`.
+///
+/// The facts beside the text come from `_meta["toolfix/failure"]`, so other servers' failures lack them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub(super) text: String,
+    pub(super) facts: Box<Facts>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Facts {
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) code: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) kind: Option<Kind>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) message: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) fix: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) then: Option<Then>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) param: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(super) retry_after_ms: Option<u64>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub(super) tools: Vec<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub(super) problems: Vec<Problem>,
+}
+
+/// A later release may send kinds and steps that this one does not know. The other facts still hold.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
+}
+
+impl Report {
+    pub(crate) fn read(text: String, meta: Option<&Value>) -> Self {
+        let facts = meta.and_then(|meta| meta.get(META_KEY)).filter(|facts| facts.is_object());
+        let mut facts: Facts = facts.and_then(|facts| Facts::deserialize(facts).ok()).unwrap_or_default();
+        if facts.fix.is_none() {
+            facts.fix = text.lines().next_back().and_then(|last| last.strip_prefix(FIX_PREFIX)).map(str::to_owned);
+        }
+        Self { text, facts: Box::new(facts) }
+    }
+
+    /// The text, and the `_meta` of the result.
+    pub(crate) fn into_wire(self) -> (String, Map<String, Value>) {
+        let facts = serde_json::to_value(&self.facts).unwrap_or_default();
+        (self.text, Map::from_iter([(META_KEY.to_owned(), facts)]))
+    }
+
+    /// What the model reads.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The failure's stable identifier, such as `invalid_arguments`.
+    pub fn code(&self) -> Option<&str> {
+        self.facts.code.as_deref()
+    }
+
+    /// What sort of thing went wrong, if this release knows the sort.
+    pub fn kind(&self) -> Option<Kind> {
+        self.facts.kind
+    }
+
+    /// The first line of the text.
+    pub fn message(&self) -> Option<&str> {
+        self.facts.message.as_deref()
+    }
+
+    /// The fix, without its closing step. Where there is no `_meta`, it is what follows `Fix: ` on the last line.
+    pub fn fix(&self) -> Option<&str> {
+        self.facts.fix.as_deref()
+    }
+
+    /// The closing step, if this release knows it.
+    pub fn then(&self) -> Option<Then> {
+        self.facts.then
+    }
+
+    /// The argument at fault.
+    pub fn param(&self) -> Option<&str> {
+        self.facts.param.as_deref()
+    }
+
+    /// How long to wait before calling again.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.facts.retry_after_ms.map(Duration::from_millis)
+    }
+
+    /// The tools that the text links to.
+    pub fn tools(&self) -> &[String] {
+        &self.facts.tools
+    }
+
+    /// The mistakes in the arguments that the text lists.
+    pub fn problems(&self) -> &[Problem] {
+        &self.facts.problems
+    }
+}

@@ -1,0 +1,67 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::failure::builtin::HANDLE_FAILURES;
+use crate::failure::spec::FailureList;
+use crate::failure::{Failure, ToolFailure};
+
+/// Why a handle could not be made or used. Return it from a tool, or keep it in a `transparent` variant.
+#[derive(Clone, Debug)]
+pub struct HandleError {
+    pub(super) creator: Arc<str>,
+    pub(super) cause: Cause,
+}
+
+/// The strings are for the log.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "redis"), expect(dead_code, reason = "memory is never out of reach"))]
+pub(super) enum Cause {
+    Unknown,
+    Full {
+        first_expiry: Duration,
+    },
+    Unavailable(String),
+    /// A write was sent, and no answer came.
+    Unconfirmed(String),
+    Fault(String),
+}
+
+impl HandleError {
+    /// Whether the handle is unknown, expired or another caller's.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.cause, Cause::Unknown)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl ToolFailure for HandleError {
+    fn to_failure(&self) -> Failure {
+        let [unknown, full, unavailable, unconfirmed, fault] = &HANDLE_FAILURES;
+        match self.cause {
+            Cause::Unknown => unknown.with(&self.creator).with_fields_as_links(),
+            Cause::Full { first_expiry } => full.fill(&[]).retry_after(first_expiry),
+            Cause::Unavailable(_) => unavailable.fill(&[]),
+            Cause::Unconfirmed(_) => unconfirmed.fill(&[]),
+            Cause::Fault(_) => fault.fill(&[]),
+        }
+    }
+
+    fn list_failures(list: &mut FailureList) {
+        list.extend(&HANDLE_FAILURES);
+    }
+}
+
+impl fmt::Display for HandleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.cause {
+            Cause::Unknown => f.write_str("the handle is unknown or has expired"),
+            Cause::Full { .. } => f.write_str("the store of handles is full"),
+            Cause::Unavailable(why) => write!(f, "the store of handles is not answering: {why}"),
+            Cause::Unconfirmed(why) => write!(f, "the store of handles did not confirm a change: {why}"),
+            Cause::Fault(why) => write!(f, "a handle is unusable: {why}"),
+        }
+    }
+}
+
+impl std::error::Error for HandleError {}

@@ -1,0 +1,181 @@
+//! State that lasts from one call to the next.
+
+mod error;
+mod memory;
+#[cfg(feature = "redis")]
+mod shared;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::error::Cause;
+pub use self::error::HandleError;
+use self::memory::Memory;
+use crate::Caller;
+
+const LONGEST_LIFETIME: Duration = Duration::from_hours(10 * 366 * 24);
+
+/// Values that a model refers to by an opaque id, each owned by the caller who made it. Clones share them.
+///
+/// An id has 128 random bits. One that is unknown, expired or another caller's gives one and the same failure.
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// Start a tally, and get its id. It expires after an hour without use.
+/// #[mcp_tool]
+/// async fn start(#[state] tallies: &Handles<u64>, #[context] cx: &ToolContext) -> Result<String, HandleError> {
+///     tallies.create(cx.caller(), 0).await
+/// }
+///
+/// /// Add one to a tally.
+/// #[mcp_tool]
+/// async fn bump(#[state] tallies: &Handles<u64>, #[context] cx: &ToolContext, id: &str) -> Result<u64, HandleError> {
+///     tallies.update(cx.caller(), id, |tally| { *tally += 1; *tally }).await
+/// }
+///
+/// let toolset = Toolset::builder().state(Handles::<u64>::new("start")).tools(tools![start, bump]).build()?;
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
+#[must_use]
+pub struct Handles<T> {
+    creator: Arc<str>,
+    terms: Terms,
+    store: Store<T>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Terms {
+    lifetime: Duration,
+    capacity: usize,
+}
+
+enum Store<T> {
+    Memory(Arc<Memory<T>>),
+    #[cfg(feature = "redis")]
+    Shared(Arc<shared::Shared<T>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Id(u128);
+
+impl Id {
+    fn random() -> Result<Self, Cause> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| Cause::Fault(format!("no random bytes: {error}")))?;
+        Ok(Self(u128::from_le_bytes(bytes)))
+    }
+
+    fn parse(text: &str) -> Result<Self, Cause> {
+        let is_well_formed = text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        u128::from_str_radix(text, 16).ok().filter(|_| is_well_formed).map(Self).ok_or(Cause::Unknown)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+/// Runs the same method of whichever store it is.
+macro_rules! in_store {
+    ($handles:expr, $store:ident => $call:expr) => {
+        async {
+            match &$handles.store {
+                Store::Memory($store) => $call,
+                #[cfg(feature = "redis")]
+                Store::Shared($store) => $call.await,
+            }
+        }
+        .await
+        .map_err(|cause| HandleError { creator: Arc::clone(&$handles.creator), cause })
+    };
+}
+
+impl<T> Handles<T> {
+    /// An empty store in memory. `creator` names the tool that makes a handle, for the fix of `unknown_handle`.
+    pub fn new(creator: impl Into<String>) -> Self {
+        let terms = Terms { lifetime: Duration::from_hours(1), capacity: 10_000 };
+        Self { creator: crate::text::one_line(&creator.into()).into(), terms, store: Store::Memory(Arc::default()) }
+    }
+
+    /// How long a handle lives after its last use. The default is an hour, and the most is ten years.
+    pub fn lifetime(self, lifetime: Duration) -> Self {
+        Self { terms: Terms { lifetime: lifetime.min(LONGEST_LIFETIME), ..self.terms }, ..self }
+    }
+
+    /// How many handles may live at once, of all callers together. The default is 10,000.
+    pub fn capacity(self, capacity: usize) -> Self {
+        Self { terms: Terms { capacity, ..self.terms }, ..self }
+    }
+
+    /// Keeps the values in Redis or Valkey, as JSON, under this name. Replicas that use the same name share them.
+    #[cfg(feature = "redis")]
+    pub fn redis(self, redis: &crate::Redis, name: &str) -> Self
+    where
+        T: serde::Serialize + serde::de::DeserializeOwned,
+    {
+        Self { store: Store::Shared(Arc::new(shared::Shared::new(redis, name))), ..self }
+    }
+
+    /// Stores a value, and returns its id.
+    ///
+    /// # Errors
+    ///
+    /// If the store is full, since a live handle is never dropped, or if it cannot be reached.
+    pub async fn create(&self, owner: &Caller, value: T) -> Result<String, HandleError> {
+        in_store!(self, store => store.create(Id::random()?, owner.owner(), value, self.terms)).map(|id| id.to_string())
+    }
+
+    /// A copy of the value.
+    ///
+    /// # Errors
+    ///
+    /// If the handle is unknown, expired or another caller's, or the store cannot be reached.
+    pub async fn get(&self, owner: &Caller, id: &str) -> Result<T, HandleError>
+    where
+        T: Clone,
+    {
+        in_store!(self, store => store.get(Id::parse(id)?, &owner.owner(), self.terms))
+    }
+
+    /// Changes the value, and returns what `change` returns. Concurrent updates lose nothing.
+    ///
+    /// With Redis, `change` runs again on the new value if another replica got there first, so it should do nothing
+    /// else. What it changed is kept even if it returns an error.
+    ///
+    /// # Errors
+    ///
+    /// As for [`get`](Self::get).
+    pub async fn update<R>(&self, owner: &Caller, id: &str, change: impl FnMut(&mut T) -> R) -> Result<R, HandleError> {
+        in_store!(self, store => store.update(Id::parse(id)?, &owner.owner(), self.terms, change))
+    }
+
+    /// Ends the handle, and returns its value. Of several concurrent calls, one gets it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`get`](Self::get).
+    pub async fn remove(&self, owner: &Caller, id: &str) -> Result<T, HandleError> {
+        in_store!(self, store => store.remove(Id::parse(id)?, &owner.owner(), self.terms))
+    }
+}
+
+impl<T> Clone for Handles<T> {
+    fn clone(&self) -> Self {
+        let store = match &self.store {
+            Store::Memory(store) => Store::Memory(Arc::clone(store)),
+            #[cfg(feature = "redis")]
+            Store::Shared(store) => Store::Shared(Arc::clone(store)),
+        };
+        Self { creator: Arc::clone(&self.creator), terms: self.terms, store }
+    }
+}
+
+impl<T> fmt::Debug for Handles<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handles").field("creator", &self.creator).field("terms", &self.terms).finish_non_exhaustive()
+    }
+}

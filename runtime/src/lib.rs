@@ -1,0 +1,86 @@
+//! MCP tools whose failures reach the model on the right channel and say what to do next.
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod arguments;
+mod build_error;
+mod context;
+mod failure;
+mod guards;
+mod handles;
+mod limits;
+mod output;
+mod reply;
+#[cfg(feature = "rmcp3")]
+pub mod rmcp3;
+mod schema;
+#[cfg(any(feature = "stdio", feature = "http"))]
+mod serve;
+#[cfg(feature = "redis")]
+mod store;
+mod text;
+mod tool;
+mod toolset;
+
+toolfix_macros::grammar!();
+
+/// Makes each variant of an enum, or a struct, a failure with a fix.
+pub use toolfix_macros::ToolFailure;
+/// Makes a function a tool.
+pub use toolfix_macros::mcp_tool;
+/// Gathers the tools among an impl block's methods.
+pub use toolfix_macros::mcp_tools;
+#[doc(no_inline)]
+pub use {schemars, serde, serde_json};
+
+pub use self::build_error::BuildError;
+pub use self::context::{Answer, Caller, ToolContext, Unanswered};
+pub use self::failure::{Failure, Kind, Problem, Report, Then, ToolFailure};
+pub use self::guards::Rate;
+pub use self::handles::{HandleError, Handles};
+pub use self::limits::Limits;
+pub use self::output::returns::DynamicResult;
+pub use self::output::{Content, Output, Success};
+pub use self::reply::{InputRequired, InvalidResponse, ProtocolError, Reply, Trust, needs_confirmation};
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub use self::serve::Server;
+#[cfg(feature = "http")]
+pub use self::serve::{Credentials, HttpService};
+#[cfg(feature = "redis")]
+pub use self::store::Redis;
+pub use self::tool::{Icon, Tool, ToolInfo};
+pub use self::toolset::{Stats, ToolStats, Toolset, ToolsetBuilder};
+
+/// Makes a `Vec<Tool>` of functions that have [`#[mcp_tool]`](macro@mcp_tool). An entry may have a `#[cfg]`.
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// Say hello.
+/// #[mcp_tool]
+/// fn hello() -> &'static str {
+///     "Hello."
+/// }
+///
+/// # fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![hello, #[cfg(any())] goodbye]).build()?;
+/// # Ok(()) }
+/// ```
+#[macro_export]
+macro_rules! tools {
+    ($($entries:tt)*) => {
+        $crate::__private::tools!($crate $($entries)*)
+    };
+}
+
+/// What most servers need: `use toolfix::prelude::*;`.
+pub mod prelude {
+    #[cfg(any(feature = "stdio", feature = "http"))]
+    pub use crate::Server;
+    pub use crate::{
+        Caller, Content, Failure, HandleError, Handles, Output, Rate, Tool, ToolContext, ToolFailure, Toolset,
+        mcp_tool, mcp_tools, tools,
+    };
+}

@@ -1,0 +1,120 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One block of a result: text, an image, audio, a link or a resource. It serialises as the protocol has it.
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// Draw the chart.
+/// #[mcp_tool(read_only)]
+/// fn chart() -> Vec<Content> {
+///     vec![Content::text("Sales by month"), Content::image(b"<svg/>", "image/svg+xml")]
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Content(pub(crate) Block);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub(crate) enum Block {
+    Text {
+        text: String,
+    },
+    Image {
+        data: String,
+        mime_type: String,
+    },
+    Audio {
+        data: String,
+        mime_type: String,
+    },
+    ResourceLink {
+        uri: String,
+        name: String,
+    },
+    Resource {
+        resource: Embedded,
+    },
+    /// Another server's block, kept whole.
+    #[serde(untagged)]
+    Foreign(Value),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(crate) enum Embedded {
+    Text { uri: String, mime_type: String, text: String },
+    Blob { uri: String, mime_type: String, blob: String },
+}
+
+impl Content {
+    /// Text for the model.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self(Block::Text { text: text.into() })
+    }
+
+    /// An image, from its raw bytes.
+    pub fn image(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
+        Self(Block::Image { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
+    }
+
+    /// Audio, from its raw bytes.
+    pub fn audio(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
+        Self(Block::Audio { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
+    }
+
+    /// A link to a resource that the client may fetch.
+    pub fn link(uri: impl Into<String>, name: impl Into<String>) -> Self {
+        Self(Block::ResourceLink { uri: uri.into(), name: name.into() })
+    }
+
+    /// A text resource, sent whole.
+    pub fn resource(uri: impl Into<String>, text: impl Into<String>, mime_type: impl Into<String>) -> Self {
+        Self(Block::Resource {
+            resource: Embedded::Text { uri: uri.into(), mime_type: mime_type.into(), text: text.into() },
+        })
+    }
+
+    /// A binary resource, sent whole, from its raw bytes.
+    pub fn blob(uri: impl Into<String>, bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
+        let blob = STANDARD.encode(bytes);
+        Self(Block::Resource { resource: Embedded::Blob { uri: uri.into(), mime_type: mime_type.into(), blob } })
+    }
+
+    /// The text, if this is a text block.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.0 {
+            Block::Text { text } => Some(text),
+            Block::Foreign(block) if block["type"] == "text" => block["text"].as_str(),
+            _ => None,
+        }
+    }
+
+    /// Reads a block, and keeps it whole if it has more than we would write.
+    pub(crate) fn read(block: &Value) -> Self {
+        let known = Block::deserialize(block)
+            .ok()
+            .filter(|known| serde_json::to_value(known).is_ok_and(|again| again == *block));
+        Self(known.unwrap_or_else(|| Block::Foreign(block.clone())))
+    }
+
+    /// Visits every string that someone may read.
+    pub(super) fn each_text(&mut self, mut visit: impl FnMut(&mut String)) {
+        match &mut self.0 {
+            Block::Text { text } => visit(text),
+            Block::Image { mime_type, .. } | Block::Audio { mime_type, .. } => visit(mime_type),
+            Block::ResourceLink { uri, name } => [uri, name].into_iter().for_each(visit),
+            Block::Resource { resource: Embedded::Text { uri, mime_type, text } } => {
+                [uri, mime_type, text].into_iter().for_each(visit)
+            }
+            Block::Resource { resource: Embedded::Blob { uri, mime_type, .. } } => {
+                [uri, mime_type].into_iter().for_each(visit)
+            }
+            Block::Foreign(block) => super::finish::each_string(block, &mut visit),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What a tool returns, and how it becomes a result.
+
+mod content;
+mod finish;
+#[expect(missing_docs, reason = "for generated code")]
+pub(crate) mod returns;
+
+use serde_json::{Map, Value};
+
+#[cfg(feature = "rmcp3")]
+pub(crate) use self::content::Block;
+pub use self::content::Content;
+pub(crate) use self::finish::{Finisher, OutputSchema, Unfit};
+
+/// A tool's result, with a note for the model or `_meta` for the client.
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// List the first primes.
+/// #[mcp_tool(read_only)]
+/// fn primes() -> Output<Vec<u32>> {
+///     Output::new(vec![2, 3, 5]).note("There are more.").meta("example.com/cached", true)
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Output<T> {
+    value: T,
+    notes: Vec<String>,
+    meta: Map<String, Value>,
+}
+
+impl<T> Output<T> {
+    /// The same result as returning `value` itself.
+    pub fn new(value: T) -> Self {
+        Self { value, notes: Vec::new(), meta: Map::new() }
+    }
+
+    /// Adds a block of text after the result.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Adds an entry to the result's `_meta`, which clients read and models do not.
+    pub fn meta(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.meta.insert(key.into(), value.into());
+        self
+    }
+
+    /// The result itself.
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+
+    pub(crate) fn try_map<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Output<U>, E> {
+        Ok(Output { value: convert(self.value)?, notes: self.notes, meta: self.meta })
+    }
+}
+
+/// A result with its Rust type gone.
+#[derive(Debug)]
+pub enum Body {
+    Content(Vec<Content>),
+    Json(Value),
+}
+
+/// How a tool's function ended.
+pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
+
+/// A result, ready to send.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Success {
+    pub(crate) content: Vec<Content>,
+    pub(crate) structured: Option<Value>,
+    pub(crate) meta: Map<String, Value>,
+}
+
+impl Success {
+    /// The blocks, in order.
+    pub fn content(&self) -> &[Content] {
+        &self.content
+    }
+
+    /// The text blocks, joined by line breaks.
+    pub fn text(&self) -> String {
+        self.content.iter().filter_map(Content::as_text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The `structuredContent`. A type that is not an object is under its key `result`.
+    pub fn structured(&self) -> Option<&Value> {
+        self.structured.as_ref()
+    }
+
+    /// The result's `_meta`.
+    pub fn meta(&self) -> &Map<String, Value> {
+        &self.meta
+    }
+}

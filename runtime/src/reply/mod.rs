@@ -1,0 +1,146 @@
+//! The answer to a call, whether ours or another server's.
+
+mod confirm;
+mod protocol;
+
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+pub use self::confirm::{Trust, needs_confirmation};
+pub use self::protocol::ProtocolError;
+use crate::failure::Report;
+use crate::output::{Content, Success};
+use crate::text::{Screen, sanitise};
+
+/// The answer to a call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// The tool did its work.
+    Success(Success),
+    /// A result with `isError: true`, for the model to act on.
+    Failure(Report),
+    /// The server needs answers before the call can go on.
+    InputRequired(InputRequired),
+    /// A JSON-RPC error: the request was malformed, or the server is at fault.
+    ProtocolError(ProtocolError),
+}
+
+/// A result of the type `input_required`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputRequired {
+    pub(crate) requests: Map<String, Value>,
+    pub(crate) state: Option<String>,
+}
+
+impl InputRequired {
+    /// The `inputRequests`, by the key that each answer goes under.
+    pub fn requests(&self) -> &Map<String, Value> {
+        &self.requests
+    }
+
+    /// The `requestState`, to send back unchanged.
+    pub fn state(&self) -> Option<&str> {
+        self.state.as_deref()
+    }
+}
+
+/// A message that is no answer to `tools/call`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidResponse(String);
+
+impl fmt::Display for InvalidResponse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "invalid response to tools/call: {}", self.0)
+    }
+}
+
+impl std::error::Error for InvalidResponse {}
+
+fn invalid<T>(why: impl Into<String>) -> Result<T, InvalidResponse> {
+    Err(InvalidResponse(why.into()))
+}
+
+impl Reply {
+    /// Sorts any server's JSON-RPC response to `tools/call`. An absent `resultType` means complete.
+    ///
+    /// ```
+    /// use serde_json::json;
+    /// use toolfix::Reply;
+    ///
+    /// let content = json!([{ "type": "text", "text": "No such city.\nFix: send a city's name." }]);
+    /// let response = json!({ "jsonrpc": "2.0", "id": 1, "result": { "content": content, "isError": true } });
+    /// let Reply::Failure(report) = Reply::from_response(&response)? else { panic!("it failed") };
+    /// assert_eq!(report.fix(), Some("send a city's name."));
+    /// # Ok::<(), toolfix::InvalidResponse>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the message is not a response, or its `resultType` is unknown.
+    pub fn from_response(response: &Value) -> Result<Self, InvalidResponse> {
+        let part = |key| response.get(key).filter(|part| !part.is_null());
+        match (part("result"), part("error")) {
+            (Some(result), None) if result.is_object() => Self::from_result(result),
+            (None, Some(error)) => ProtocolError::read(error)
+                .map_or_else(|| invalid("its error lacks a code or a message"), |error| Ok(Self::ProtocolError(error))),
+            _ => invalid("it needs either a `result` object or an `error`"),
+        }
+    }
+
+    fn from_result(result: &Value) -> Result<Self, InvalidResponse> {
+        match &result["resultType"] {
+            Value::Null => {}
+            Value::String(name) if name == "complete" => {}
+            Value::String(name) if name == "input_required" => {
+                let requests = result["inputRequests"].as_object().cloned().unwrap_or_default();
+                let state = result["requestState"].as_str().map(str::to_owned);
+                let is_empty = requests.is_empty() && state.is_none();
+                return if is_empty {
+                    invalid("it requires input, but has no requests and no state")
+                } else {
+                    Ok(Self::InputRequired(InputRequired { requests, state }))
+                };
+            }
+            other => {
+                return invalid(format!(
+                    "its `resultType` is {}, which is unknown",
+                    Screen::empty().inline(&other.to_string(), true, 80)
+                ));
+            }
+        }
+        let structured = result.get("structuredContent").filter(|value| !value.is_null()).cloned();
+        let content = match &result["content"] {
+            Value::Array(blocks) => blocks.iter().map(Content::read).collect(),
+            Value::Null if structured.is_some() => Vec::new(),
+            _ => return invalid("its `content` is not a list"),
+        };
+        let success = Success { content, structured, meta: result["_meta"].as_object().cloned().unwrap_or_default() };
+        match result["isError"] {
+            Value::Bool(true) => Ok(Self::Failure(Report::read(readable(&success), result.get("_meta")))),
+            Value::Bool(false) | Value::Null => Ok(Self::Success(success)),
+            _ => invalid("its `isError` is not a boolean"),
+        }
+    }
+
+    /// The text to hand to the model, with terminal escapes and hidden characters made visible.
+    ///
+    /// A failure always has some. A protocol error has none unless you ask, with [`ProtocolError::for_model`].
+    pub fn for_model(&self) -> Option<String> {
+        match self {
+            Self::Success(success) => Some(sanitise(&readable(success)).into_owned()),
+            Self::Failure(report) if report.text().trim().is_empty() => {
+                Some("The call failed, and the server did not say why.".to_owned())
+            }
+            Self::Failure(report) => Some(sanitise(report.text()).into_owned()),
+            Self::InputRequired(_) | Self::ProtocolError(_) => None,
+        }
+    }
+}
+
+/// The text, or the JSON of a server that sends no text.
+fn readable(result: &Success) -> String {
+    let text = result.text();
+    result.structured().filter(|_| text.is_empty()).map_or(text, Value::to_string)
+}

@@ -1,0 +1,85 @@
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::text::{bounded, one_line};
+
+const INVALID_PARAMS: i64 = -32602;
+/// What revisions before 2026-07-28 used for something not found. It is read, and never sent.
+const LEGACY_NOT_FOUND: i64 = -32002;
+const NAME_CHARS: usize = 128;
+const MESSAGE_CHARS: usize = 1000;
+
+/// A JSON-RPC error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProtocolError {
+    code: i64,
+    message: String,
+    data: Option<Value>,
+}
+
+impl ProtocolError {
+    pub(crate) fn invalid_params(message: impl Into<String>) -> Self {
+        Self { code: INVALID_PARAMS, message: message.into(), data: None }
+    }
+
+    pub(crate) fn unknown_tool(name: &str, near_miss: Option<&str>) -> Self {
+        let hint = near_miss.map(|near| format!(". Did you mean `{near}`?")).unwrap_or_default();
+        Self::invalid_params(format!("Unknown tool: {}{hint}", one_line(&bounded(name, NAME_CHARS))))
+    }
+
+    pub(crate) fn internal(incident: &str) -> Self {
+        Self { code: -32603, message: "Internal error".into(), data: Some(json!({ "incident": incident })) }
+    }
+
+    pub(crate) fn needs_elicitation() -> Self {
+        let message = "This tool must ask the user a question, and the client has not declared `elicitation`".into();
+        Self { code: -32021, message, data: Some(json!({ "requiredCapabilities": { "elicitation": { "form": {} } } })) }
+    }
+
+    pub(super) fn read(error: &Value) -> Option<Self> {
+        Some(Self {
+            code: error["code"].as_i64()?,
+            message: error["message"].as_str()?.to_owned(),
+            data: error.get("data").cloned(),
+        })
+    }
+
+    /// The code, such as `-32602`.
+    pub fn code(&self) -> i64 {
+        self.code
+    }
+
+    /// The message, as the server sent it.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The error's `data`.
+    pub fn data(&self) -> Option<&Value> {
+        self.data.as_ref()
+    }
+
+    /// For a toolfix server's fault, the id under which its log has the cause.
+    pub fn incident(&self) -> Option<&str> {
+        self.data.as_ref()?["incident"].as_str()
+    }
+
+    /// Whether the request named something unknown or was malformed: `-32602`, or `-32002` from an older server.
+    pub fn is_invalid_params(&self) -> bool {
+        matches!(self.code, INVALID_PARAMS | LEGACY_NOT_FOUND)
+    }
+
+    /// One bounded line, for a client that chooses to show protocol errors to the model.
+    pub fn for_model(&self) -> String {
+        format!("The server did not complete the call: {self}")
+    }
+}
+
+impl fmt::Display for ProtocolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (JSON-RPC {})", one_line(&bounded(&self.message, MESSAGE_CHARS)), self.code)
+    }
+}
+
+impl std::error::Error for ProtocolError {}

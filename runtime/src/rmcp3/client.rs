@@ -1,0 +1,103 @@
+//! Reaching the client during a call: progress, questions, and state that it carries for us.
+
+use std::pin::{Pin, pin};
+use std::time::Duration;
+
+use rmcp::RoleServer;
+use rmcp::model::{
+    CustomRequest, ProgressNotificationParam, ProgressToken, RequestStateCodec, SealOptions, ServerRequest,
+};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use crate::context::interview::{Client, Seal};
+use crate::context::{Progress, can_elicit};
+
+#[derive(Clone)]
+pub(super) struct Peer(pub(super) rmcp::Peer<RoleServer>);
+
+impl Client for Peer {
+    fn can_elicit(&self) -> bool {
+        can_elicit(self.0.peer_info().and_then(|info| serde_json::to_value(&info.capabilities).ok()).as_ref())
+    }
+
+    fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>> {
+        let request = ServerRequest::CustomRequest(CustomRequest::new("elicitation/create", Some(params)));
+        Box::pin(async { serde_json::to_value(self.0.send_request(request).await.ok()?).ok() })
+    }
+}
+
+impl Peer {
+    /// Runs the call, and sends its progress. None follows the answer.
+    pub(super) async fn reporting<T>(
+        &self,
+        call: impl Future<Output = T>,
+        token: ProgressToken,
+        mut reports: watch::Receiver<Option<Progress>>,
+    ) -> T {
+        let (is_over, mut on_over) = watch::channel(false);
+        let call = async {
+            let answer = pin!(call).await;
+            is_over.send_replace(true);
+            answer
+        };
+        // Beside the call, so that a client that is slow to read does not hold the tool up.
+        let report = async {
+            let mut is_last = false;
+            while !is_last {
+                is_last = tokio::select! {
+                    biased;
+                    _ = on_over.changed() => true,
+                    changed = reports.changed() => {
+                        reports.mark_changed();
+                        changed.is_err()
+                    }
+                };
+                let latest =
+                    Some(reports.borrow_and_update()).filter(watch::Ref::has_changed).and_then(|latest| latest.clone());
+                if let Some(Progress { done, total, message }) = latest {
+                    let mut report = ProgressNotificationParam::new(token.clone(), done as f64);
+                    report.total = total.map(|total| total as f64);
+                    report.message = Some(message).filter(|message| !message.is_empty());
+                    // If the client has gone, the answer will find that out.
+                    let _ = self.0.notify_progress(report).await;
+                }
+            }
+        };
+        tokio::join!(call, report).0
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Sealer {
+    codec: RequestStateCodec,
+    lifetime: Duration,
+}
+
+impl Default for Sealer {
+    fn default() -> Self {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).expect("the operating system gives random bytes");
+        Self { codec: RequestStateCodec::new_unchecked(key), lifetime: Duration::from_mins(30) }
+    }
+}
+
+impl Sealer {
+    pub(super) fn with_key(&self, key: [u8; 32]) -> Self {
+        Self { codec: RequestStateCodec::new_unchecked(key), ..*self }
+    }
+
+    pub(super) fn with_lifetime(&self, lifetime: Duration) -> Self {
+        Self { lifetime, ..self.clone() }
+    }
+}
+
+impl Seal for Sealer {
+    fn seal(&self, state: &[u8], binding: &[u8]) -> String {
+        self.codec.seal_with(state, &SealOptions::new().associated_data(binding).ttl(self.lifetime))
+    }
+
+    fn open(&self, sealed: &str, binding: &[u8]) -> Option<Vec<u8>> {
+        self.codec.open_with(sealed, binding).ok()
+    }
+}

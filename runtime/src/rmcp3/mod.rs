@@ -1,0 +1,209 @@
+//! A [`Toolset`] inside a server that is written on rmcp 3 already.
+//!
+//! This is the only module whose API names rmcp's types. A later major version of rmcp gets a module beside it.
+//!
+//! ```
+//! use rmcp::handler::server::router::tool::ToolRouter;
+//! use rmcp::model::{CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams};
+//! use rmcp::service::RequestContext;
+//! use rmcp::{ErrorData, RoleServer, ServerHandler};
+//! use toolfix::rmcp3::Mount;
+//!
+//! struct MyServer {
+//!     old: ToolRouter<Self>,
+//!     new: Mount,
+//! }
+//!
+//! impl ServerHandler for MyServer {
+//!     async fn list_tools(
+//!         &self,
+//!         _: Option<PaginatedRequestParams>,
+//!         cx: RequestContext<RoleServer>,
+//!     ) -> Result<ListToolsResult, ErrorData> {
+//!         Ok(self.new.list_tools_beside(&self.old, &cx))
+//!     }
+//!
+//!     async fn call_tool(
+//!         &self,
+//!         request: CallToolRequestParams,
+//!         cx: RequestContext<RoleServer>,
+//!     ) -> Result<CallToolResponse, ErrorData> {
+//!         self.new.call_tool_beside(&self.old, self, request, cx).await
+//!     }
+//! }
+//! ```
+
+mod client;
+mod headers;
+mod wire;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::model::{CacheScope, CallToolRequestParams, CallToolResponse, ListToolsResult};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use self::client::{Peer, Sealer};
+use crate::context::interview::{Interview, Route};
+use crate::context::{Extensions, Link};
+use crate::{Caller, ToolContext, Toolset};
+
+type Context = RequestContext<RoleServer>;
+type Identify = dyn Fn(&Context) -> Caller + Send + Sync;
+
+/// A toolset that answers `tools/list` and `tools/call` for an rmcp `ServerHandler`. It is cheap to clone.
+///
+/// Make it once, and clone it into each handler. What the host puts in `RequestContext::extensions`, and what HTTP
+/// middleware puts in the request's, a tool reads with [`ToolContext::extension`].
+#[derive(Clone)]
+#[must_use]
+pub struct Mount {
+    pub(crate) toolset: Toolset,
+    listings: Arc<HashMap<String, rmcp::model::Tool>>,
+    identify: Arc<Identify>,
+    sealer: Arc<Sealer>,
+}
+
+/// Without a word from the host, nobody is trusted: the transport might be anything.
+fn identify(context: &Context) -> Caller {
+    let http = context.extensions.get::<http::request::Parts>().map(|parts| &parts.extensions);
+    let address = || {
+        #[cfg(feature = "http")]
+        if let Some(axum::extract::ConnectInfo(address)) = http?.get::<axum::extract::ConnectInfo<SocketAddr>>() {
+            return Some(address);
+        }
+        http?.get::<SocketAddr>()
+    };
+    let named = context.extensions.get::<Caller>().or_else(|| http?.get());
+    named.cloned().or_else(|| Some(Caller::anonymous_at(address()?.ip()))).unwrap_or_else(Caller::anonymous)
+}
+
+impl Mount {
+    /// Mounts the toolset. The caller is the [`Caller`] among the request's extensions, or else anonymous.
+    pub fn new(toolset: Toolset) -> Self {
+        let listings =
+            toolset.0.entries.iter().map(|entry| (entry.info.name.clone(), wire::listing(&entry.info))).collect();
+        Self { toolset, listings: Arc::new(listings), identify: Arc::new(identify), sealer: Arc::default() }
+    }
+
+    /// Says who is calling. On stdio, `|_| Caller::local()` gives every scope.
+    pub fn caller(self, identify: impl Fn(&RequestContext<RoleServer>) -> Caller + Send + Sync + 'static) -> Self {
+        Self { identify: Arc::new(identify), ..self }
+    }
+
+    /// Sets the secret key that seals the user's answers between rounds. Replicas must share one.
+    /// The default is random, so a question does not outlive the process.
+    pub fn state_key(self, key: [u8; 32]) -> Self {
+        Self { sealer: Arc::new(self.sealer.with_key(key)), ..self }
+    }
+
+    /// Sets how long the user has to answer a question. The default is 30 minutes.
+    pub fn state_lifetime(self, lifetime: Duration) -> Self {
+        Self { sealer: Arc::new(self.sealer.with_lifetime(lifetime)), ..self }
+    }
+
+    /// Whether the toolset has this tool, for any caller.
+    pub fn holds(&self, name: &str) -> bool {
+        self.listings.contains_key(name)
+    }
+
+    /// The tools that the caller may use. The list is marked private if it depends on the caller.
+    pub fn list_tools(&self, context: &RequestContext<RoleServer>) -> ListToolsResult {
+        let caller = (self.identify)(context);
+        let tools = self.toolset.list(&caller).filter_map(|info| self.listings.get(info.name()).cloned()).collect();
+        ListToolsResult::with_all_items(tools).with_cache_scope(if self.toolset.varies_by_caller() {
+            CacheScope::Private
+        } else {
+            CacheScope::Public
+        })
+    }
+
+    /// As [`list_tools`](Self::list_tools), followed by the router's tools that the toolset has not taken over.
+    pub fn list_tools_beside<S: Send + Sync + 'static>(
+        &self,
+        router: &ToolRouter<S>,
+        context: &RequestContext<RoleServer>,
+    ) -> ListToolsResult {
+        // The router's part may change, or differ between callers, without our knowing.
+        let mut list = self.list_tools(context).with_cache_scope(CacheScope::Private);
+        list.tools.extend(router.list_all().into_iter().filter(|tool| !self.holds(&tool.name)));
+        list
+    }
+
+    /// Answers a call.
+    ///
+    /// # Errors
+    ///
+    /// For an unknown tool, a header that disagrees with the body, or a server fault. A failure that the model can
+    /// act on is an `Ok` with `isError`.
+    pub async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let caller = (self.identify)(&context);
+        let entry = self.toolset.find(&caller, &request.name).map_err(wire::error)?;
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let has_rounds = context.protocol_version().is_some_and(|version| !version.has_initialize());
+        let progress_token = context.meta.get_progress_token();
+        let (extensions, peer) = (Extensions(context.extensions), Peer(context.peer));
+        if let Some(parts) = extensions.http().filter(|_| has_rounds) {
+            headers::agree(entry, &parts.headers, &arguments)?;
+        }
+
+        let route = if has_rounds {
+            Route::Rounds {
+                seal: self.sealer.clone(),
+                sealed: request.request_state,
+                responses: request.input_responses.unwrap_or_default(),
+            }
+        } else {
+            Route::Live(Box::new(peer.clone()))
+        };
+        let (progress, reports) = progress_token.as_ref().map(|_| watch::channel(None)).unzip();
+        let link = Link { meta: context.meta.0.0, extensions, progress, interview: Interview::by(route) };
+        let call = self.toolset.run(entry, arguments, ToolContext::linked(caller, link));
+        let reply = match progress_token.zip(reports) {
+            None => context.ct.run_until_cancelled(call).await,
+            Some((token, reports)) => {
+                context.ct.run_until_cancelled(Box::pin(peer.reporting(call, token, reports))).await
+            }
+        };
+        // rmcp sends no answer to a request that was cancelled.
+        wire::response(reply.ok_or_else(|| ErrorData::invalid_request("The call was cancelled", None))?)
+    }
+
+    /// Answers a call, or hands it to the router if only the router has the tool.
+    ///
+    /// A name that neither has is answered by the toolset, so that it looks the same as a hidden one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`call_tool`](Self::call_tool), or as the router has it.
+    pub async fn call_tool_beside<S: Send + Sync + 'static>(
+        &self,
+        router: &ToolRouter<S>,
+        server: &S,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        if router.has_route(&request.name) && !self.holds(&request.name) {
+            return router.call(ToolCallContext::new(server, request, context)).await;
+        }
+        self.call_tool(request, context).await
+    }
+}
+
+impl fmt::Debug for Mount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mount").field("toolset", &self.toolset).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+use std::convert::Infallible;
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use axum::body::{Body, Bytes};
+use http::{Method, Request, Response};
+use http_body::{Frame, SizeHint};
+use rmcp::transport::streamable_http_server::StreamableHttpService;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use tokio::sync::watch;
+
+use super::gate::Gate;
+use crate::serve::Handler;
+
+type Protocol = StreamableHttpService<Arc<Handler>, LocalSessionManager>;
+
+/// A [`Server`](crate::Server) as a tower `Service`. It is cheap to clone.
+///
+/// For anonymous callers to have a rate limit each, serve it with axum's `into_make_service_with_connect_info`, or
+/// put the peer's `SocketAddr` among the request's extensions.
+#[derive(Clone)]
+pub struct HttpService(Arc<Inner>);
+
+struct Inner {
+    protocol: Protocol,
+    gate: Gate,
+    /// Each `POST` holds a receiver until its answer has been sent.
+    in_flight: watch::Sender<()>,
+}
+
+impl HttpService {
+    pub(super) fn new(protocol: Protocol, gate: Gate) -> Self {
+        Self(Arc::new(Inner { protocol, gate, in_flight: watch::Sender::new(()) }))
+    }
+
+    /// Waits for the calls in flight to be answered, then ends all sessions. Await it while your own server shuts
+    /// down, or the open streams of older clients will keep that server waiting.
+    pub async fn shutdown(&self) {
+        self.0.in_flight.closed().await;
+        self.abort();
+    }
+
+    pub(super) fn abort(&self) {
+        self.0.protocol.config.cancellation_token.cancel();
+    }
+}
+
+impl<B> tower_service::Service<Request<B>> for HttpService
+where
+    B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
+{
+    type Response = Response<ResponseBody>;
+    type Error = Infallible;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, Infallible>> + Send>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        let inner = Arc::clone(&self.0);
+        Box::pin(async move {
+            let (mut parts, body) = request.into_parts();
+            let in_flight = (parts.method == Method::POST).then(|| inner.in_flight.subscribe());
+            let response = match inner.gate.admit(&mut parts).await {
+                Some(refusal) => refusal.map(|()| Body::empty()),
+                None => inner.protocol.handle(Request::from_parts(parts, body)).await.map(Body::new),
+            };
+            Ok(response.map(|body| ResponseBody { body, _in_flight: in_flight }))
+        })
+    }
+}
+
+impl fmt::Debug for HttpService {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HttpService").finish_non_exhaustive()
+    }
+}
+
+/// The body of an [`HttpService`]'s response.
+#[derive(Debug)]
+pub struct ResponseBody {
+    body: Body,
+    _in_flight: Option<watch::Receiver<()>>,
+}
+
+impl http_body::Body for ResponseBody {
+    type Data = Bytes;
+    type Error = Box<dyn std::error::Error + Send + Sync>;
+
+    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+        Pin::new(&mut self.body).poll_frame(cx).map_err(axum::Error::into_inner)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}

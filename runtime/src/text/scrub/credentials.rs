@@ -1,0 +1,114 @@
+//! Passwords, tokens and keys, known by their label or by their issuer's prefix.
+
+use std::ops::Range;
+
+use super::run_end;
+
+/// A name that ends in one of these labels a credential, as `db_password` and `X-Api-Key` do.
+const LABELS: &[&str] = &[
+    "password",
+    "passwd",
+    "pwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "accountkey",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "sessionid",
+];
+/// Labels that are ordinary words anywhere but in a URL's query.
+const QUERY_LABELS: &[&str] = &["key", "sig", "signature", "auth", "x-amz-signature", "x-goog-signature"];
+const PREFIXES: &[&str] = &[
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "xoxa-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "ya29.",
+    "hf_",
+    "npm_",
+    "eyJ",
+];
+
+pub(super) fn opens_private_key(line: &str) -> bool {
+    line.contains("-----BEGIN") && line.contains("PRIVATE KEY")
+}
+
+/// The credential that this word is, or that it labels.
+pub(super) fn at_word(line: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let word = &line[span.clone()];
+    let is_random = || word.contains(|c: char| c.is_ascii_digit()) || word.matches(char::is_uppercase).count() > 5;
+    let has_random_run = || word.split(['-', '_', '.']).any(|run| run.len() >= 12);
+    if word.len() >= 20 && PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && is_random() && has_random_run() {
+        return Some(span);
+    }
+    if is_scheme(word) && line[span.end..].starts_with(' ') {
+        return value(line, span.end + 1).filter(|token| token.len() >= 8 && !is_prose(&line[token.clone()]));
+    }
+    labelled(line, span)
+}
+
+fn is_scheme(word: &str) -> bool {
+    word.eq_ignore_ascii_case("bearer") || word == "Basic"
+}
+
+/// Whether this could be the next word of a sentence, as in "token: expired".
+fn is_prose(value: &str) -> bool {
+    let word = value.trim_matches(|c: char| c.is_ascii_punctuation());
+    word.chars().skip(1).all(|c| (c.is_alphabetic() && !c.is_uppercase()) || c == '-') && word.chars().count() < 24
+}
+
+fn labelled(line: &str, label: Range<usize>) -> Option<Range<usize>> {
+    // JSON inside a `Debug` string has its quotes escaped.
+    let after_label = line[label.end..].trim_start_matches(['"', '\'', '\\']);
+    let after_sign = after_label.strip_prefix(' ').unwrap_or(after_label).strip_prefix(['=', ':'])?;
+    let name = line[label.clone()].to_ascii_lowercase();
+    let in_query = line[..label.start].ends_with(['?', '&']) && QUERY_LABELS.contains(&name.as_str());
+    let name = name.replace(['_', '-'], "");
+    let is_cursor = ["pagetoken", "nexttoken", "progresstoken"].iter().any(|cursor| name.ends_with(cursor));
+    if !in_query && (is_cursor || !LABELS.iter().any(|label| name.ends_with(label)))
+        || after_sign.starts_with([':', '=', '/'])
+    {
+        return None;
+    }
+
+    let rest = after_sign.strip_prefix(' ').unwrap_or(after_sign);
+    let rest = rest.strip_prefix("Some(").unwrap_or(rest);
+    let rest = rest.strip_prefix('\\').unwrap_or(rest);
+    let start = line.len() - rest.len();
+    if let Some(quote) = rest.bytes().next().filter(|byte| matches!(byte, b'"' | b'\'')) {
+        // A parser's "unexpected token: '}'" quotes no credential.
+        let inside = start + 1..run_end(line, start + 1, |byte| byte != quote);
+        return line[inside.clone()].contains(char::is_alphanumeric).then_some(inside);
+    }
+    let first = value(line, start)?;
+    if line[first.end..].starts_with(' ') && (is_scheme(&line[first.clone()]) || &line[first.clone()] == "Token") {
+        return value(line, first.end + 1);
+    }
+    let is_sentence = after_label.starts_with(": ") && is_prose(&line[first.clone()]);
+    (!is_sentence).then_some(first)
+}
+
+fn value(line: &str, start: usize) -> Option<Range<usize>> {
+    let end = run_end(line, start, |byte| !b" \"'&,;)]}<>`".contains(&byte));
+    let end = start + line[start..end].trim_end_matches('.').len();
+    (end > start).then_some(start..end)
+}

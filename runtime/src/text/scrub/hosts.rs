@@ -1,0 +1,105 @@
+//! Hosts and addresses that mean something only inside the server's network.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+use std::ops::Range;
+
+use super::{CREDENTIAL, HOST, is_word_byte, run_end};
+
+const PRIVATE_SUFFIXES: &[&str] = &[
+    ".internal",
+    ".local",
+    ".localdomain",
+    ".localhost",
+    ".lan",
+    ".corp",
+    ".intranet",
+    ".svc",
+    ".consul",
+    ".home.arpa",
+];
+/// Schemes whose authority is a machine, unlike `s3://bucket` or an application's own `note://7`.
+const NETWORK_SCHEMES: &[&str] = &[
+    "http",
+    "https",
+    "ws",
+    "wss",
+    "tcp",
+    "grpc",
+    "ftp",
+    "ssh",
+    "ldap",
+    "postgres",
+    "postgresql",
+    "mysql",
+    "redis",
+    "rediss",
+    "mongodb",
+    "amqp",
+    "amqps",
+    "nats",
+];
+const LONGEST_IPV6: usize = 45;
+
+fn is_private_ipv4(address: Ipv4Addr) -> bool {
+    let is_shared = matches!(address.octets(), [100, 64..=127, ..]);
+    address.is_private() || address.is_loopback() || address.is_link_local() || is_shared
+}
+
+fn is_private(host: &str) -> bool {
+    let ends_with = |suffix: &str| {
+        host.len() > suffix.len()
+            && host.as_bytes()[host.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
+    };
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(is_private_ipv4)
+        || (!host.starts_with('.') && PRIVATE_SUFFIXES.iter().any(|suffix| ends_with(suffix)))
+}
+
+/// Moves `end` past a `:port`.
+fn with_port(line: &str, end: usize) -> usize {
+    let digits = line[end..].strip_prefix(':').map_or(end, |_| run_end(line, end + 1, |byte| byte.is_ascii_digit()));
+    if digits > end + 1 { digits } else { end }
+}
+
+pub(super) fn at_word(line: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let before = line[..word.start].strip_suffix(' ').unwrap_or_default().trim_end_matches(':');
+    let is_version = ["version", "Version", "release", "firmware", "build"].iter().any(|label| before.ends_with(label));
+    (is_private(&line[word.clone()]) && !is_version).then(|| word.start..with_port(line, word.end))
+}
+
+/// Reports the leaks in the authority of a URL, which begins at `start`, and returns where to go on.
+pub(super) fn authority(line: &str, start: usize, report: &mut impl FnMut(Range<usize>, &'static str)) -> usize {
+    let end = run_end(line, start, |byte| !b" /\"<>".contains(&byte));
+    let query = line[start..end].find('?').filter(|at| !line[start..start + at].contains(':'));
+    let host_start = line[start..query.map_or(end, |at| start + at)].rfind('@').map_or(start, |at| start + at + 1);
+    if host_start > start + 1 && &line[start..host_start] != "git@" {
+        report(start..host_start - 1, CREDENTIAL);
+    }
+    let host_end = run_end(line, host_start, |byte| is_word_byte(byte) || !byte.is_ascii());
+    let scheme = line[..start - 3].rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let host = &line[host_start..host_end];
+    if host.is_empty() || host.contains('.') || !NETWORK_SCHEMES.contains(&scheme) {
+        return host_start;
+    }
+    // A name with no dot resolves only on the server's own network.
+    let end = with_port(line, host_end);
+    report(host_start..end, HOST);
+    end
+}
+
+/// The end of the private IPv6 address that starts here.
+pub(super) fn private_ipv6(line: &str, start: usize) -> Option<usize> {
+    if line[..start].ends_with(|c: char| c.is_alphanumeric() || matches!(c, ':' | '_' | '>')) {
+        return None;
+    }
+    let bytes = line.as_bytes()[start..].iter().take(LONGEST_IPV6);
+    let length = bytes.take_while(|byte| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'.')).count();
+    let written = line[start..start + length].trim_end_matches('.');
+    let written = written.strip_suffix(':').filter(|cut| !cut.ends_with(':')).unwrap_or(written);
+    let end = start + written.len();
+    let address: Ipv6Addr = written.parse().ok().filter(|_| !line[end..].starts_with(char::is_alphanumeric))?;
+    // `a[::1]` is a slice, not a host.
+    let is_slice = line[..start].strip_suffix('[').is_some_and(|before| before.ends_with(char::is_alphanumeric));
+    let is_private = address.is_loopback() || address.is_unique_local() || address.is_unicast_link_local();
+    (!is_slice && (is_private || address.to_ipv4_mapped().is_some_and(is_private_ipv4))).then_some(end)
+}

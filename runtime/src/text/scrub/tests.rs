@@ -1,0 +1,91 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn scrub(text: &str) -> String {
+    super::lines(text.lines().map(str::to_owned), |_| false).join("\n")
+}
+
+#[test]
+fn takes_what_must_go() {
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    for (text, scrubbed) in [
+        ("postgres://app:p@ss@db.prod.internal:5432/x", "postgres://[redacted]@[private host]/x"),
+        ("redis://:hunter2@cache:6379", "redis://[redacted]@[private host]"),
+        (
+            "GET https://api.example.com/v1?q=1&api_key=abc&key=k",
+            "GET https://api.example.com/v1?q=1&api_key=[redacted]&key=[redacted]",
+        ),
+        ("Authorization: Bearer abc.def.ghi was refused", "Authorization: Bearer [redacted] was refused"),
+        ("sent Basic dXNlcjpwYXNz.", "sent Basic [redacted]."),
+        (r#"{"password": "open sesame", "n": 1}"#, r#"{"password": "[redacted]", "n": 1}"#),
+        (r#"Config { token: Some("abc") }"#, r#"Config { token: Some("[redacted]") }"#),
+        ("DB_PASSWORD=letmein; retry", "DB_PASSWORD=[redacted]; retry"),
+        ("password: hunter2", "password: [redacted]"),
+        (&format!("bad {token}."), "bad [redacted]."),
+        ("connect to 10.0.3.7:5432 failed.", "connect to [private host] failed."),
+        ("no route to 192.168.1.1.", "no route to [private host]."),
+        ("[fd00::1]:80 and ::1 and fe80::2: down", "[[private host]]:80 and [private host] and [private host]: down"),
+        ("http://[::1]:8080/", "http://[[private host]]:8080/"),
+        ("ask LOCALHOST:80 or api.default.svc", "ask [private host] or [private host]"),
+        ("boom\n    at run (/srv/app.js:3:9)\n    at node:internal/main:1:1\nend", "boom\n[stack trace]\nend"),
+        ("boom at a.B.run(B.java:7) end", "boom [stack trace] end"),
+        (
+            "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    f()\nKeyError: 1",
+            "[stack trace]\nKeyError: 1",
+        ),
+        ("x\nstack backtrace:\n   0: app::run\n             at ./src/a.rs:1:2\n   1: main", "x\n[stack trace]"),
+        ("goroutine 1 [running]:\nmain.f(0x1)\n /a/b.go:3 +0x1d", "[stack trace]"),
+        ("-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\nok", "[redacted]\nok"),
+    ] {
+        assert_eq!(scrub(text), scrubbed);
+    }
+}
+
+#[test]
+fn keeps_what_must_stay() {
+    for text in [
+        "The password is wrong, and the token: expired. A bearer instrument needs Basic understanding.",
+        "Upgrade from 1.2.3.4 to version 10.2.0.4, or v10.0.0.1.",
+        "See .env.local, settings.local.json, src/internal/main.rs:10:5 and report.final.pdf",
+        "https://example.com:8443/a?page_token=abc&q=key#local and https://8.8.8.8/ and s3://bucket/key",
+        "https://example.com?to=ada@example.com or ssh://git@example.com/repo",
+        "error[E0308]: mismatched types\n --> src/main.rs:4:18\n  |\n4 |     let token = x;"
+            .replace("token", "count")
+            .as_str(),
+        "unexpected token: '}' at line 3 (column 4)",
+        "at noon (12:30) we use std::fmt::Debug, a[::1], 12:30:45 and 2001:db8::1",
+        "Caused by:\n    0: disk full\n    1: std::io gave up",
+        "座席がありません。 لا توجد مقاعد. Мест нет 👩‍👩‍👧 max_tokens=5 sk-learn-is-a-library-for-python3",
+    ] {
+        assert_eq!(scrub(text), text);
+    }
+}
+
+/// A rule that read ahead without consuming would take hours over these.
+#[test]
+fn long_runs_of_each_trigger_finish() {
+    for unit in [
+        "://", "a:", ":", "at ", "at (", "token: ", "token:\"", "token=", "\"", "Bearer ", "a", "1.", "@", "a://b",
+        "a\\",
+    ] {
+        let text = unit.repeat(400_000 / unit.len());
+        assert!(scrub(&text).len() <= text.len() * 8, "{unit}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 5000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn leaks_are_ordered_and_planted_ones_go(
+        noise in r#"(://|http|token|Bearer|at|[ :="'@?&().\[\]\\-]|é|日|10\.0\.0\.1|fd00|a\.js:1|x){0,24}"#,
+    ) {
+        let leaks = super::leaks(&noise);
+        prop_assert!(leaks.iter().all(|leak| noise.get(leak.span.clone()).is_some_and(|span| !span.is_empty())));
+        prop_assert!(leaks.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        let scrubbed = scrub(&format!("172.16.9.9 password=hunter2 {noise} then 172.16.9.9"));
+        prop_assert!(!scrubbed.contains("172.16") && !scrubbed.contains("hunter2"), "{}", scrubbed);
+    }
+}

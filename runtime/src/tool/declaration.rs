@@ -1,0 +1,171 @@
+//! The constant tables that `#[mcp_tool]` writes.
+
+use std::any::{TypeId, type_name};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Hints;
+use crate::arguments::{ArgumentType, Check};
+use crate::guards::Rate;
+use crate::schema::Number;
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub title: Option<&'static str>,
+    pub description: &'static str,
+    pub hints: Hints,
+    pub scope: Option<&'static str>,
+    pub rate: Option<Rate>,
+    pub timeout: Option<Duration>,
+    pub raw_output: bool,
+    pub exactly_one_of: &'static [&'static str],
+    pub parameters: &'static [Parameter],
+    pub states: &'static [StateType],
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub description: Option<&'static str>,
+    pub ty: ArgumentType,
+    pub is_option: bool,
+    pub rules: &'static [Rule],
+    pub settings: &'static [Setting],
+}
+
+#[derive(Debug)]
+pub enum Rule {
+    Range(Bounds),
+    Length(Bounds),
+    /// The pattern, and the same in words.
+    Pattern(&'static str, &'static str),
+    Each(&'static [Rule]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub min: Option<Number>,
+    pub max: Option<Number>,
+    /// Whether `max` itself is outside.
+    pub exclusive: bool,
+}
+
+#[derive(Debug)]
+pub enum Setting {
+    Alias(&'static str),
+    Check(fn() -> Check),
+    Default(fn() -> serde_json::Result<Value>),
+    Flatten,
+    Header(&'static str),
+    Secret,
+}
+
+#[derive(Debug)]
+pub struct StateType {
+    pub(crate) id: TypeId,
+    pub(crate) name: fn() -> &'static str,
+}
+
+impl StateType {
+    pub const fn of<T: 'static>() -> Self {
+        Self { id: TypeId::of::<T>(), name: type_name::<T> }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the default of this argument cannot be advertised, since `{Self}` is not `Serialize`",
+    label = "this default goes into the tool's schema",
+    note = "add `#[derive(serde::Serialize)]` to your type"
+)]
+pub trait DefaultValue {
+    fn to_json(&self) -> serde_json::Result<Value>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> DefaultValue for T {
+    fn to_json(&self) -> serde_json::Result<Value> {
+        // By way of text, so that `0.1_f32` stays 0.1.
+        serde_json::from_str(&serde_json::to_string(self)?)
+    }
+}
+
+pub fn default_value<T: DefaultValue>(value: T) -> serde_json::Result<Value> {
+    value.to_json()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this argument is a string, and its default is a `{Self}`",
+    label = "this is not a string",
+    note = "put the default in quotes"
+)]
+pub trait DefaultText {
+    fn as_text(&self) -> &str;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: AsRef<str>> DefaultText for T {
+    fn as_text(&self) -> &str {
+        self.as_ref()
+    }
+}
+
+pub fn default_text(text: impl DefaultText) -> serde_json::Result<Value> {
+    Ok(text.as_text().into())
+}
+
+/// The length of a string as JSON Schema counts it.
+pub const fn characters(text: &str) -> usize {
+    let (mut at, mut count) = (0, 0);
+    while at < text.len() {
+        count += text.is_char_boundary(at) as usize;
+        at += 1;
+    }
+    count
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a bound must be a number, and this is a `{Self}`",
+    label = "this is not an integer or a float",
+    note = "for a rule on another type, write `check = function`"
+)]
+pub trait Bound: Copy {}
+
+/// A bound that is a constant. A trait's method cannot be `const`, so each type has its own.
+#[derive(Debug)]
+pub struct Constant<T: Bound>(pub T);
+
+macro_rules! constants {
+    ($($ty:ty),* => |$value:ident| $number:expr) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Bound for $ty {}
+
+        impl Constant<$ty> {
+            #[allow(clippy::unnecessary_cast, reason = "one of the types is the target")]
+            pub const fn number(self) -> Number {
+                let $value = self.0;
+                $number
+            }
+        }
+    )*};
+}
+
+constants!(u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, isize => |value| Number::Integer(value as i128));
+constants!(u128 => |value| Number::Integer(if value > i128::MAX as u128 { i128::MAX } else { value as i128 }));
+constants!(f64 => |value| Number::Float(value));
+constants!(f32 => |value| Number::Float(shortest_decimal(value)));
+
+/// The float that the author wrote: `0.1_f32` widens to 0.10000000149…, which would refuse a caller's 0.1.
+const fn shortest_decimal(single: f32) -> f64 {
+    let (wide, mut scale) = (single as f64, 1.0);
+    while scale < 1e22 {
+        let rounded = (wide * scale).round() / scale;
+        if rounded as f32 == single {
+            return rounded;
+        }
+        scale *= 10.0;
+    }
+    wide
+}

@@ -1,0 +1,142 @@
+//! Calling a tool's function, whatever its signature.
+
+use std::any::Any;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::declaration::Declaration;
+use super::{Input, Tool, ToolInfo};
+use crate::ToolContext;
+use crate::arguments::{Signature, Values};
+use crate::failure::spec::FailureList;
+use crate::output::Outcome;
+use crate::output::returns::Returns;
+use crate::schema::derived::Derive;
+
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
+pub type Running<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+type Asynchronous = dyn for<'a> Fn(&'a Call, Values) -> Running<'a, Outcome> + Send + Sync;
+type Blocking = dyn Fn(&Call, Values) -> Outcome + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) enum Function {
+    Asynchronous(Arc<Asynchronous>),
+    Blocking(Arc<Blocking>),
+}
+
+/// What all calls of one tool share.
+#[derive(Debug)]
+pub(crate) struct Binding {
+    pub(crate) signature: Signature,
+    pub(crate) states: Vec<Shared>,
+    pub(crate) receiver: Option<Shared>,
+}
+
+/// All that a function's parameters may borrow.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub(crate) binding: Arc<Binding>,
+    pub(crate) arguments: Arc<Value>,
+    pub(crate) context: ToolContext,
+}
+
+impl Call {
+    pub(crate) fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
+    pub fn state<T: 'static>(&self, index: usize) -> &T {
+        self.binding.states[index].downcast_ref().expect("`build()` found the state by this type")
+    }
+
+    pub fn receiver<T: 'static>(&self) -> &T {
+        self.binding
+            .receiver
+            .as_ref()
+            .and_then(|it| it.downcast_ref())
+            .expect("a method's tool is made with its receiver")
+    }
+
+    pub fn context<'a, T: Context<'a>>(&'a self) -> T {
+        T::of(&self.context)
+    }
+
+    /// An argument of the type `&str`.
+    pub fn text(&self, index: usize) -> Option<&str> {
+        self.binding.signature.slots[index].sent(&self.arguments)?.as_str()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `#[context]` parameter cannot be a `{Self}`",
+    label = "write `&ToolContext` here",
+    note = "for a value that the server shares, write `#[state]` instead"
+)]
+pub trait Context<'a> {
+    fn of(context: &'a ToolContext) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a> Context<'a> for &'a ToolContext {
+    fn of(context: &'a ToolContext) -> Self {
+        context
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Context<'_> for ToolContext {
+    fn of(context: &ToolContext) -> Self {
+        context.clone()
+    }
+}
+
+pub fn run_on_any_thread<'a, F>(tool: F) -> Running<'a, F::Output>
+where
+    F: Future + Send + 'a, // drop what is not `Send` before each `.await`, or make the tool a plain `fn`
+{
+    Box::pin(tool)
+}
+
+pub fn asynchronous<R: 'static>(
+    declaration: &'static Declaration,
+    returns: Returns<R>,
+    start: for<'a> fn(&'a Call, &mut Values) -> Running<'a, R>,
+) -> Tool {
+    let Returns { finish, schema, failures } = returns;
+    let function = Function::Asynchronous(Arc::new(move |call, mut values| {
+        let (running, finish) = (start(call, &mut values), Arc::clone(&finish));
+        Box::pin(async move { finish(running.await) })
+    }));
+    declared(declaration, function, schema, failures)
+}
+
+pub fn blocking<R: 'static>(
+    declaration: &'static Declaration,
+    returns: Returns<R>,
+    run: fn(&Call, &mut Values) -> R,
+) -> Tool {
+    let Returns { finish, schema, failures } = returns;
+    declared(
+        declaration,
+        Function::Blocking(Arc::new(move |call, mut values| finish(run(call, &mut values)))),
+        schema,
+        failures,
+    )
+}
+
+fn declared(
+    declaration: &'static Declaration,
+    function: Function,
+    output: Option<Derive>,
+    failures: FailureList,
+) -> Tool {
+    let &Declaration { name, title, description, hints, scope, rate, timeout, raw_output, exactly_one_of, .. } =
+        declaration;
+    let info = ToolInfo::new(name.to_owned(), description.trim().to_owned());
+    let info = ToolInfo { title: title.map(Into::into), scope: scope.map(Into::into), hints, ..info };
+    let tool =
+        Tool { output, rate, timeout, raw_output, ..Tool::new(info, Input::Declared(declaration), function, failures) };
+    if exactly_one_of.is_empty() { tool } else { tool.exactly_one_of(exactly_one_of.iter().copied()) }
+}

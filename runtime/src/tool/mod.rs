@@ -1,0 +1,215 @@
+//! A tool before it joins a toolset: declared by the macros, or made at run time.
+
+#[expect(missing_docs, reason = "for generated code")]
+pub(crate) mod declaration;
+mod headers;
+mod info;
+pub(crate) mod input;
+#[expect(missing_docs, reason = "for generated code")]
+pub(crate) mod invoke;
+#[expect(missing_docs, reason = "for generated code")]
+pub(crate) mod marker;
+mod rules;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use self::declaration::Declaration;
+pub(crate) use self::headers::Mirrored;
+pub use self::info::{Hints, Icon, ToolInfo};
+use self::invoke::{Function, Shared};
+use crate::failure::spec::FailureList;
+use crate::guards::Rate;
+use crate::output::returns::DynamicResult;
+use crate::schema::derived::Derive;
+use crate::{BuildError, ToolContext};
+
+/// One tool. [`tools!`](crate::tools) makes them from functions, and [`Tool::dynamic`] from a schema.
+///
+/// There is a setter for each key of [`#[mcp_tool]`](macro@crate::mcp_tool), and they work on either sort.
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// Empty the cache.
+/// #[mcp_tool]
+/// fn flush() {}
+///
+/// let for_admins = tools![flush].into_iter().map(|tool| tool.scope("admin"));
+/// let toolset = Toolset::builder().tools(for_admins).build()?;
+/// assert_eq!(toolset.list(&Caller::anonymous()).count(), 0);
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Tool {
+    /// Its schemas are filled in by `build()`.
+    pub(crate) info: ToolInfo,
+    pub(crate) input: Input,
+    pub(crate) output: Option<Derive>,
+    pub(crate) failures: FailureList,
+    pub(crate) function: Function,
+    pub(crate) receiver: Option<Shared>,
+    pub(crate) rate: Option<Rate>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) raw_output: bool,
+    pub(crate) choices: Vec<Vec<String>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Input {
+    Declared(&'static Declaration),
+    Schema(Value),
+}
+
+impl Tool {
+    pub(crate) fn new(info: ToolInfo, input: Input, function: Function, failures: FailureList) -> Self {
+        Self {
+            info,
+            input,
+            function,
+            failures,
+            output: None,
+            receiver: None,
+            rate: None,
+            timeout: None,
+            raw_output: false,
+            choices: Vec::new(),
+        }
+    }
+
+    /// A tool known only at run time. Its schema is advertised and enforced as written, with the usual repairs.
+    ///
+    /// ```
+    /// use serde_json::{Value, json};
+    /// use toolfix::prelude::*;
+    ///
+    /// let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } }, "required": ["text"] });
+    /// let shout = Tool::dynamic("shout", "Put text in capitals.", schema, |arguments: Value, _: ToolContext| async move {
+    ///     arguments["text"].as_str().unwrap_or_default().to_uppercase()
+    /// })?;
+    /// let toolset = Toolset::builder().tool(shout.read_only(true)).build()?;
+    /// # Ok::<(), toolfix::BuildError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the schema's root is not `"type": "object"`, or it has a keyword that would not be enforced.
+    pub fn dynamic<F, Fut>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        schema: Value,
+        run: F,
+    ) -> Result<Self, BuildError>
+    where
+        F: Fn(Value, ToolContext) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output: DynamicResult> + Send + 'static,
+    {
+        use crate::output::returns::sealed::Finish;
+
+        let info = ToolInfo::new(name.into(), description.into());
+        input::of_schema(&schema).map_err(|problems| BuildError::of_tool(&info.name, problems))?;
+        let mut failures = FailureList::default();
+        Fut::Output::list_failures(&mut failures);
+        let function = Function::Asynchronous(Arc::new(move |call, _| {
+            let running = run(call.arguments().clone(), call.context.clone());
+            Box::pin(async move { running.await.finish() })
+        }));
+        Ok(Self::new(info, Input::Schema(schema), function, failures))
+    }
+
+    /// What the tool is called, and what it says of itself. Its schemas are empty until the toolset is built.
+    pub fn info(&self) -> &ToolInfo {
+        &self.info
+    }
+
+    /// Sets the name on the wire. Links to a declared tool follow it.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.info.name = name.into();
+        self
+    }
+
+    /// Sets the name that people see.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.info.title = Some(title.into());
+        self
+    }
+
+    /// Sets what the model is told about the tool.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.info.description = description.into();
+        self
+    }
+
+    /// Says whether the tool changes nothing.
+    pub fn read_only(mut self, read_only: bool) -> Self {
+        self.info.hints.read_only = Some(read_only);
+        self
+    }
+
+    /// Says whether the tool may delete or overwrite.
+    pub fn destructive(mut self, destructive: bool) -> Self {
+        self.info.hints.destructive = Some(destructive);
+        self
+    }
+
+    /// Says whether a second, equal call has no further effect.
+    pub fn idempotent(mut self, idempotent: bool) -> Self {
+        self.info.hints.idempotent = Some(idempotent);
+        self
+    }
+
+    /// Says whether the tool reaches things outside the server's own domain.
+    pub fn open_world(mut self, open_world: bool) -> Self {
+        self.info.hints.open_world = Some(open_world);
+        self
+    }
+
+    /// Hides the tool from callers who lack this scope. It replaces any earlier one.
+    pub fn scope(mut self, scope: impl Into<String>) -> Self {
+        self.info.scope = Some(scope.into());
+        self
+    }
+
+    /// Limits each caller's calls to this tool, within the toolset's own limit.
+    pub fn rate_limit(self, rate: Rate) -> Self {
+        Self { rate: Some(rate), ..self }
+    }
+
+    /// Ends a call that takes longer, with the failure `timed_out`.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Sends results as they are, terminal escapes and hidden characters included.
+    pub fn raw_output(self, raw_output: bool) -> Self {
+        Self { raw_output, ..self }
+    }
+
+    /// Demands exactly one of these optional arguments, by their names on the wire.
+    pub fn exactly_one_of(mut self, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.choices.push(arguments.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Adds an entry to the tool's `_meta` in `tools/list`.
+    pub fn meta(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.info.meta.insert(key.into(), value.into());
+        self
+    }
+
+    /// Adds an icon.
+    pub fn icon(mut self, icon: Icon) -> Self {
+        self.info.icons.push(icon);
+        self
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tool").field("name", &self.info.name).finish_non_exhaustive()
+    }
+}

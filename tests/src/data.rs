@@ -1,0 +1,68 @@
+//! Public test data that is not part of the project. `TOOLFIX_TEST_DATA` names its folder.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
+
+use crate::wire::Era;
+
+pub fn folder() -> Option<PathBuf> {
+    std::env::var_os("TOOLFIX_TEST_DATA").map(PathBuf::from)
+}
+
+pub fn read(path: &std::path::Path) -> Value {
+    let text = std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    serde_json::from_str(&text).unwrap()
+}
+
+const DEFINITIONS: [&str; 11] = [
+    "JSONRPCMessage",
+    "CallToolResult",
+    "InputRequiredResult",
+    "ListToolsResult",
+    "InitializeResult",
+    "DiscoverResult",
+    "ProgressNotification",
+    "ElicitRequest",
+    "MissingRequiredClientCapabilityError",
+    "HeaderMismatchError",
+    "EmptyResult",
+];
+
+/// Holds a value against one definition of the protocol's own schema, if that is at hand.
+pub fn assert_conforms(era: Era, definition: &str, value: &Value) {
+    static VALIDATORS: [[OnceLock<jsonschema::Validator>; DEFINITIONS.len()]; 2] =
+        [const { [const { OnceLock::new() }; DEFINITIONS.len()] }; 2];
+    let Some(folder) = folder() else { return };
+    let at = DEFINITIONS.iter().position(|known| *known == definition).expect("a listed definition");
+    let validator = VALIDATORS[era as usize][at].get_or_init(|| {
+        let mut schema = read(&folder.join(format!("mcp-schema/{}.json", era.version())));
+        schema["$ref"] = json!(format!("#/$defs/{definition}"));
+        jsonschema::validator_for(&schema).unwrap()
+    });
+    if let Err(error) = validator.validate(value) {
+        panic!("not a {definition} of {}: {error}\n{value}", era.version());
+    }
+}
+
+/// Holds a server's message against the protocol's schema. `method` is that of the request which it answers.
+pub fn assert_message_conforms(era: Era, method: Option<&str>, message: &Value) {
+    assert_conforms(era, "JSONRPCMessage", message);
+    let (definition, part) = match (message["method"].as_str().or(method), message["error"]["code"].as_i64()) {
+        (_, Some(-32020)) if era == Era::Modern => ("HeaderMismatchError", message),
+        (_, Some(-32021)) if era == Era::Modern => ("MissingRequiredClientCapabilityError", message),
+        (_, Some(_)) => return,
+        (Some("notifications/progress"), _) => ("ProgressNotification", message),
+        (Some("elicitation/create"), _) => ("ElicitRequest", message),
+        (Some("tools/call"), _) if message["result"]["resultType"] == "input_required" => {
+            ("InputRequiredResult", &message["result"])
+        }
+        (Some("tools/call"), _) => ("CallToolResult", &message["result"]),
+        (Some("tools/list"), _) => ("ListToolsResult", &message["result"]),
+        (Some("initialize"), _) => ("InitializeResult", &message["result"]),
+        (Some("server/discover"), _) => ("DiscoverResult", &message["result"]),
+        _ => return,
+    };
+    assert_conforms(era, definition, part);
+}

@@ -1,0 +1,4 @@
+//! What the tests share: a client that speaks raw JSON-RPC, and the data from outside the project.
+
+pub mod data;
+pub mod wire;
