@@ -2,3 +2,8 @@
 
 pub mod data;
 pub mod wire;
+
+#[cfg(doctest)]
+mod pages {
+    include!(concat!(env!("OUT_DIR"), "/pages.rs"));
+}
