@@ -24,3 +24,9 @@ pub use crate::tool::marker::{Declared, Entry, Method, Methods, NotATool, entry,
 pub mod fallbacks {
     pub use crate::output::returns::{NotContent as _, NotOption as _, NotOutput as _, NotResult as _};
 }
+
+/// A tool's check and decode alone, for the benchmarks.
+pub fn admitter<'a>(toolset: &'a crate::Toolset, name: &str) -> Option<impl Fn(serde_json::Value) -> bool + use<'a>> {
+    let signature = &toolset.entry(name)?.binding.signature;
+    Some(move |mut arguments| signature.admit(&mut arguments, true, &toolset.0.limits, &mut Vec::new()).is_ok())
+}

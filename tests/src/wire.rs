@@ -90,6 +90,10 @@ impl Client {
         client
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
     pub async fn write_line(&mut self, line: &str) {
         self.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).await.unwrap();
     }

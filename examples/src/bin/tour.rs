@@ -14,7 +14,7 @@ use toolfix::prelude::*;
 use toolfix_examples::basket::Shop;
 use toolfix_examples::flights;
 
-const BASKET_LIFETIME: Duration = Duration::from_secs(1);
+const BASKET_LIFETIME: Duration = Duration::from_secs(2);
 
 /// Share a fare equally. It has a bug, on purpose: it lets `people` be zero.
 #[mcp_tool(read_only)]

@@ -14,7 +14,10 @@ pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: us
         Value::String(text) => text.len() <= 4 * longest && text.chars().count() <= longest,
         other => !other.is_array() && !other.is_object() && !other.is_null(),
     };
+    let admits = checker.admits(ids);
     let (members, candidates) = match sent {
+        // A value of an allowed type is not helped by becoming one of another.
+        _ if admits.has_any(Types::of(sent)) && !sent.is_string() => return None,
         Value::Array(items) => {
             (Vec::new(), only(items.iter()).filter(|item| is_short(item)).cloned().into_iter().collect())
         }
@@ -24,7 +27,7 @@ pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: us
             let candidates = respellings(checker, ids, text, &members);
             (members, candidates)
         }
-        _ if checker.admits(ids).has_any(Types::ARRAY) => (Vec::new(), vec![vec![sent.clone()].into()]),
+        _ if admits.has_any(Types::ARRAY) => (Vec::new(), vec![vec![sent.clone()].into()]),
         _ => return None,
     };
     let mut passing: Vec<Value> = Vec::new();
@@ -61,6 +64,9 @@ fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> V
             }
             _ => None,
         });
+    }
+    if admits.has_any(Types::STRING) {
+        return spellings;
     }
     if admits.has_any(Types::BOOLEAN) {
         spellings.extend(text.to_lowercase().parse::<bool>().ok().map(Value::from));

@@ -77,7 +77,9 @@ impl Toolset {
             Value::Null => Value::Object(serde_json::Map::new()),
             Value::Object(_) => arguments,
             _ => {
-                return Reply::ProtocolError(ProtocolError::invalid_params("The arguments of a call must be an object"));
+                return Reply::ProtocolError(ProtocolError::invalid_params(
+                    "The arguments of a call must be an object",
+                ));
             }
         };
         match self.find(caller, name) {

@@ -100,6 +100,9 @@ impl<'v> Explainer<'v> {
                 names.push(name);
             }
         }
+        let (checker, name_rules): (_, Vec<_>) =
+            (self.checker, resolved.objects().filter_map(|object| object.names).collect());
+        let is_bad_key = |key: &str| !name_rules.is_empty() && !checker.passes(&name_rules, &key.into());
         let mut strays = keys::Strays::among(resolved, fields, &names);
         for &name in &names {
             let needed_by = || {
@@ -109,6 +112,7 @@ impl<'v> Explainer<'v> {
                     .find(|(key, needed)| fields.contains_key(key) && needed.iter().any(|it| it == name))
             };
             match fields.get(name) {
+                Some(_) if is_bad_key(name) => {}
                 Some(value) => self.at(Step::Declared(name), |this| this.explain(&resolved.field(name).ids, value)),
                 None if strays.supply(name) => {}
                 None if resolved.requires(name) => {
@@ -128,9 +132,8 @@ impl<'v> Explainer<'v> {
             }
         }
 
-        let name_rules: Vec<_> = resolved.objects().filter_map(|object| object.names).collect();
         for (key, value) in fields {
-            if !name_rules.is_empty() && !self.checker.passes(&name_rules, &key.as_str().into()) {
+            if is_bad_key(key) {
                 self.at(Step::Sent(key), |this| this.wrong_key(&name_rules));
             } else if !names.contains(&key.as_str()) {
                 let field = resolved.field(key);

@@ -1,0 +1,85 @@
+//! Memory that must not grow with what callers do. Bytes are counted for each thread, so the tests are exact.
+#![expect(unsafe_code, reason = "an allocator that counts")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use serde_json::json;
+use toolfix::prelude::*;
+use toolfix_tests::{echo, failure};
+
+thread_local! {
+    static LIVE: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every request goes to the system's allocator unchanged, and counting does not allocate.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE.set(LIVE.get() + layout.size().cast_signed());
+        PEAK.set(PEAK.get().max(LIVE.get()));
+        // SAFETY: the caller keeps `alloc`'s contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE.set(LIVE.get() - layout.size().cast_signed());
+        // SAFETY: the caller keeps `dealloc`'s contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// The most bytes that were live during the work, above those live before it.
+async fn peak_of<T>(work: impl Future<Output = T>) -> (T, isize) {
+    let before = LIVE.get();
+    PEAK.set(before);
+    (work.await, PEAK.get() - before)
+}
+
+#[tokio::test]
+async fn forty_thousand_problems_cost_less_than_the_call_itself() {
+    let row = json!({ "type": "object", "properties": { "age": { "type": "integer", "minimum": 0 } }, "additionalProperties": false });
+    let toolset = echo(json!({ "type": "object", "properties": { "rows": { "type": "array", "items": row } }, "additionalProperties": false }), false).unwrap();
+    let wrong_values = || json!({ "rows": vec![json!({ "age": -1 }); 40_000] });
+    let wrong_types = || json!({ "rows": vec![1; 40_000] });
+    let unknown_keys = || (0..40_000).map(|n| (format!("key{n}"), 1)).collect();
+    for make in [wrong_values, wrong_types, unknown_keys] {
+        let (arguments, call_itself) = peak_of(async { make() }).await;
+        let (reply, explaining) = peak_of(toolset.call("echo", arguments)).await;
+        assert!(failure(reply).text().contains("- And 39990 more problems."));
+        assert!(explaining < 64 << 10 && explaining < call_itself, "{explaining} bytes beside {call_itself}");
+    }
+}
+
+/// Do nothing.
+#[mcp_tool]
+async fn ping() {}
+
+#[tokio::test(start_paused = true)]
+async fn a_million_callers_fit_in_a_few_megabytes_and_free_no_one() {
+    let toolset = Toolset::builder().tools(tools![ping]).rate_limit(Rate::per_hour(2)).build().unwrap();
+    let greedy = Caller::new("greedy");
+    for _ in 0..2 {
+        toolset.call_as(&greedy, "ping", json!({})).await;
+    }
+    let flood = async {
+        for n in 0..1_000_000_u32 {
+            toolset
+                .call_as(
+                    &Caller::anonymous_at(std::net::Ipv4Addr::from_bits(n).into()),
+                    "ping",
+                    serde_json::Value::Null,
+                )
+                .await;
+        }
+    };
+    let ((), peak) = peak_of(flood).await;
+    assert!(peak < 5 << 20, "{peak} bytes");
+    assert_eq!(toolset.stats().tools()["ping"].successes(), 1_000_002);
+    assert_eq!(failure(toolset.call_as(&greedy, "ping", json!({})).await).code(), Some("rate_limited"));
+}
