@@ -21,10 +21,6 @@ impl Errors {
     pub fn count(&self) -> usize {
         self.0.len()
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 impl ToTokens for Errors {
@@ -34,7 +30,7 @@ impl ToTokens for Errors {
 }
 
 /// The known word that `written` is most likely a slip for.
-pub fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
+fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
     let fold = |word: &str| word.to_lowercase().replace(['_', '-'], "");
     let written = fold(written);
     known

@@ -3,6 +3,7 @@
 //! `failure` and `tool` each go parse → check → expand. Every mistake is collected on the way, and an
 //! item with mistakes still expands to a stub, so that one mistake gives one error.
 
+mod blame;
 mod errors;
 mod failure;
 mod grammar;

@@ -1,12 +1,11 @@
 //! Resolving the path of a tool, so that a path to anything else is an error in our words.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Path;
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
-use crate::syntax::relocated;
+use crate::blame::{inferred_at, item_of};
 
 /// The hidden constant that marks a method as a tool.
 pub fn method_marker(method: &Ident) -> Ident {
@@ -18,40 +17,44 @@ pub fn is_method(path: &Path) -> bool {
     path.segments.iter().rev().nth(1).is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase))
 }
 
-/// The `Entry` of a function that is a tool.
-pub fn function_entry(runtime: impl ToTokens, path: &Path) -> TokenStream {
-    let span = path.segments.last().map_or_else(|| path.span(), |last| last.ident.span());
-    let tool = Ident::new("__Tool", span);
-    let private = relocated(quote!(#runtime::__private), span);
-    // A tool's name is a type as well as a function. The import of a plain function brings no type,
-    // so the outer import shows through, and fails a bound that explains itself.
-    quote_spanned! {span=> {
-        #[allow(unused_imports)]
-        use #private::NotATool as #tool;
+/// A constant of the `DeclaredTool` that a function is. `__private` must be in scope.
+pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
+    let Some(name) = path.segments.last().map(|last| &last.ident) else { return TokenStream::new() };
+    let constant = item_of(name, "DeclaredTool", constant);
+    // A tool's name is a type as well as a function. The import of a plain function brings no type, so `NotATool`
+    // shows through, and fails a bound that explains itself. Both take the user's name, which errors then quote.
+    quote_spanned! {name.span()=> {
+        #[allow(deprecated, unused_imports)]
+        use #path as __Tool;
         {
-            use #path as #tool;
-            #private::entry::<#tool>()
+            #[allow(unused_imports)]
+            use __private::NotATool as #name;
+            {
+                #[allow(deprecated, unused_imports)]
+                use __Tool as #name;
+                #constant
+            }
         }
     }}
 }
 
-/// The wire name of the tool that a link names.
-pub fn wire_name(runtime: &Path, path: &Path) -> TokenStream {
+/// The wire name of the tool that a link names. `__private` must be in scope.
+pub fn wire_name(path: &Path) -> TokenStream {
     if !is_method(path) {
-        let entry = function_entry(runtime, path);
-        return quote!((#entry).name);
+        return function_constant(path, "NAME");
     }
     let mut marked = path.clone();
     let Some(method) = marked.segments.last_mut() else { return TokenStream::new() };
-    let marker = method_marker(&method.ident);
-    method.ident = Ident::new(&marker.to_string(), method.ident.span());
+    let (marker, span) = (method_marker(&method.ident), method.ident.span());
+    method.ident = Ident::new(&marker.to_string(), span);
+    let bound = item_of(inferred_at(span), "ToolMethod", "SAME");
     // An inherent constant wins over a trait's, so the trait's is seen only if the method is no tool.
     quote! {{
         #[allow(dead_code, non_upper_case_globals)]
-        trait Fallback {
-            const #marker: #runtime::__private::NotATool = #runtime::__private::NotATool("");
+        trait __Fallback {
+            const #marker: __private::NotATool = __private::NotATool;
         }
-        impl<T: ?::core::marker::Sized> Fallback for T {}
-        #runtime::__private::method(#marked).0
+        impl<T: ?::core::marker::Sized> __Fallback for T {}
+        #marked.name(#bound)
     }}
 }

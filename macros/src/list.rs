@@ -51,16 +51,17 @@ pub fn expand(input: TokenStream) -> TokenStream {
         } else if attrs.is_empty() && !listed.insert(written.clone()) {
             errors.add(path, format!("`{written}` is listed twice"), "keep one of them");
         } else {
-            let entry = link::function_entry(&runtime, path);
+            let entry = link::function_constant(path, "ENTRY");
             items.push(quote!(#(#attrs)* #entry));
         }
     }
     quote! {{
         #errors
-        const __TOOLS: &[#runtime::__private::Entry] = &[#(#items),*];
-        const _: () = if let ::core::option::Option::Some(clash) = #runtime::__private::name_clash(__TOOLS) {
+        use #runtime::__private;
+        const __TOOLS: &[__private::Entry] = &[#(#items),*];
+        const _: () = if let ::core::option::Option::Some(clash) = __private::name_clash(__TOOLS) {
             ::core::panic!("{}", clash)
         };
-        #runtime::__private::make_all(__TOOLS)
+        __private::make_all(__TOOLS)
     }}
 }

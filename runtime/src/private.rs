@@ -1,26 +1,34 @@
 //! All that generated code names. None of it is part of the public API.
+//!
+//! Generated code states each bound as `<Type as Trait>::ITEM`. rustc then blames the user's type in the trait's own
+//! words, where a bound on a function would also quote that function's source.
 
+pub use std::assert;
 pub use std::string::String;
 pub use std::sync::Arc;
 pub use std::vec::Vec;
 
 pub use toolfix_macros::tools;
 
-pub use crate::arguments::{ArgumentType, Check};
-pub use crate::failure::fields::{
-    Detail, ParamName, Placeholder, hand_over, param_name, show, show_formatted, wait, with_detail,
-};
+pub use crate::failure::fields::{Detail, Formatted, ParamName, Placeholder, Transparent, Wait, with_detail};
 pub use crate::failure::spec::{FailureList, FailureSpec, Piece, Source};
-pub use crate::output::returns::{Probe, returns};
+pub use crate::output::returns::{Probe, ToolError, ToolResult};
 pub use crate::schema::Number;
 pub use crate::tool::Hints;
 pub use crate::tool::declaration::{
-    Bounds, Constant, Declaration, Parameter, Rule, Setting, StateType, characters, default_text, default_value,
+    Bound, Bounds, CheckResult, Constant, Declaration, DefaultText, DefaultValue, Parameter, Rule, Setting,
+    ToolArgument, characters,
 };
-pub use crate::tool::invoke::{asynchronous, blocking, run_on_any_thread};
-pub use crate::tool::marker::{Declared, Entry, Method, Methods, NotATool, entry, make_all, method, name_clash};
+pub use crate::tool::invoke::{
+    Context, State, asynchronous, blocking, probe_asynchronous, probe_blocking, run_on_any_thread,
+};
+pub use crate::tool::marker::{DeclaredTool, Entry, Method, Methods, NotATool, ToolMethod, make_all, name_clash};
+
+/// `Inferred<_>` is `_` in several tokens, so that an error about it can span several of the user's.
+pub type Inferred<T> = T;
 
 /// The traits whose methods apply where a probe has no inherent one.
 pub mod fallbacks {
     pub use crate::output::returns::{NotContent as _, NotOption as _, NotOutput as _, NotResult as _};
+    pub use crate::tool::declaration::NotANumber as _;
 }

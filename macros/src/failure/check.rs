@@ -47,7 +47,7 @@ pub enum Source<'a, T> {
     Field(&'a Field<'a>, Span),
 }
 
-/// The cases of the variants that have no mistake.
+/// A case for each variant that can be expanded, less its parts that have mistakes.
 pub fn cases<'a>(variants: &'a [Variant<'a>], errors: &mut Errors) -> Vec<Case<'a>> {
     let mut codes: Vec<(String, &Variant)> = Vec::new();
     let mut cases = Vec::new();
@@ -69,7 +69,7 @@ pub fn cases<'a>(variants: &'a [Variant<'a>], errors: &mut Errors) -> Vec<Case<'
                 refuse_the_rest(variant, "internal", "nothing of it reaches the model", errors);
                 Some(Class::Internal { code })
             } else {
-                shown(variant, code, errors).map(|shown| Class::Shown(Box::new(shown)))
+                Some(Class::Shown(Box::new(shown(variant, code, errors))))
             }
         };
         cases.extend(class.map(|class| Case { variant, class }));
@@ -102,11 +102,9 @@ fn refuse_the_rest(variant: &Variant, class: &str, because: &str, errors: &mut E
         }
     }
     let allowed = [class, "crate", if class == "internal" { "code" } else { class }];
-    for key in variant.keys.iter().filter(|key| !allowed.contains(&key.name())) {
+    let field_keys = variant.fields.iter().flat_map(|field| field.keys.iter());
+    for key in variant.keys.iter().chain(field_keys).filter(|key| !allowed.contains(&key.name())) {
         refuse(&key.ident, key.name());
-    }
-    for field in variant.fields.iter().filter(|field| field.detail || field.verbatim) {
-        refuse(field.ty, if field.detail { "detail" } else { "verbatim" });
     }
 }
 
@@ -133,8 +131,7 @@ fn name_in_words(variant: &Variant) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-fn shown<'a>(variant: &'a Variant<'a>, code: String, errors: &mut Errors) -> Option<Shown<'a>> {
-    let before = errors.count();
+fn shown<'a>(variant: &'a Variant<'a>, code: String, errors: &mut Errors) -> Shown<'a> {
     let keys = &variant.keys;
     let message = message(variant, errors);
     let fix = fix(variant, message.as_deref(), errors);
@@ -151,8 +148,15 @@ fn shown<'a>(variant: &'a Variant<'a>, code: String, errors: &mut Errors) -> Opt
         let what = format!("`retry_after` tells the model to call again, and `then = {then}` tells it otherwise");
         errors.add(&key.ident, what, "keep one of them");
     }
-    let shown = Shown { code, kind, then, message: message?, fix: fix?, param, retry_after_millis };
-    (errors.count() == before).then_some(shown)
+    Shown {
+        code,
+        kind,
+        then,
+        message: message.unwrap_or_default(),
+        fix: fix.unwrap_or_default(),
+        param,
+        retry_after_millis,
+    }
 }
 
 fn source<'a, T>(
@@ -172,7 +176,13 @@ fn source<'a, T>(
     };
     let field = variant.fields.iter().find(|field| field.name == name);
     if field.is_none() {
-        let help = format!("put a fixed value in quotes; {}", field_choices(variant, &name));
+        let fixed = if key.name() == "param" {
+            format!("to name the argument, write `param = \"{name}\"`")
+        } else {
+            "put a fixed wait in quotes, as in `retry_after = \"5s\"`".to_owned()
+        };
+        let help =
+            if variant.fields.is_empty() { fixed } else { format!("{}\nhelp: {fixed}", field_choices(variant, &name)) };
         errors.add(&expr, format!("`{}` has no field `{name}`", variant.ident), help);
     }
     Some(Source::Field(field?, span))
@@ -301,7 +311,14 @@ fn placeholder<'a>(
 ) -> Option<Piece<'a>> {
     const DETAIL: &str = "to show it on purpose, as a quoted block, mark the field `#[failure(detail)]`";
     let (what, help) = match (variant.fields.iter().find(|field| field.name == name), spec.as_deref()) {
-        (None, _) => (format!("`{{{name}}}` is not a field of `{}`", variant.ident), field_choices(variant, name)),
+        (None, _) if name.is_empty() => (
+            "a placeholder must name its field".to_owned(),
+            format!("write it as in `{{left}}` or `{{0}}`; {}", field_choices(variant, name)),
+        ),
+        (None, _) => (
+            format!("`{{{name}}}` is not a field of `{}`", variant.ident),
+            format!("{}\nhelp: for a brace itself, write `{{{{` or `}}}}`", field_choices(variant, name)),
+        ),
         (Some(field), _) if field.is_source => (
             format!("`{{{name}}}` is this error's source, and its text would reach the model"),
             format!("remove the placeholder: the log has the source already\nhelp: {DETAIL}"),
@@ -310,9 +327,9 @@ fn placeholder<'a>(
             format!("`{{{name}:{spec}}}` would show Rust's debug text to the model"),
             format!("write `{{{name}}}`, which shows the value as the model would send it"),
         ),
-        (_, Some(spec)) if spec.contains('$') || spec.contains(".*") => (
-            format!("`{{{name}:{spec}}}` takes its width or precision from elsewhere"),
-            format!("write the number itself, as in `{{{name}:.2}}`"),
+        (_, Some(spec)) if template::format_trait(spec).is_none() => (
+            format!("`{{{name}:{spec}}}` has a format spec that a template cannot use"),
+            format!("write a fixed width or precision, as in `{{{name}:.2}}`, or only `{{{name}}}`"),
         ),
         (Some(field), _) => return Some(Piece::Field { field, spec, span: literal.span() }),
     };

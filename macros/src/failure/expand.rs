@@ -7,20 +7,22 @@ use syn::{DeriveInput, Path, WherePredicate, parse_quote};
 
 use super::check::{Case, Class, Piece, Shown, Source};
 use super::parse::Field;
+use super::template;
+use crate::blame::{generated_at, inferred_at, item_of};
 use crate::link;
-use crate::syntax::{generated_at, mentions, option};
+use crate::syntax::{mentions, option};
 
 pub fn implementation(item: &DeriveInput, runtime: &Path, cases: &[Case], complete: bool) -> TokenStream {
     let mut out = Expansion {
         runtime,
-        private: quote!(#runtime::__private),
+        own_names: [item.ident.to_string(), "Self".to_owned()],
         type_params: item.generics.type_params().map(|param| param.ident.to_string()).collect(),
         bounds: Vec::new(),
         specs: Vec::new(),
         listings: Vec::new(),
     };
     let arms: Vec<_> = cases.iter().map(|case| out.arm(case)).collect();
-    let Expansion { private, bounds, specs, listings, .. } = out;
+    let Expansion { bounds, specs, listings, .. } = out;
 
     let name = &item.ident;
     let mut generics = item.generics.clone();
@@ -33,7 +35,9 @@ pub fn implementation(item: &DeriveInput, runtime: &Path, cases: &[Case], comple
     let broken = (!complete).then(|| quote!(#[allow(unreachable_patterns)] _ => ::core::unreachable!()));
     quote! {
         const _: () = {
-            static SPECS: &[#private::FailureSpec] = &[#(#specs),*];
+            use #runtime::__private;
+
+            static SPECS: &[__private::FailureSpec] = &[#(#specs),*];
 
             #[automatically_derived]
             #[allow(deprecated)]
@@ -42,7 +46,7 @@ pub fn implementation(item: &DeriveInput, runtime: &Path, cases: &[Case], comple
                     match *self { #(#arms,)* #broken }
                 }
 
-                fn list_failures(list: &mut #private::FailureList) {
+                fn list_failures(list: &mut __private::FailureList) {
                     list.extend(SPECS);
                     #(#listings)*
                 }
@@ -53,7 +57,7 @@ pub fn implementation(item: &DeriveInput, runtime: &Path, cases: &[Case], comple
 
 struct Expansion<'a> {
     runtime: &'a Path,
-    private: TokenStream,
+    own_names: [String; 2],
     type_params: Vec<String>,
     bounds: Vec<WherePredicate>,
     specs: Vec<TokenStream>,
@@ -73,25 +77,27 @@ impl Expansion<'_> {
     /// The field's value. If its type is generic, the impl gains the bound that this use needs.
     fn field(&mut self, field: &Field, span: Span, bound: TokenStream) -> Ident {
         let ty = field.ty;
-        if mentions(ty, &self.type_params) {
+        // A bound on a type that holds this one would depend on itself.
+        if mentions(ty, &self.type_params) && !mentions(ty, &self.own_names) {
             self.bounds.push(parse_quote!(#ty: #bound));
         }
         binding(field, span)
     }
 
     fn arm(&mut self, case: &Case) -> TokenStream {
-        let (runtime, private) = (self.runtime, self.private.clone());
+        let runtime = self.runtime;
         let index = self.specs.len();
         let failure = match &case.class {
             Class::Transparent(field) => {
                 let ty = field.ty;
                 let inner = self.field(field, ty.span(), quote!(#runtime::ToolFailure));
-                self.listings.push(quote!(list.include::<#ty>();));
-                // The same bound at the same tokens as in the listing, so rustc reports it once.
-                quote!(#private::hand_over::<#ty>(#inner))
+                // The same bound at the same tokens, so rustc reports it once.
+                let [list, hand_over] = ["list", "hand_over"].map(|item| item_of(ty, "Transparent", item));
+                self.listings.push(quote!(#list(list);));
+                quote!(#hand_over(#inner))
             }
             Class::Internal { code } => {
-                self.specs.push(quote!(#private::FailureSpec::internal(#code)));
+                self.specs.push(quote!(__private::FailureSpec::internal(#code)));
                 quote!(SPECS[#index].fill(&[]))
             }
             Class::Shown(shown) => self.shown(shown, &case.variant.fields),
@@ -104,7 +110,7 @@ impl Expansion<'_> {
     }
 
     fn shown(&mut self, shown: &Shown, fields: &[Field]) -> TokenStream {
-        let (runtime, private) = (self.runtime, self.private.clone());
+        let runtime = self.runtime;
         let index = self.specs.len();
         let mut values = Vec::new();
         let message = self.pieces(&shown.message, &mut values);
@@ -113,29 +119,33 @@ impl Expansion<'_> {
         let mut failure = quote!(SPECS[#index].fill(&[#(#values),*]));
 
         let param = option(shown.param.as_ref().map(|param| match param {
-            Source::Fixed(name) => quote!(#private::Source::Fixed(#name)),
+            Source::Fixed(name) => quote!(__private::Source::Fixed(#name)),
             Source::Field(field, span) => {
-                let (name, value) = (&field.name, self.field(field, *span, quote!(#private::ParamName)));
-                failure = quote!(#failure.param(#private::param_name(#value)));
-                quote!(#private::Source::Field(#name))
+                let (name, value) =
+                    (&field.name, self.field(field, *span, quote!(::core::convert::AsRef<::core::primitive::str>)));
+                let text = item_of(inferred_at(*span), "ParamName", "name");
+                failure = quote!(#failure.param(#text(#value)));
+                quote!(__private::Source::Field(#name))
             }
         }));
         let retry_after = option(shown.retry_after_millis.as_ref().map(|wait| match wait {
-            Source::Fixed(millis) => quote!(#private::Source::Fixed(::core::time::Duration::from_millis(#millis))),
+            Source::Fixed(millis) => quote!(__private::Source::Fixed(::core::time::Duration::from_millis(#millis))),
             Source::Field(field, span) => {
                 let (name, value) = (&field.name, binding(field, *span));
-                failure = quote!(#failure.retry_after(#private::wait(#value)));
-                quote!(#private::Source::Field(#name))
+                let wait = item_of(inferred_at(*span), "Wait", "duration");
+                failure = quote!(#failure.retry_after(#wait(#value)));
+                quote!(__private::Source::Field(#name))
             }
         }));
         for field in fields.iter().filter(|field| field.detail) {
-            let (verbatim, value) = (field.verbatim, self.field(field, field.ty.span(), quote!(#private::Detail)));
-            failure = quote!(#private::with_detail(#failure, #value, #verbatim));
+            let (verbatim, value) = (field.verbatim, self.field(field, field.ty.span(), quote!(::core::fmt::Display)));
+            let text = item_of(field.ty, "Detail", "text");
+            failure = quote!(__private::with_detail(#failure, #text(#value), #verbatim));
         }
 
         let (code, kind, then) = (&shown.code, camel_case(shown.kind), camel_case(shown.then));
         self.specs.push(quote! {
-            #private::FailureSpec {
+            __private::FailureSpec {
                 code: #code,
                 internal: false,
                 kind: #runtime::Kind::#kind,
@@ -151,12 +161,11 @@ impl Expansion<'_> {
 
     /// A template's table. `values` gains each distinct placeholder once, so its bound is checked once.
     fn pieces(&mut self, pieces: &[Piece], values: &mut Vec<(String, TokenStream)>) -> TokenStream {
-        let private = self.private.clone();
         let pieces = pieces.iter().map(|piece| match piece {
-            Piece::Words(words) => quote!(#private::Piece::Words(#words)),
+            Piece::Words(words) => quote!(__private::Piece::Words(#words)),
             Piece::Link(path) => {
-                let name = link::wire_name(self.runtime, path);
-                quote!(#private::Piece::Link(#name))
+                let name = link::wire_name(path);
+                quote!(__private::Piece::Link(#name))
             }
             Piece::Field { field, spec, span } => {
                 let key = format!("{}:{spec:?}", field.name);
@@ -165,19 +174,25 @@ impl Expansion<'_> {
                     values.len() - 1
                 });
                 let name = &field.name;
-                quote!(#private::Piece::Field(#name, #index))
+                quote!(__private::Piece::Field(#name, #index))
             }
         });
         quote!(&[#(#pieces),*])
     }
 
     fn placeholder(&mut self, field: &Field, spec: Option<&str>, span: Span) -> TokenStream {
-        let (private, verbatim) = (self.private.clone(), field.verbatim);
-        let value = self.field(field, span, quote!(#private::Placeholder));
-        let Some(spec) = spec else { return quote!(#private::show(#value, #verbatim)) };
-        self.field(field, span, quote!(::core::fmt::Display));
-        let format = syn::LitStr::new(&format!("{{:{spec}}}"), span);
-        let formatted = quote_spanned!(generated_at(span)=> ::core::format_args!(#format, #value));
-        quote!(#private::show_formatted(#value, #formatted, #verbatim))
+        let verbatim = field.verbatim;
+        let value = self.field(field, span, quote!(__private::Placeholder));
+        let item = |bound, item| item_of(inferred_at(span), bound, item);
+        let Some((spec, format_trait)) = spec.zip(spec.and_then(template::format_trait)) else {
+            let show = item("Placeholder", "show");
+            return quote!(#show(#value, #verbatim));
+        };
+        let format_trait = format_ident!("{format_trait}");
+        self.field(field, span, quote!(::core::fmt::#format_trait));
+        let display = (format_trait == "Display").then(|| item("Formatted", "display"));
+        let (show, format) = (item("Placeholder", "show_as"), format!("{{:{spec}}}"));
+        let formatted = quote_spanned!(generated_at(span)=> ::core::format_args!(#format, #display(#value)));
+        quote!(#show(#value, #formatted, #verbatim))
     }
 }

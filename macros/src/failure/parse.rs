@@ -34,7 +34,7 @@ pub struct Variant<'a> {
     pub fix: Option<Text<'a>>,
     pub message: Option<Text<'a>>,
     pub thiserror: Option<ErrorAttribute>,
-    /// The enum has a `#[fix]`, which was surely meant for this variant and has been reported.
+    /// A `#[fix]`, or a key that stands in for one, is in the wrong place, and that has been reported.
     pub fix_is_misplaced: bool,
 }
 
@@ -45,7 +45,6 @@ pub struct Text<'a> {
 }
 
 /// thiserror's `#[error("…")]`.
-#[derive(Clone)]
 pub struct ErrorAttribute {
     pub attr: Attribute,
     /// `None` if it has format arguments or a formatting function.
@@ -59,6 +58,7 @@ pub struct Field<'a> {
     pub is_source: bool,
     pub detail: bool,
     pub verbatim: bool,
+    pub keys: Keys,
 }
 
 pub fn item<'a>(item: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
@@ -67,7 +67,7 @@ pub fn item<'a>(item: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
     let runtime = keys.crate_path(errors);
     let variants = match &item.data {
         Data::Struct(data) => {
-            vec![Variant { is_struct: true, ..variant(&item.ident, &item.attrs, &data.fields, keys, errors) }]
+            vec![Variant { is_struct: true, ..variant(&item.ident, &item.attrs, &[], &data.fields, keys, errors) }]
         }
         Data::Enum(data) => {
             for key in keys.iter().filter(|key| key.name() != "crate") {
@@ -77,22 +77,18 @@ pub fn item<'a>(item: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
                     "put it on each variant that it is for",
                 );
             }
-            let fix_is_misplaced = refuse_texts(&item.attrs, "the whole enum", errors);
+            let fix_is_misplaced = refuse_texts(&item.attrs, "the whole enum", errors)
+                || keys.garbled
+                || keys.iter().any(|key| ["internal", "transparent"].contains(&key.name()));
             let each = |written: &'a syn::Variant| {
                 let keys = Keys::of_attributes(&written.attrs, "failure", VARIANT_KEYS, errors);
-                let mut variant = variant(&written.ident, &written.attrs, &written.fields, keys, errors);
-                if !written.attrs.iter().any(|attr| attr.path().is_ident("error")) {
-                    variant.thiserror = error_attribute(&item.attrs);
-                }
+                let mut variant = variant(&written.ident, &written.attrs, &item.attrs, &written.fields, keys, errors);
                 variant.fix_is_misplaced |= fix_is_misplaced;
                 variant
             };
             data.variants.iter().map(each).collect()
         }
-        Data::Union(data) => {
-            errors.add(data.union_token, "a union cannot be a `ToolFailure`", "use an enum or a struct");
-            Vec::new()
-        }
+        Data::Union(_) => Vec::new(),
     };
     Item { runtime, variants }
 }
@@ -108,17 +104,24 @@ fn refuse_texts(attrs: &[Attribute], place: &str, errors: &mut Errors) -> bool {
             );
         }
     }
-    attrs.iter().any(|attr| attr.path().is_ident("fix"))
+    has(attrs, "fix")
+}
+
+fn has(attrs: &[Attribute], name: &str) -> bool {
+    attrs.iter().any(|attr| attr.path().is_ident(name))
 }
 
 fn variant<'a>(
     ident: &'a Ident,
     attrs: &'a [Attribute],
+    item_attrs: &[Attribute],
     fields: &'a Fields,
     keys: Keys,
     errors: &mut Errors,
 ) -> Variant<'a> {
-    let uses_thiserror = attrs.iter().any(|attr| attr.path().is_ident("error"));
+    let is_marked_source = |field: &syn::Field| has(&field.attrs, "source") || has(&field.attrs, "from");
+    // thiserror goes by the name only when no field is marked.
+    let source_is_by_name = (has(attrs, "error") || has(item_attrs, "error")) && !fields.iter().any(is_marked_source);
     let mut fix_is_misplaced = false;
     let field = |(field, member): (&'a syn::Field, Member)| {
         fix_is_misplaced |= refuse_texts(&field.attrs, "a field", errors);
@@ -127,12 +130,12 @@ fn variant<'a>(
             Member::Named(ident) => ident.unraw().to_string(),
             Member::Unnamed(index) => index.index.to_string(),
         };
-        let marked = field.attrs.iter().any(|attr| attr.path().is_ident("source") || attr.path().is_ident("from"));
         Field {
-            is_source: marked || (uses_thiserror && name == "source"),
+            is_source: is_marked_source(field) || (source_is_by_name && name == "source"),
             detail: keys.is_set("detail", errors),
             verbatim: keys.is_set("verbatim", errors),
             ty: &field.ty,
+            keys,
             member,
             name,
         }
@@ -145,7 +148,7 @@ fn variant<'a>(
         fields,
         fix: text(attrs, "fix", errors),
         message: text(attrs, "message", errors),
-        thiserror: error_attribute(attrs),
+        thiserror: error_attribute(if has(attrs, "error") { attrs } else { item_attrs }),
         fix_is_misplaced,
     }
 }

@@ -55,6 +55,27 @@ fn link(text: &str) -> Option<(&str, &str)> {
     Some((path, after.strip_prefix(']')?))
 }
 
+/// The trait in `std::fmt` that a format spec calls on, unless it is malformed or not for a model's eyes.
+pub fn format_trait(spec: &str) -> Option<&'static str> {
+    const ALIGNMENTS: [char; 3] = ['<', '^', '>'];
+    let after_fill = &spec[spec.chars().next()?.len_utf8()..];
+    let rest = after_fill.strip_prefix(ALIGNMENTS).or_else(|| spec.strip_prefix(ALIGNMENTS)).unwrap_or(spec);
+    let rest = rest.strip_prefix(['+', '-']).unwrap_or(rest);
+    let is_digit = |c: char| c.is_ascii_digit();
+    let rest = rest.strip_prefix('#').unwrap_or(rest).trim_start_matches(is_digit);
+    let precision = rest.strip_prefix('.').filter(|digits| digits.starts_with(is_digit));
+    Some(match precision.map_or(rest, |digits| digits.trim_start_matches(is_digit)) {
+        "" => "Display",
+        "x" => "LowerHex",
+        "X" => "UpperHex",
+        "o" => "Octal",
+        "b" => "Binary",
+        "e" => "LowerExp",
+        "E" => "UpperExp",
+        _ => return None,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -81,6 +102,16 @@ mod tests {
         assert_eq!(parse("[`a`, `b`]").unwrap(), [Piece::Words("[`a`, `b`]".into())]);
         assert_eq!(parse("{left"), Err(Broken::Unclosed));
         assert_eq!(parse("left}"), Err(Broken::Unopened));
+    }
+
+    #[test]
+    fn a_format_spec_names_its_trait() {
+        for (spec, name) in [(".2", "Display"), ("é^+9.1", "Display"), ("$>8", "Display"), ("#06x", "LowerHex")] {
+            assert_eq!(format_trait(spec), Some(name), "{spec}");
+        }
+        for spec in ["?", "#x?", "p", "money", ".*", ".digits$", "1$", "."] {
+            assert_eq!(format_trait(spec), None, "{spec}");
+        }
     }
 
     #[test]

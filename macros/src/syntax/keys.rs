@@ -7,7 +7,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Path, Token};
 
 use super::{plain_expr, string_literal};
-use crate::errors::{Errors, choices, nearest};
+use crate::errors::{Errors, choices};
 
 /// A key's name, and an example of its use for error messages.
 pub type Known = (&'static str, &'static str);
@@ -55,7 +55,7 @@ impl Keys {
     fn read(&mut self, tokens: TokenStream, known: &[Known], errors: &mut Errors) {
         let entries = |input: ParseStream| {
             while !input.is_empty() {
-                match errors.keep(entry(input)) {
+                match errors.keep(entry(input, known)) {
                     Some((ident, value)) => self.insert(ident, value, known, errors),
                     None => self.garbled = true,
                 }
@@ -73,8 +73,16 @@ impl Keys {
         let written = ident.unraw().to_string();
         let Some(&known) = known.iter().find(|(name, _)| *name == written) else {
             let names: Vec<_> = known.iter().map(|(name, _)| *name).collect();
-            errors.add(&ident, format!("unknown key `{written}`"), choices(&written, &names, "keys"));
-            self.garbled |= nearest(&written, &names).is_some();
+            let help = match written.as_str() {
+                "fix" | "message" => format!("it is an attribute of its own, on a variant: `#[{written} = \"…\"]`"),
+                "min" | "max" if names.contains(&"range") => {
+                    "write a range, as in `range = 1..=9` for a number or `length = ..=80` for a string or a list"
+                        .into()
+                }
+                _ => choices(&written, &names, "keys"),
+            };
+            errors.add(&ident, format!("unknown key `{written}`"), help);
+            self.garbled = true;
             return;
         };
         if self.get(known.0).is_some() {
@@ -105,11 +113,15 @@ impl Keys {
     }
 }
 
-fn entry(input: ParseStream) -> syn::Result<(Ident, Value)> {
-    let ident = input.call(Ident::parse_any).map_err(|error| syn::Error::new(error.span(), "expected a key"))?;
+fn entry(input: ParseStream, known: &[Known]) -> syn::Result<(Ident, Value)> {
+    let mistake = |span, what: &str, key: &str| {
+        let (_, example) = known.iter().find(|(name, _)| *name == key).unwrap_or(&known[0]);
+        syn::Error::new(span, format!("{what}\nhelp: write it as in `{example}`"))
+    };
+    let ident = input.call(Ident::parse_any).map_err(|error| mistake(error.span(), "expected a key", ""))?;
     let value = if input.parse::<Option<Token![=]>>()?.is_some() {
         if input.is_empty() || input.peek(Token![,]) {
-            return Err(syn::Error::new_spanned(&ident, format!("`{ident}` has no value after its `=`")));
+            return Err(mistake(ident.span(), &format!("`{ident}` has no value after its `=`"), &ident.to_string()));
         }
         Value::Assigned(input.parse()?)
     } else if input.peek(syn::token::Paren) {
@@ -119,7 +131,10 @@ fn entry(input: ParseStream) -> syn::Result<(Ident, Value)> {
     } else {
         Value::Bare
     };
-    if input.is_empty() || input.peek(Token![,]) { Ok((ident, value)) } else { Err(input.error("expected `,`")) }
+    if input.is_empty() || input.peek(Token![,]) {
+        return Ok((ident, value));
+    }
+    Err(input.error("expected `,`\nhelp: put a comma between keys, and `=` between a key and its value"))
 }
 
 impl Key {
@@ -174,7 +189,8 @@ impl Key {
     pub fn path(&self, errors: &mut Errors) -> Option<Path> {
         match self.assigned().map(plain_expr) {
             Some(Expr::Path(path)) if path.qself.is_none() => Some(path.path.clone()),
-            _ => self.malformed("a path, without quotes", errors),
+            // Reading a quoted path all the same spares the errors that would follow from having none.
+            other => self.malformed("a path, without quotes", errors).or_else(|| string_literal(other?)?.parse().ok()),
         }
     }
 

@@ -3,7 +3,7 @@
 pub mod duration;
 pub mod keys;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
@@ -30,20 +30,6 @@ pub fn string_literal(expr: &Expr) -> Option<&LitStr> {
         Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text),
         _ => None,
     }
-}
-
-/// A span for generated code: errors point at `span`, and lints know that the user did not write it.
-pub fn generated_at(span: Span) -> Span {
-    Span::mixed_site().located_at(span)
-}
-
-/// The same tokens, blamed on `span`.
-pub fn relocated(tokens: impl ToTokens, span: Span) -> TokenStream {
-    let relocate = |mut token: proc_macro2::TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.into_token_stream().into_iter().map(relocate).collect()
 }
 
 /// Whether any of these names occurs in the tokens.

@@ -19,7 +19,8 @@ pub struct Argument<'a> {
     /// The name on the wire, at the tokens that chose it.
     pub name: LitStr,
     pub ty: &'a Type,
-    pub passing: Passing,
+    /// `None` if no caller could send this type, which has been reported.
+    pub passing: Option<Passing>,
     pub doc: Option<&'a TokenStream>,
     pub rules: Vec<Rule>,
     pub default: Option<Expr>,
@@ -88,12 +89,12 @@ pub fn check<'a>(ident: &'a Ident, written: &'a Parameter, generics: &[String], 
     }
 }
 
-fn passing(ty: &Type, errors: &mut Errors) -> Passing {
+fn passing(ty: &Type, errors: &mut Errors) -> Option<Passing> {
     if is_str(ty) {
-        return Passing::Str;
+        return Some(Passing::Str);
     }
     if option_inner(ty).is_some_and(is_str) {
-        return Passing::OptionalStr;
+        return Some(Passing::OptionalStr);
     }
     let obstacles = Obstacles::of(ty);
     if ty.to_token_stream().into_iter().last().is_some_and(|last| last.to_string() == "ToolContext") {
@@ -116,8 +117,10 @@ fn passing(ty: &Type, errors: &mut Errors) -> Passing {
             "an argument cannot be borrowed, unless it is `&str` or `Option<&str>`",
             format!("take it by value{state}"),
         );
+    } else {
+        return Some(Passing::Owned);
     }
-    Passing::Owned
+    None
 }
 
 fn default(key: &Key, ty: &Type, errors: &mut Errors) -> Option<Expr> {

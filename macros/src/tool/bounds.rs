@@ -3,13 +3,14 @@
 use std::cmp::Ordering;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit, RangeLimits, UnOp};
+use syn::{BinOp, Expr, ExprLit, Ident, Lit, Path, RangeLimits, UnOp};
 
+use crate::blame::spanning;
 use crate::errors::Errors;
 use crate::syntax::keys::Key;
-use crate::syntax::{generated_at, mentions, plain_expr};
+use crate::syntax::{mentions, plain_expr};
 
 #[derive(Clone)]
 pub enum Number {
@@ -46,12 +47,30 @@ impl Number {
         }
     }
 
-    pub fn expand(&self, private: &TokenStream) -> TokenStream {
+    pub fn expand(&self) -> TokenStream {
         match self {
-            Self::Integer(int) => quote!(#private::Number::Integer(#int)),
-            Self::Float(float) => quote!(#private::Number::Float(#float)),
-            Self::Constant(expr) => quote!(#private::Constant(#expr).number()),
+            Self::Integer(int) => quote!(__private::Number::Integer(#int)),
+            Self::Float(float) => quote!(__private::Number::Float(#float)),
+            Self::Constant(expr) => match untyped(expr) {
+                Some(variant) => quote!(__private::Number::#variant(#expr)),
+                None => {
+                    let number = Ident::new("number", expr.span());
+                    quote!(__private::Constant(#expr).#number())
+                }
+            },
         }
+    }
+}
+
+/// The variant of the runtime's `Number` for arithmetic such as `4 * 1024`, which has no type until it is given one.
+fn untyped(expr: &Expr) -> Option<TokenStream> {
+    match plain_expr(expr) {
+        Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => Some(quote!(Integer)),
+        Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) if float.suffix().is_empty() => Some(quote!(Float)),
+        Expr::Unary(unary) => untyped(&unary.expr),
+        Expr::Binary(shift) if matches!(shift.op, BinOp::Shl(_) | BinOp::Shr(_)) => untyped(&shift.left),
+        Expr::Binary(binary) => untyped(&binary.left).and(untyped(&binary.right)),
+        _ => None,
     }
 }
 
@@ -80,11 +99,10 @@ impl Bounds {
         Some(Self { min: numbers.0.flatten(), max: numbers.1.flatten(), exclusive, written })
     }
 
-    pub fn expand(&self, private: &TokenStream) -> TokenStream {
-        let [min, max] =
-            [&self.min, &self.max].map(|bound| crate::syntax::option(bound.as_ref().map(|n| n.expand(private))));
+    pub fn expand(&self) -> TokenStream {
+        let [min, max] = [&self.min, &self.max].map(|bound| crate::syntax::option(bound.as_ref().map(|n| n.expand())));
         let exclusive = self.exclusive;
-        quote!(#private::Bounds { min: #min, max: #max, exclusive: #exclusive })
+        quote!(__private::Bounds { min: #min, max: #max, exclusive: #exclusive })
     }
 }
 
@@ -105,7 +123,7 @@ pub struct Prover<'a> {
 
 pub struct Assertion {
     claims: Vec<(Number, Number, bool)>,
-    at: proc_macro2::Span,
+    at: Expr,
     message: String,
 }
 
@@ -128,20 +146,29 @@ impl Prover<'_> {
             }
         }
         if !undecided.is_empty() {
-            self.deferred.push(Assertion { claims: undecided, at: at.span(), message: format!("{what}; {help}") });
+            self.deferred.push(Assertion { claims: undecided, at: at.clone(), message: format!("{what}; {help}") });
         }
         true
     }
 }
 
 /// One constant for all of an argument's assertions, so that the first to fail hides what follows from it.
-pub fn assertions(assertions: &[Assertion], private: &TokenStream) -> TokenStream {
+pub fn assertions(assertions: &[Assertion], runtime: &Path) -> Option<TokenStream> {
     let checks = assertions.iter().map(|Assertion { claims, at, message }| {
         let claims = claims.iter().map(|(low, high, strict)| {
-            let (low, high) = (low.expand(private), high.expand(private));
+            let (low, high) = (low.expand(), high.expand());
             quote!(#low.is_below(#high, #strict))
         });
-        quote_spanned!(generated_at(*at)=> ::core::assert!(#(#claims)&&*, "{}", #message);)
+        let (name, arguments) = (quote_spanned!(at.span()=> __private::assert!), quote!(#(#claims)&&*, "{}", #message));
+        spanning(quote!(#name(#arguments)), at)
     });
-    (!assertions.is_empty()).then(|| quote!(const _: () = { #(#checks)* };)).into_token_stream()
+    (!assertions.is_empty()).then(|| {
+        quote! {
+            const _: () = {
+                #[allow(unused_imports)]
+                use #runtime::__private::{self, fallbacks::*};
+                #(#checks;)*
+            };
+        }
+    })
 }

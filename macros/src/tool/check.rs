@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, LitStr, Pat, ReceiverKind, ReturnType, Signature, Token, Type};
+use syn::{Expr, Ident, LitStr, Pat, Receiver, ReceiverKind, ReturnType, Signature, Token, Type};
 
 use super::argument::{self, Argument};
 use super::parse::{self, Parameter};
-use super::shape::{Obstacles, Shape, option_inner};
+use super::shape::{Obstacles, Shape, is_unsized, option_inner};
 use crate::errors::{Errors, choices};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
 use crate::syntax::keys::Key;
@@ -28,6 +28,8 @@ pub struct Tool<'a> {
     pub raw_output: bool,
     pub exactly_one_of: Vec<LitStr>,
     pub inputs: Vec<Input<'a>>,
+    /// Whether the signature is sound, so that expanding the tool shows no error but its mistakes of type.
+    pub is_callable: bool,
 }
 
 pub enum Input<'a> {
@@ -55,8 +57,8 @@ pub fn tool<'a>(written: &'a parse::Tool, sig: &'a Signature, generics: &[String
     }
 
     let description = match keys.get("description") {
-        Some(key) => key.text(errors).to_token_stream(),
-        None => written.doc.to_token_stream(),
+        Some(key) => key.text(errors).map(ToTokens::into_token_stream),
+        None => written.doc.clone(),
     };
     if written.doc.is_none() && keys.get("description").is_none() && !keys.garbled {
         let help = "add a doc comment (`/// …`) that says what it does and when to use it, or `description = \"…\"`";
@@ -82,11 +84,17 @@ pub fn tool<'a>(written: &'a parse::Tool, sig: &'a Signature, generics: &[String
         inputs: Vec::new(),
         sig,
         name,
-        description,
+        description: description.unwrap_or_else(|| "".to_token_stream()),
+        is_callable: false,
         hints,
     };
+    let before = errors.count();
     signature(sig, errors);
+    let is_sound = errors.count() == before;
     tool.inputs = written.parameters.iter().filter_map(|parameter| input(parameter, generics, errors)).collect();
+    tool.is_callable = is_sound
+        && tool.inputs.len() == written.parameters.len()
+        && tool.arguments().all(|argument| argument.passing.is_some());
     distinct_names(&tool, errors);
     tool.exactly_one_of =
         keys.get("exactly_one_of").and_then(|key| exactly_one_of(key, &tool, errors)).unwrap_or_default();
@@ -105,13 +113,19 @@ fn signature(sig: &Signature, errors: &mut Errors) {
             "use an `unsafe` block in the body",
         );
     }
-    if let Some(receiver) = sig.receiver().filter(|it| !matches!(it.kind, ReceiverKind::Reference(_, _, None))) {
+    if let Some(receiver) = sig.receiver().filter(|receiver| !is_shared(receiver)) {
         let help = "take `&self`, and keep what changes behind a `Mutex` or an atomic";
         errors.add(receiver, "a tool can only share `self`, since calls run concurrently", help);
     }
     if let ReturnType::Type(_, ty) = &sig.output {
         let obstacles = Obstacles::of(ty);
-        if obstacles.impl_trait {
+        if matches!(plain_type(ty), Type::Never(_)) {
+            errors.add(
+                ty,
+                "a tool must return, since its caller waits for an answer",
+                "remove `-> !`, or name a result",
+            );
+        } else if obstacles.impl_trait {
             errors.add(
                 ty,
                 "a tool's result needs a type with a name, for its schema",
@@ -127,6 +141,14 @@ fn signature(sig: &Signature, errors: &mut Errors) {
     }
 }
 
+fn is_shared(receiver: &Receiver) -> bool {
+    match &receiver.kind {
+        ReceiverKind::Reference(_, _, mutability) => mutability.is_none(),
+        ReceiverKind::Typed(_, ty) => matches!(plain_type(ty), Type::Reference(it) if it.mutability.is_none()),
+        _ => false,
+    }
+}
+
 fn input<'a>(written: &'a Parameter, generics: &[String], errors: &mut Errors) -> Option<Input<'a>> {
     if let Some(cfg) = &written.cfg {
         errors.add(
@@ -134,6 +156,7 @@ fn input<'a>(written: &'a Parameter, generics: &[String], errors: &mut Errors) -
             "`#[cfg]` cannot be on a tool's parameter",
             "put it on the whole function, and write one for each case",
         );
+        return None;
     }
     let Some(role) = written.state.as_ref().or(written.context.as_ref()) else {
         return match &written.pat {
@@ -159,8 +182,26 @@ fn input<'a>(written: &'a Parameter, generics: &[String], errors: &mut Errors) -
         (Some(_), Some(context), _) => {
             errors.add(context, "a parameter is `#[state]` or `#[context]`, not both", "keep one of them")
         }
+        (_, _, Type::Reference(shared))
+            if let Some(lifetime) = shared.lifetime.as_ref().filter(|it| it.ident == "static") =>
+        {
+            errors.add(lifetime, format!("a `#[{role_name}]` parameter is lent for one call only"), "remove `'static`");
+        }
         (None, _, _) => return Some(Input::Context(&written.ty)),
-        (_, _, Type::Reference(state)) if state.mutability.is_none() => return Some(Input::State(&state.elem)),
+        (_, _, Type::Reference(state)) if is_unsized(&state.elem) => {
+            let help = "name the type that you give to `.state(…)`, such as `&Arc<dyn Trait>`, `&String` or `&Vec<T>`";
+            errors.add(&state.elem, "state is found by its type, and no value has this one", help);
+        }
+        _ if Obstacles::of(&written.ty).impl_trait => {
+            errors.add(
+                &written.ty,
+                "a tool cannot be generic, and state is found by its type",
+                "name the type that you give to `.state(…)`",
+            );
+        }
+        (_, _, Type::Reference(state)) if state.mutability.is_none() => {
+            return Some(Input::State(plain_type(&state.elem)));
+        }
         _ => {
             let help = "take `&T`, and keep what changes behind a `Mutex` or an atomic";
             errors.add(&written.ty, "`#[state]` can only be shared, since calls run concurrently", help);

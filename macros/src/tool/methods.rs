@@ -1,10 +1,11 @@
 //! `#[mcp_tools]`: the tools among an impl block's methods.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
-use syn::{Attribute, Ident, ImplItem, ImplItemFn, ItemImpl, LitStr, Meta};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Attribute, Ident, ImplItem, ItemImpl, LitStr};
 
 use super::{check, expand, parse};
+use crate::blame::{generated_at, spanning};
 use crate::errors::Errors;
 use crate::link::method_marker;
 use crate::syntax::keys::{Keys, Known};
@@ -17,12 +18,14 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
     let runtime = keys.crate_path(&mut errors);
     let mut block = match syn::parse2::<syn::Item>(item.clone()) {
         Ok(syn::Item::Impl(block)) => block,
-        Ok(_) => {
+        Ok(other) => {
             errors.add(
                 quote!(mcp_tools),
                 "`#[mcp_tools]` goes on an impl block",
                 "for a function, write `#[mcp_tool]`",
             );
+            let is_function = matches!(other, syn::Item::Fn(_));
+            let item = if is_function { super::function(TokenStream::new(), item) } else { item };
             return quote!(#errors #item);
         }
         // rustc has reported the broken syntax in its own words.
@@ -33,13 +36,24 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
         .chain(["Self".to_owned()])
         .collect();
 
+    let tools = tools_variable();
     let mut names: Vec<(LitStr, Vec<Attribute>)> = Vec::new();
     let (mut markers, mut pushes) = (TokenStream::new(), TokenStream::new());
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        let Some(keys) = take_tool_attribute(method) else { continue };
-        let before = errors.count();
-        let written = parse::tool(keys, &method.attrs, &mut method.sig, &mut errors);
+        let keys = match parse::take_tool_attribute(&mut method.attrs) {
+            Some(keys) => keys,
+            None if parse::looks_like_a_tool(&method.attrs, &method.sig) => {
+                let what = format!("`{}` has a tool's parameters, but no `#[mcp_tool]`", method.sig.ident);
+                errors.add(&method.sig.ident, what, "put `#[mcp_tool]` on this method");
+                TokenStream::new()
+            }
+            None => continue,
+        };
+        let written = parse::tool(keys, &mut method.attrs, &mut method.sig, &mut errors);
+        if let Some(key) = written.keys.get("crate") {
+            errors.add(&key.ident, "`crate` is for the whole impl block", "move it to `#[mcp_tools(crate = …)]`");
+        }
         let tool = check::tool(&written, &method.sig, &generics, &mut errors);
         let cfgs: Vec<_> = method.attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect();
 
@@ -57,9 +71,10 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
             #[allow(dead_code, non_upper_case_globals)]
             pub const #marker: #runtime::__private::Method = #runtime::__private::Method(#name);
         });
-        if errors.count() == before {
-            let make = expand::make(&runtime, &tool, &quote!(Self::#ident));
-            pushes.extend(quote!(#(#cfgs)* tools.add(#make);));
+        if tool.is_callable {
+            let assertions = expand::assertions(&runtime, &tool);
+            let make = expand::make(&runtime, &tool, &quote_spanned!(generated_at(ident.span())=> Self::#ident));
+            pushes.extend(quote!(#(#cfgs)* { #assertions #tools.add(#make); }));
         }
         names.push((tool.name.clone(), cfgs));
     }
@@ -80,14 +95,9 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#errors #block #collector)
 }
 
-/// Removes `#[mcp_tool]` from a method and returns its keys.
-fn take_tool_attribute(method: &mut ImplItemFn) -> Option<TokenStream> {
-    let is_ours = |attr: &Attribute| attr.path().segments.last().is_some_and(|last| last.ident == "mcp_tool");
-    let at = method.attrs.iter().position(is_ours)?;
-    Some(match method.attrs.remove(at).meta {
-        Meta::List(list) => list.tokens,
-        _ => TokenStream::new(),
-    })
+/// Hygienic, since a method's `default` or `check` may name something called `tools`.
+fn tools_variable() -> Ident {
+    Ident::new("tools", Span::mixed_site())
 }
 
 /// `into_tools`, or for one block of several, a function that shares its value with the others.
@@ -100,14 +110,14 @@ fn collector(
 ) -> TokenStream {
     let private = quote!(#runtime::__private);
     let (name, receiver, shared) = match name {
-        Some(name) => (name, quote!(self: &#private::Arc<Self>), quote!(#private::Arc::<Self>::clone(self))),
-        None => (Ident::new("into_tools", Span::call_site()), quote!(self), quote!(#private::Arc::new(self))),
+        Some(name) => (name, quote!(self: &#private::Arc<Self>), quote!(__private::Arc::<Self>::clone(self))),
+        None => (Ident::new("into_tools", Span::call_site()), quote!(self), quote!(__private::Arc::new(self))),
     };
     let (impl_generics, _, where_clause) = block.generics.split_for_impl();
     let self_ty = &block.self_ty;
-    let lifelong = block.generics.type_params().map(|param| &param.ident);
-    let bounds = (!block.generics.params.is_empty())
-        .then(|| quote!(where Self: ::core::marker::Send + ::core::marker::Sync + 'static, #(#lifelong: 'static),*));
+    // If the value cannot be shared between threads, its type is at fault.
+    let (tools, shared) = (tools_variable(), spanning(shared, self_ty));
+    let bounds = sharing_bounds(block);
     quote! {
         #[allow(deprecated)]
         impl #impl_generics #self_ty #where_clause {
@@ -116,11 +126,22 @@ fn collector(
             /// The tools of this impl block, for `ToolsetBuilder::tools`.
             #[must_use]
             pub fn #name(#receiver) -> #private::Vec<#runtime::Tool> #bounds {
+                use #private;
                 #[allow(unused_mut)]
-                let mut tools = #private::Methods::of(#shared);
+                let mut #tools = __private::Methods::of(#shared);
                 #pushes
-                tools.finish()
+                #tools.finish()
             }
         }
     }
+}
+
+/// What a generic type needs for its value to be shared among calls.
+fn sharing_bounds(block: &ItemImpl) -> Option<TokenStream> {
+    let has_lifetime = block.self_ty.to_token_stream().to_string().contains('\'');
+    let lifelong = block.generics.type_params().map(|param| &param.ident);
+    // Given these for one lifetime, rustc fails to prove a future `Send` for all. It finds them out by itself.
+    let threads = (!has_lifetime).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
+    (has_lifetime || !block.generics.params.is_empty())
+        .then(|| quote!(where Self: 'static #threads, #(#lifelong: 'static),*))
 }

@@ -55,11 +55,7 @@ impl Function {
     pub fn of_item(item: TokenStream) -> syn::Result<Self> {
         let function = |input: ParseStream| {
             let (attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
-            let sig = input.parse().map_err(|error| {
-                let what = "`#[mcp_tool]` goes on a function\nhelp: for an impl block, write `#[mcp_tools]`";
-                syn::Error::new(error.span(), what)
-            })?;
-            Ok(Self { attrs, vis, sig, body: input.parse()? })
+            Ok(Self { attrs, vis, sig: input.parse()?, body: input.parse()? })
         };
         function.parse2(item)
     }
@@ -88,7 +84,39 @@ pub struct Parameter {
     pub cfg: Option<Attribute>,
 }
 
-pub fn tool(keys: TokenStream, attrs: &[Attribute], sig: &mut Signature, errors: &mut Errors) -> Tool {
+/// Removes the first `#[mcp_tool]` and returns its keys.
+pub fn take_tool_attribute(attrs: &mut Vec<Attribute>) -> Option<TokenStream> {
+    Some(match attrs.remove(attrs.iter().position(is_tool_attribute)?).meta {
+        Meta::List(list) => list.tokens,
+        _ => TokenStream::new(),
+    })
+}
+
+fn is_tool_attribute(attr: &Attribute) -> bool {
+    attr.path().segments.last().is_some_and(|last| last.ident == "mcp_tool")
+}
+
+fn is_parameter_attribute(attr: &Attribute) -> bool {
+    ["doc", "arg", "state", "context"].iter().any(|ours| attr.path().is_ident(ours))
+}
+
+/// Whether a parameter has an attribute that only a tool's can have.
+pub fn looks_like_a_tool(attrs: &[Attribute], sig: &Signature) -> bool {
+    // Another macro on the function may have attributes of the same names.
+    let is_inert = |attr: &Attribute| {
+        ["doc", "cfg", "allow", "expect", "inline", "must_use"].iter().any(|name| attr.path().is_ident(name))
+    };
+    attrs.iter().all(is_inert)
+        && sig
+            .inputs
+            .iter()
+            .any(|input| matches!(input, FnArg::Typed(it) if it.attrs.iter().any(is_parameter_attribute)))
+}
+
+pub fn tool(keys: TokenStream, attrs: &mut Vec<Attribute>, sig: &mut Signature, errors: &mut Errors) -> Tool {
+    for again in attrs.extract_if(.., |attr| is_tool_attribute(attr)) {
+        errors.add(again, "`#[mcp_tool]` is given twice", "put all the keys in one");
+    }
     let keys = Keys::of_tokens(keys, TOOL_KEYS, errors);
     let known = [RULE_KEYS, ARGUMENT_KEYS].concat();
     let mut parameters = Vec::new();
@@ -104,7 +132,7 @@ pub fn tool(keys: TokenStream, attrs: &[Attribute], sig: &mut Signature, errors:
             context: find("context"),
             cfg: find("cfg"),
         });
-        input.attrs.retain(|attr| !["doc", "arg", "state", "context"].iter().any(|ours| attr.path().is_ident(ours)));
+        input.attrs.retain(|attr| !is_parameter_attribute(attr));
     }
     Tool { keys, doc: doc(attrs), parameters }
 }

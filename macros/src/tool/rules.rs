@@ -1,7 +1,7 @@
 //! `range`, `length`, `pattern` and `each`, held against the argument's type and its default.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Expr, Type};
 
 use super::bounds::{Bounds, Number, Order, Prover};
@@ -74,9 +74,11 @@ fn bounds(key: &Key, shape: Shape, prover: &mut Prover) -> Option<Bounds> {
             order(Some(&least_held), max),
             order(max, Some(&past_most)),
         ];
-        let help =
-            if key.name() == "length" { "write bounds of 0 or more" } else { "narrow the range, or use a wider type" };
-        if !prover.require(&held, at, format!("{holder} holds only {least} to {most}"), help) {
+        let (what, help) = match key.name() {
+            "length" => ("a length cannot be negative".to_owned(), "write bounds of 0 or more"),
+            _ => (format!("{holder} holds only {least} to {most}"), "narrow the range, or use a wider type"),
+        };
+        if !prover.require(&held, at, what, help) {
             return None;
         }
     }
@@ -147,16 +149,16 @@ impl Rule {
         );
     }
 
-    pub fn expand(&self, private: &TokenStream) -> TokenStream {
+    pub fn expand(&self) -> TokenStream {
         let (variant, content) = match self {
-            Self::Range(bounds) => (quote!(Range), bounds.expand(private)),
-            Self::Length(bounds) => (quote!(Length), bounds.expand(private)),
+            Self::Range(bounds) => (quote!(Range), bounds.expand()),
+            Self::Length(bounds) => (quote!(Length), bounds.expand()),
             Self::Pattern { pattern, expected } => (quote!(Pattern), quote!(#pattern, #expected)),
             Self::Each(rules) => {
-                let rules = rules.iter().map(|rule| rule.expand(private));
+                let rules = rules.iter().map(Self::expand);
                 (quote!(Each), quote!(&[#(#rules),*]))
             }
         };
-        quote!(#private::Rule::#variant(#content)).into_token_stream()
+        quote!(__private::Rule::#variant(#content))
     }
 }

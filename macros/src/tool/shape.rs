@@ -94,6 +94,10 @@ pub fn is_str(ty: &Type) -> bool {
             && std_name(&reference.elem).as_deref() == Some("str"))
 }
 
+pub fn is_unsized(ty: &Type) -> bool {
+    matches!(plain_type(ty), Type::TraitObject(_) | Type::Slice(_)) || std_name(ty).as_deref() == Some("str")
+}
+
 /// The parts of a type that keep it from being an owned, nameable one.
 #[derive(Default)]
 pub struct Obstacles {

@@ -20,19 +20,11 @@ pub struct Undecodable {
     pub(crate) reason: String,
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a tool's argument",
-    label = "this needs `Deserialize` and `JsonSchema`",
-    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type; it must be `Send` too",
-    note = "for a type of `chrono`, `url` or `uuid`, turn on toolfix's feature of that name",
-    note = "if callers do not send this value, write `#[state] name: &Type`"
-)]
 pub trait Argument {
     fn schema(generator: &mut SchemaGenerator) -> Schema;
     fn decode(value: &Value) -> Result<Decoded, Box<Undecodable>>;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema + Send + 'static> Argument for T {
     fn schema(generator: &mut SchemaGenerator) -> Schema {
         generator.subschema_for::<T>()

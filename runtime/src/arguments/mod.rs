@@ -1,7 +1,6 @@
 //! From the JSON that a caller sent to a function's arguments: measure, repair, check, explain and decode.
 
 mod dates;
-#[expect(missing_docs, reason = "for generated code")]
 mod decode;
 mod explain;
 mod path;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::spec::FailureList;
 use super::value::FieldText;
 use super::{Failure, ToolFailure};
 use crate::text::words;
@@ -19,22 +20,35 @@ const LIST_ITEMS: usize = 20;
     note = "if it is data for the model, add `#[derive(Serialize)]` to its type"
 )]
 pub trait Placeholder {
-    fn json(&self) -> serde_json::Result<String>;
+    fn show(&self, verbatim: bool) -> FieldText;
+
+    /// A format spec is no way round the bound.
+    fn show_as(&self, formatted: Arguments<'_>, verbatim: bool) -> FieldText {
+        FieldText { text: formatted.to_string(), verbatim }
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize> Placeholder for T {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
+    fn show(&self, verbatim: bool) -> FieldText {
+        FieldText { text: serde_json::to_string(self).map_or_else(|_| "unknown".to_owned(), json_in_words), verbatim }
     }
 }
 
-pub fn show(field: &impl Placeholder, verbatim: bool) -> FieldText {
-    FieldText { text: field.json().map_or_else(|_| "unknown".to_owned(), json_in_words), verbatim }
+#[diagnostic::on_unimplemented(
+    message = "a placeholder with a format spec needs `Display`, and `{Self}` does not have it",
+    label = "a placeholder here formats a `{Self}`",
+    note = "remove the colon and what follows it, to show the value as the model would send it"
+)]
+pub trait Formatted {
+    fn display(&self) -> &dyn Display;
 }
 
-pub fn show_formatted(_: &impl Placeholder, formatted: Arguments<'_>, verbatim: bool) -> FieldText {
-    FieldText { text: formatted.to_string(), verbatim }
+#[diagnostic::do_not_recommend]
+impl<T: Display> Formatted for T {
+    fn display(&self) -> &dyn Display {
+        self
+    }
 }
 
 fn json_in_words(json: String) -> String {
@@ -76,8 +90,8 @@ impl<T: Display> Detail for T {
     }
 }
 
-pub fn with_detail(mut failure: Failure, field: &impl Detail, verbatim: bool) -> Failure {
-    failure.0.details.push(FieldText { text: field.text(), verbatim });
+pub fn with_detail(mut failure: Failure, text: String, verbatim: bool) -> Failure {
+    failure.0.details.push(FieldText { text, verbatim });
     failure
 }
 
@@ -97,10 +111,6 @@ impl<T: AsRef<str>> ParamName for T {
     }
 }
 
-pub fn param_name(field: &impl ParamName) -> &str {
-    field.name()
-}
-
 #[diagnostic::on_unimplemented(
     message = "`retry_after = field` needs a `std::time::Duration`, and this field is a `{Self}`",
     label = "this field is not a `Duration`",
@@ -117,10 +127,24 @@ impl Wait for Duration {
     }
 }
 
-pub fn wait(field: &impl Wait) -> Duration {
-    field.duration()
+#[diagnostic::on_unimplemented(
+    message = "`transparent` hands over to this field, and `{Self}` is not a `ToolFailure`",
+    label = "this does not tell the model what to do next",
+    note = "if the type is yours, add `#[derive(Debug, ToolFailure)]` to it",
+    note = "otherwise replace `transparent` with a `#[fix = \"…\"]`, or with `internal` for a server fault"
+)]
+pub trait Transparent {
+    fn hand_over(&self) -> Failure;
+    fn list(list: &mut FailureList);
 }
 
-pub fn hand_over<E: ToolFailure>(inner: &E) -> Failure {
-    inner.to_failure()
+#[diagnostic::do_not_recommend]
+impl<E: ToolFailure> Transparent for E {
+    fn hand_over(&self) -> Failure {
+        self.to_failure()
+    }
+
+    fn list(list: &mut FailureList) {
+        list.include::<E>();
+    }
 }

@@ -7,7 +7,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -31,12 +31,12 @@ pub struct Split<R, T, E>(fn(R) -> Result<T, E>);
 #[derive(Debug)]
 pub struct Opened<R, T, V, E>(Split<R, T, E>, fn(T) -> Output<V>);
 
+/// `V` is sent as a `K`: as `Blocks` if it is content, and otherwise as itself.
 #[derive(Debug)]
-pub struct Sorted<R, T, V, E> {
-    opened: Opened<R, T, V, E>,
-    body: fn(V) -> serde_json::Result<Body>,
-    schema: Option<Derive>,
-}
+pub struct Sorted<R, T, V, K, E>(Opened<R, T, V, E>, fn(V) -> K);
+
+#[derive(Debug)]
+pub struct Blocks(Vec<Content>);
 
 impl<T, E> Probe<Result<T, E>> {
     pub fn split(self) -> Split<Result<T, E>, T, E> {
@@ -110,8 +110,8 @@ macro_rules! content {
         unstructured!($ty => |$value| Body::Content($blocks););
 
         impl<R, T, E> Opened<R, T, $ty, E> {
-            pub fn body(self) -> Sorted<R, T, $ty, E> {
-                Sorted { opened: self, body: |$value| Ok(Body::Content($blocks)), schema: None }
+            pub fn sort(self) -> Sorted<R, T, $ty, Blocks, E> {
+                Sorted(self, |$value| Blocks($blocks))
             }
         }
     )*};
@@ -144,35 +144,57 @@ impl<T: sealed::Finish, E: ToolFailure> sealed::Finish for Result<T, E> {
     note = "add `#[derive(serde::Serialize, schemars::JsonSchema)]` to your type",
     note = "or return `String`, `()`, `Content` or `Vec<Content>`"
 )]
-pub trait Structured: Sized {
-    fn schema(generator: &mut SchemaGenerator) -> Schema;
-    fn body(self) -> serde_json::Result<Body>;
+pub trait ToolResult: Sized {
+    const SENDING: Sending<Self>;
+}
+
+#[derive(Debug)]
+pub struct Sending<K> {
+    body: fn(K) -> serde_json::Result<Body>,
+    schema: Option<Derive>,
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Serialize + JsonSchema> Structured for T {
-    fn schema(generator: &mut SchemaGenerator) -> Schema {
-        generator.subschema_for::<T>()
-    }
+impl<T: Serialize + JsonSchema> ToolResult for T {
+    const SENDING: Sending<Self> = Sending {
+        body: |value| serde_json::to_value(value).map(Body::Json),
+        schema: Some(SchemaGenerator::subschema_for::<T>),
+    };
+}
 
-    fn body(self) -> serde_json::Result<Body> {
-        serde_json::to_value(self).map(Body::Json)
-    }
+#[diagnostic::do_not_recommend]
+impl ToolResult for Blocks {
+    const SENDING: Sending<Self> = Sending { body: |Self(blocks)| Ok(Body::Content(blocks)), schema: None };
 }
 
 pub trait NotContent<R, T, V, E> {
-    fn body(self) -> Sorted<R, T, V, E>
-    where
-        V: Structured;
+    fn sort(self) -> Sorted<R, T, V, V, E>;
 }
 
 impl<R, T, V, E> NotContent<R, T, V, E> for Opened<R, T, V, E> {
-    fn body(self) -> Sorted<R, T, V, E>
-    where
-        V: Structured,
-    {
-        Sorted { opened: self, body: V::body, schema: Some(V::schema) }
+    fn sort(self) -> Sorted<R, T, V, V, E> {
+        Sorted(self, |value| value)
     }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not tell the model what to do next",
+    label = "a tool's error must be a `ToolFailure`",
+    note = "use an enum with `#[derive(Debug, ToolFailure)]` and a `#[fix = \"…\"]` on each variant",
+    note = "keep an error that the model cannot act on in a variant marked `#[failure(internal)]`"
+)]
+pub trait ToolError: Sized {
+    const RAISING: Raising<Self>;
+}
+
+#[derive(Debug)]
+pub struct Raising<E> {
+    raise: fn(&E) -> Raised,
+    list: fn() -> FailureList,
+}
+
+impl<E: ToolFailure> ToolError for E {
+    const RAISING: Raising<Self> = Raising { raise: |error| Raised::of(error), list: FailureList::of::<E> };
 }
 
 /// All that the runtime needs to know of a return type.
@@ -183,15 +205,17 @@ pub struct Returns<R> {
     pub(crate) failures: FailureList,
 }
 
-pub fn returns<R: 'static, T: 'static, V: 'static, E: ToolFailure + 'static>(sorted: Sorted<R, T, V, E>) -> Returns<R> {
-    let Sorted { opened: Opened(Split(split), open), body, schema } = sorted;
-    let finish = move |returned| {
-        let output = open(split(returned).map_err(|error| Raised::of(&error))?);
-        output
-            .try_map(body)
-            .map_err(|error| Raised::fault("bad_output", format!("the result cannot be serialised: {error}")))
-    };
-    Returns { finish: Arc::new(finish), schema, failures: FailureList::of::<E>() }
+impl<R: 'static, T: 'static, V: 'static, K: 'static, E: 'static> Sorted<R, T, V, K, E> {
+    pub fn returns(self, Sending { body, schema }: Sending<K>, Raising { raise, list }: Raising<E>) -> Returns<R> {
+        let Self(Opened(Split(split), open), sort) = self;
+        let finish = move |returned| {
+            let output = open(split(returned).map_err(|error| raise(&error))?);
+            output
+                .try_map(|value| body(sort(value)))
+                .map_err(|error| Raised::fault("bad_output", format!("the result cannot be serialised: {error}")))
+        };
+        Returns { finish: Arc::new(finish), schema, failures: list() }
+    }
 }
 
 impl<T> Probe<Option<T>> {

@@ -1,13 +1,16 @@
 //! The constant tables that `#[mcp_tool]` writes.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Hints;
 use crate::arguments::{ArgumentType, Check};
+use crate::failure::ToolFailure;
 use crate::guards::Rate;
 use crate::schema::Number;
 
@@ -69,9 +72,35 @@ pub struct StateType {
     pub(crate) name: fn() -> &'static str,
 }
 
-impl StateType {
-    pub const fn of<T: 'static>() -> Self {
-        Self { id: TypeId::of::<T>(), name: type_name::<T> }
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a tool's argument",
+    label = "this needs `Deserialize` and `JsonSchema`",
+    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type; it must be `Send` too",
+    note = "for a type of `chrono`, `url` or `uuid`, turn on toolfix's feature of that name",
+    note = "if callers do not send this value, write `#[state] name: &Type`"
+)]
+pub trait ToolArgument {
+    const TYPE: ArgumentType;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema + Send + 'static> ToolArgument for T {
+    const TYPE: ArgumentType = ArgumentType::of::<T>();
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `check` must return `Result<(), E>`, where `E` is a `ToolFailure`",
+    label = "this returns `{Self}`",
+    note = "for `E`, use an enum with `#[derive(Debug, ToolFailure)]` and a `#[fix = \"…\"]` on each variant"
+)]
+pub trait CheckResult: Sized {
+    fn check<T: 'static, U: 'static>(inner: fn(&T) -> Option<&U>, check: fn(&U) -> Self) -> Check;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: ToolFailure + 'static> CheckResult for Result<(), E> {
+    fn check<T: 'static, U: 'static>(inner: fn(&T) -> Option<&U>, check: fn(&U) -> Self) -> Check {
+        Check::new(inner, check)
     }
 }
 
@@ -92,28 +121,20 @@ impl<T: Serialize> DefaultValue for T {
     }
 }
 
-pub fn default_value<T: DefaultValue>(value: T) -> serde_json::Result<Value> {
-    value.to_json()
-}
-
 #[diagnostic::on_unimplemented(
     message = "this argument is a string, and its default is a `{Self}`",
     label = "this is not a string",
     note = "put the default in quotes"
 )]
 pub trait DefaultText {
-    fn as_text(&self) -> &str;
+    fn to_json(&self) -> serde_json::Result<Value>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: AsRef<str>> DefaultText for T {
-    fn as_text(&self) -> &str {
-        self.as_ref()
+    fn to_json(&self) -> serde_json::Result<Value> {
+        Ok(self.as_ref().into())
     }
-}
-
-pub fn default_text(text: impl DefaultText) -> serde_json::Result<Value> {
-    Ok(text.as_text().into())
 }
 
 /// The length of a string as JSON Schema counts it.
@@ -131,16 +152,38 @@ pub const fn characters(text: &str) -> usize {
     label = "this is not an integer or a float",
     note = "for a rule on another type, write `check = function`"
 )]
-pub trait Bound: Copy {}
+pub trait Bound {
+    fn number(self) -> Number;
+}
 
 /// A bound that is a constant. A trait's method cannot be `const`, so each type has its own.
 #[derive(Debug)]
-pub struct Constant<T: Bound>(pub T);
+pub struct Constant<T>(pub T);
+
+/// Gives every other type a `number` too, so that the error is `Bound`'s and not a missing method.
+pub trait NotANumber<T> {
+    fn number(self) -> Number
+    where
+        T: Bound;
+}
+
+impl<T> NotANumber<T> for Constant<T> {
+    fn number(self) -> Number
+    where
+        T: Bound,
+    {
+        self.0.number()
+    }
+}
 
 macro_rules! constants {
     ($($ty:ty),* => |$value:ident| $number:expr) => {$(
         #[diagnostic::do_not_recommend]
-        impl Bound for $ty {}
+        impl Bound for $ty {
+            fn number(self) -> Number {
+                Constant(self).number()
+            }
+        }
 
         impl Constant<$ty> {
             #[allow(clippy::unnecessary_cast, reason = "one of the types is the target")]

@@ -1,18 +1,18 @@
 //! Calling a tool's function, whatever its signature.
 
-use std::any::Any;
+use std::any::{Any, TypeId, type_name};
 use std::pin::Pin;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, StateType};
 use super::{Input, Tool, ToolInfo};
 use crate::ToolContext;
 use crate::arguments::{Signature, Values};
 use crate::failure::spec::FailureList;
 use crate::output::Outcome;
-use crate::output::returns::Returns;
+use crate::output::returns::{Probe, Returns};
 use crate::schema::derived::Derive;
 
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
@@ -47,20 +47,12 @@ impl Call {
         &self.arguments
     }
 
-    pub fn state<T: 'static>(&self, index: usize) -> &T {
-        self.binding.states[index].downcast_ref().expect("`build()` found the state by this type")
-    }
-
     pub fn receiver<T: 'static>(&self) -> &T {
         self.binding
             .receiver
             .as_ref()
             .and_then(|it| it.downcast_ref())
             .expect("a method's tool is made with its receiver")
-    }
-
-    pub fn context<'a, T: Context<'a>>(&'a self) -> T {
-        T::of(&self.context)
     }
 
     /// An argument of the type `&str`.
@@ -70,25 +62,45 @@ impl Call {
 }
 
 #[diagnostic::on_unimplemented(
+    message = "state is found by its type, and no value has the type `{Self}`",
+    label = "this type has no size",
+    note = "name the type that you give to `.state(…)`, such as `&Arc<dyn Trait>`, `&String` or `&Vec<T>`"
+)]
+pub trait State {
+    const TYPE: StateType;
+
+    fn of(call: &Call, index: usize) -> &Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: 'static> State for T {
+    const TYPE: StateType = StateType { id: TypeId::of::<T>(), name: type_name::<T> };
+
+    fn of(call: &Call, index: usize) -> &Self {
+        call.binding.states[index].downcast_ref().expect("`build()` found the state by this type")
+    }
+}
+
+#[diagnostic::on_unimplemented(
     message = "a `#[context]` parameter cannot be a `{Self}`",
     label = "write `&ToolContext` here",
     note = "for a value that the server shares, write `#[state]` instead"
 )]
 pub trait Context<'a> {
-    fn of(context: &'a ToolContext) -> Self;
+    fn of(call: &'a Call) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a> Context<'a> for &'a ToolContext {
-    fn of(context: &'a ToolContext) -> Self {
-        context
+    fn of(call: &'a Call) -> Self {
+        &call.context
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl Context<'_> for ToolContext {
-    fn of(context: &ToolContext) -> Self {
-        context.clone()
+    fn of(call: &Call) -> Self {
+        call.context.clone()
     }
 }
 
@@ -99,11 +111,20 @@ where
     Box::pin(tool)
 }
 
-pub fn asynchronous<R: 'static>(
-    declaration: &'static Declaration,
-    returns: Returns<R>,
-    start: for<'a> fn(&'a Call, &mut Values) -> Running<'a, R>,
-) -> Tool {
+type Start<R> = for<'a> fn(&'a Call, &mut Values) -> Running<'a, R>;
+type Run<R> = fn(&Call, &mut Values) -> R;
+
+/// Infers the return type. If generated code spelt it again, a mistake in it would be reported twice.
+pub fn probe_asynchronous<R>(start: Start<R>) -> (Start<R>, Probe<R>) {
+    (start, Probe::NEW)
+}
+
+/// As [`probe_asynchronous`], for a plain function.
+pub fn probe_blocking<R>(run: Run<R>) -> (Run<R>, Probe<R>) {
+    (run, Probe::NEW)
+}
+
+pub fn asynchronous<R: 'static>(declaration: &'static Declaration, returns: Returns<R>, start: Start<R>) -> Tool {
     let Returns { finish, schema, failures } = returns;
     let function = Function::Asynchronous(Arc::new(move |call, mut values| {
         let (running, finish) = (start(call, &mut values), Arc::clone(&finish));
@@ -112,11 +133,7 @@ pub fn asynchronous<R: 'static>(
     declared(declaration, function, schema, failures)
 }
 
-pub fn blocking<R: 'static>(
-    declaration: &'static Declaration,
-    returns: Returns<R>,
-    run: fn(&Call, &mut Values) -> R,
-) -> Tool {
+pub fn blocking<R: 'static>(declaration: &'static Declaration, returns: Returns<R>, run: Run<R>) -> Tool {
     let Returns { finish, schema, failures } = returns;
     declared(
         declaration,

@@ -1,5 +1,7 @@
 //! How `tools![]` and links find a tool by the name of its function.
 
+use std::marker::PhantomData;
+
 use super::Tool;
 use super::invoke::Shared;
 
@@ -7,29 +9,31 @@ use super::invoke::Shared;
 #[diagnostic::on_unimplemented(
     message = "this names something that is not a tool",
     label = "expected a function with `#[mcp_tool]`",
-    note = "add `#[mcp_tool]` to the function. In a fix, a tool declared elsewhere goes in plain backticks, with no brackets"
+    note = "add `#[mcp_tool]` to the function",
+    note = "in a fix, name anything else in plain backticks, with no brackets"
 )]
-pub trait Declared {
+pub trait DeclaredTool: Sized {
     const NAME: &'static str;
     /// The error for a second tool of this name. A constant cannot format one.
     const CLASH: &'static str;
+    const ENTRY: Entry = entry::<Self>();
 
     fn make() -> Tool;
 }
 
-/// Stands in for what is not a tool. It has the field of a `Method`, so that one error is all there is.
+/// Stands in for what is not a tool.
 #[derive(Debug)]
-pub struct NotATool(pub &'static str);
+pub struct NotATool;
 
 #[derive(Debug)]
 pub struct Entry {
-    pub name: &'static str,
+    name: &'static str,
     clash: &'static str,
     make: fn() -> Tool,
     hash: u64,
 }
 
-pub const fn entry<T: Declared>() -> Entry {
+const fn entry<T: DeclaredTool>() -> Entry {
     let (mut hash, mut at) = (0_u64, 0);
     while at < T::NAME.len() {
         hash = hash.wrapping_mul(131).wrapping_add(T::NAME.as_bytes()[at] as u64);
@@ -81,13 +85,25 @@ pub struct Method(pub &'static str);
     label = "expected a method with `#[mcp_tool]`",
     note = "check its spelling, and that it has `#[mcp_tool]` in an impl block with `#[mcp_tools]`"
 )]
-pub trait IsMethod {}
+pub trait ToolMethod {
+    /// Ties this bound to the type of a marker.
+    const SAME: PhantomData<Self> = PhantomData;
+}
 
 #[diagnostic::do_not_recommend]
-impl IsMethod for Method {}
+impl ToolMethod for Method {}
 
-pub const fn method<T: IsMethod>(marker: T) -> T {
-    marker
+impl Method {
+    pub const fn name(self, _: PhantomData<Self>) -> &'static str {
+        self.0
+    }
+}
+
+impl NotATool {
+    /// Like [`Method::name`], so that the unmet bound is the only error.
+    pub const fn name(self, _: PhantomData<Self>) -> &'static str {
+        ""
+    }
 }
 
 /// The tools of one impl block, and the value that they share.
