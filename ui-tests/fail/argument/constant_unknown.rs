@@ -1,0 +1,11 @@
+use toolfix::prelude::*;
+
+/// Book seats.
+#[mcp_tool]
+fn book(#[arg(range = 1..=MOST, default = 1)] seats: u8) {
+    let _ = seats;
+}
+
+fn main() {
+    let _ = tools![book];
+}

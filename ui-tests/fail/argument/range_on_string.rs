@@ -1,0 +1,11 @@
+use toolfix::prelude::*;
+
+/// Book seats.
+#[mcp_tool]
+fn book(#[arg(range = 1..=9)] name: String) {
+    let _ = name;
+}
+
+fn main() {
+    let _ = tools![book];
+}

@@ -1,0 +1,11 @@
+use toolfix::prelude::*;
+
+/// Book seats.
+#[mcp_tool]
+fn book(passenger: Passenger) {
+    let _ = passenger;
+}
+
+fn main() {
+    let _ = tools![book];
+}

@@ -1,0 +1,9 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[fix = " "]
+    SoldOut,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[fix = "book {left:?} or fewer"]
+    SoldOut { left: u8 },
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+#[fix = "choose another flight"]
+enum BookingError {
+    SoldOut,
+    Cancelled,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[fix = "find another flight with [`search-flights`]"]
+    SoldOut,
+}
+
+fn main() {}

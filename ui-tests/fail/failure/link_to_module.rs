@@ -1,0 +1,11 @@
+use toolfix::prelude::*;
+
+mod search {}
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[fix = "find another flight with [`search`]"]
+    SoldOut,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[fix = "pay with [`Shop::checkout`]"]
+    Unpaid,
+}
+
+fn main() {}

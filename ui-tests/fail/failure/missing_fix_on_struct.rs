@@ -1,0 +1,6 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+struct SoldOut;
+
+fn main() {}

@@ -1,0 +1,9 @@
+use toolfix::prelude::*;
+
+#[derive(Debug, ToolFailure)]
+enum BookingError {
+    #[failure(internl)]
+    Ledger(std::io::Error),
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+use toolfix::prelude::*;
+
+fn main() {
+    let _ = tools![Shop::checkout];
+}

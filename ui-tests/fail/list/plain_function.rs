@@ -1,0 +1,7 @@
+use toolfix::prelude::*;
+
+fn book() {}
+
+fn main() {
+    let _ = tools![book];
+}

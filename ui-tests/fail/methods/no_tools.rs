@@ -1,0 +1,8 @@
+use toolfix::prelude::*;
+
+struct Shop;
+
+#[mcp_tools]
+impl Shop {}
+
+fn main() {}

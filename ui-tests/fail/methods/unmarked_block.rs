@@ -1,0 +1,13 @@
+use toolfix::prelude::*;
+
+struct Shop;
+
+impl Shop {
+    /// Pay.
+    #[mcp_tool]
+    fn checkout(&self, #[arg(range = 1..)] cents: u32) -> u32 {
+        cents
+    }
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use toolfix::prelude::*;
+
+#[mcp_tool]
+fn book() {}
+
+fn main() {
+    let _ = tools![book];
+}

@@ -1,0 +1,7 @@
+use toolfix::prelude::*;
+
+/// A booking.
+#[mcp_tool]
+struct Booking;
+
+fn main() {}

@@ -1,0 +1,11 @@
+use toolfix::prelude::*;
+
+/// Book seats.
+#[mcp_tool]
+fn book(#[state] airline: &'static String) {
+    let _ = airline;
+}
+
+fn main() {
+    let _ = tools![book];
+}
