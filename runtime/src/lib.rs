@@ -26,11 +26,11 @@ mod toolset;
 
 toolfix_macros::grammar!();
 
-/// Makes each variant of an enum, or a struct, a failure with a fix.
+#[doc = include_str!("docs/tool_failure.md")]
 pub use toolfix_macros::ToolFailure;
-/// Makes a function a tool.
+#[doc = include_str!("docs/mcp_tool.md")]
 pub use toolfix_macros::mcp_tool;
-/// Gathers the tools among an impl block's methods.
+#[doc = include_str!("docs/mcp_tools.md")]
 pub use toolfix_macros::mcp_tools;
 #[doc(no_inline)]
 pub use {schemars, serde, serde_json};
