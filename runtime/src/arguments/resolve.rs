@@ -1,5 +1,7 @@
 //! Which schemas a list or an object is meant to pass: in a union, the branch that the caller aimed at.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use crate::schema::{Checker, Id, Object, Property, Types, Union, Validator, equal};
@@ -27,7 +29,7 @@ pub(super) enum Undecided<'v> {
 
 /// What an object's schemas say about one key.
 pub(super) struct Field<'v> {
-    pub(super) ids: Vec<Id>,
+    pub(super) ids: Cow<'v, [Id]>,
     pub(super) property: Option<&'v Property>,
     pub(super) is_unknown: bool,
 }
@@ -43,6 +45,10 @@ impl<'v> Resolved<'v> {
             Self { checker, nodes: ids.to_vec(), undecided: Vec::new(), agreed: Vec::new(), branches: Vec::new() };
         let mut at = 0;
         while let Some(node) = resolved.nodes.get(at).map(|id| &checker[*id]) {
+            at += 1;
+            if node.logic.is_none() && node.object.as_ref().is_none_or(|rules| rules.dependent_schemas.is_empty()) {
+                continue;
+            }
             let chosen: Vec<_> =
                 node.unions().iter().filter_map(|union| resolved.choose(validator, union, value)).collect();
             let consequence = node.logic.as_ref().and_then(|logic| validator.consequence(logic, value));
@@ -51,7 +57,6 @@ impl<'v> Resolved<'v> {
                     resolved.nodes.push(id);
                 }
             }
-            at += 1;
         }
         resolved
     }
@@ -102,6 +107,18 @@ impl<'v> Resolved<'v> {
         self.objects().flat_map(Object::declared).chain(self.agreed.iter().copied())
     }
 
+    /// Every key that is declared or required, each once.
+    pub(super) fn names(&self) -> Vec<&'v str> {
+        let mut names = Vec::with_capacity(8);
+        let undeclared = self.objects().flat_map(|object| &object.required);
+        self.declared().map(|property| &property.name).chain(undeclared).for_each(|name| {
+            if !names.contains(&name.as_str()) {
+                names.push(name.as_str());
+            }
+        });
+        names
+    }
+
     pub(super) fn requires(&self, key: &str) -> bool {
         self.objects().any(|object| object.required.iter().any(|name| name == key))
             || self.agreed.iter().any(|property| property.required && property.name == key)
@@ -117,25 +134,34 @@ impl<'v> Resolved<'v> {
     }
 
     pub(super) fn field(&self, key: &str) -> Field<'v> {
-        let property = self.agreed.iter().copied().find(|property| property.name == key);
-        let mut field =
-            Field { ids: property.iter().map(|property| property.node).collect(), property, is_unknown: false };
-        let mut leftover = Vec::new();
-        for object in self.objects() {
-            let before = field.ids.len();
-            field.ids.extend(object.named(key));
-            field.property = field.property.or_else(|| object.property(key));
-            leftover.extend(object.additional.filter(|_| field.ids.len() == before));
+        // A plain struct, as nearly all objects are.
+        if let ([only], []) = (self.nodes.as_slice(), self.agreed.as_slice())
+            && let Some(object) = self.checker[*only].object.as_deref().filter(|object| object.patterns.is_empty())
+            && let Some(property) = object.property(key)
+        {
+            return Field {
+                ids: std::slice::from_ref(&property.node).into(),
+                property: Some(property),
+                is_unknown: false,
+            };
         }
-        if field.ids.is_empty() && leftover.is_empty() && self.undecided.is_empty() {
+        let mut property = self.agreed.iter().copied().find(|property| property.name == key);
+        let (mut ids, mut leftover) = (Vec::from_iter(property.map(|property| property.node)), Vec::new());
+        for object in self.objects() {
+            let before = ids.len();
+            ids.extend(object.named(key));
+            property = property.or_else(|| object.property(key));
+            leftover.extend(object.additional.filter(|_| ids.len() == before));
+        }
+        if ids.is_empty() && leftover.is_empty() && self.undecided.is_empty() {
             leftover.extend(self.objects().filter_map(|object| object.unevaluated));
         }
-        field.is_unknown = self.checker.admits(&leftover) == Types::NONE;
-        field.ids.extend(leftover);
+        let is_unknown = self.checker.admits(&leftover) == Types::NONE;
+        ids.extend(leftover);
         // Recursive schemas can bring one node by several ways, which would double at each level.
-        field.ids.sort_unstable();
-        field.ids.dedup();
-        field
+        ids.sort_unstable();
+        ids.dedup();
+        Field { ids: ids.into(), property, is_unknown }
     }
 
     pub(super) fn item(&self, index: usize, ids: &mut Vec<Id>) {

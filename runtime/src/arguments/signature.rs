@@ -94,13 +94,14 @@ impl Signature {
         };
         within_limits(arguments)?;
         let root = [self.checker.root];
-        let mut passes = self.checker.validator().passes_untouched(&root, arguments);
-        if !passes {
+        let mut validator = self.checker.validator();
+        let mut passes = validator.passes_all(&root, arguments);
+        if !passes || validator.saw_untidy() {
             *repaired = repair(&self.checker, arguments, lenient, limits.argument_depth);
             if !repaired.is_empty() {
                 within_limits(arguments)?;
+                passes = self.checker.passes(&root, arguments);
             }
-            passes = self.checker.passes(&root, arguments);
         }
 
         let mut values = Values(Vec::with_capacity(self.slots.len()));

@@ -40,7 +40,7 @@ pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: us
         return closest(sent.as_str()?, members.into_iter()).map(|member| Suggestion::Closest(member.to_owned()));
     }
     // What cannot be shown as it is cannot be copied.
-    let is_visible = |value: &Value| one_line(&value.to_string()) == value.to_string();
+    let is_visible = |value: &Value| value.get(0).unwrap_or(value).as_str().is_none_or(|text| one_line(text) == text);
     only(passing.into_iter()).filter(is_visible).map(Suggestion::Replacement)
 }
 

@@ -8,14 +8,13 @@ use super::value::{FieldText, Part};
 use super::{FIX_PREFIX, Failure, Problem, Problems, Report, Then, wait_in_words};
 use crate::Limits;
 use crate::text::words::{count, end_sentence};
-use crate::text::{Screen, bounded, one_line};
+use crate::text::{Screen, bounded};
 
 /// The wire names of tools that were renamed after they were declared.
 pub(crate) type Renames = HashMap<String, String>;
 
 /// Room for the line that counts the problems left out.
 const COUNT_LINE_CHARS: usize = 48;
-const CODE_CHARS: usize = 128;
 
 pub(crate) struct Renderer<'a> {
     pub(crate) tool: &'a str,
@@ -36,7 +35,7 @@ fn shorten(text: &mut String, limit: usize) {
 
 impl Renderer<'_> {
     pub(crate) fn report(&self, failure: &Failure, problems: Option<Problems>) -> Report {
-        let failure = &*failure.0;
+        let (code, failure) = (failure.screened_code(self.screen).into_owned(), &*failure.0);
         let mut tools = Vec::new();
         let param = failure.param.as_ref().map(|param| self.screen.inline(param, false, self.limits.echo_chars));
         let mut message = self.sentence(&failure.message, &mut tools);
@@ -55,13 +54,13 @@ impl Renderer<'_> {
         let room = self.limits.failure_chars.saturating_sub(chars(&last_line));
         shorten(&mut message, room);
 
-        let mut text = message.clone();
+        let mut text = String::with_capacity(512) + &message;
         let mut details = Cow::Borrowed(failure.details.as_slice());
         let problems = problems.map(|problems| self.problems(problems, room, &mut text, &mut tools, details.to_mut()));
         self.details(&details, &mut text);
         text += &last_line;
         let facts = Facts {
-            code: Some(bounded(&one_line(&self.screen_code(&failure.code)), CODE_CHARS).into_owned()),
+            code: Some(code),
             kind: Some(failure.kind),
             message: Some(message),
             fix: Some(fix),
@@ -74,18 +73,10 @@ impl Renderer<'_> {
         Report { text, facts: Box::new(facts) }
     }
 
-    /// A declared code is the author's own word. One made at run time might hold anything.
-    fn screen_code<'c>(&self, code: &'c Cow<'static, str>) -> Cow<'c, str> {
-        match code {
-            Cow::Borrowed(declared) => Cow::Borrowed(declared),
-            Cow::Owned(made) => self.screen.without_secrets(made),
-        }
-    }
-
     fn sentence(&self, parts: &[Part], tools: &mut Vec<String>) -> String {
         // One long value must not push the author's words out of the text.
         let field_chars = self.limits.failure_chars / if parts.len() == 1 { 2 } else { 8 };
-        let mut text = String::new();
+        let mut text = String::with_capacity(80);
         for part in parts {
             match part {
                 Part::Words(words) => text += words,

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Kind, Problem, Then};
 
@@ -57,9 +57,12 @@ impl Report {
     }
 
     /// The text, and the `_meta` of the result.
-    pub(crate) fn into_wire(self) -> (String, Map<String, Value>) {
+    #[cfg(feature = "rmcp3")]
+    pub(crate) fn into_wire(self) -> (String, serde_json::Map<String, Value>) {
         let facts = serde_json::to_value(&self.facts).unwrap_or_default();
-        (self.text, Map::from_iter([(META_KEY.to_owned(), facts)]))
+        let mut meta = serde_json::Map::new();
+        meta.insert(META_KEY.to_owned(), facts);
+        (self.text, meta)
     }
 
     /// What the model reads.

@@ -3,6 +3,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Kind, Then, ToolFailure};
+use crate::text::Screen;
+
+const CODE_CHARS: usize = 128;
 
 /// A failure made at run time, for code that sorts `anyhow` errors or relays another service.
 ///
@@ -147,8 +150,16 @@ impl Failure {
         self.0.param.as_deref()
     }
 
-    pub(crate) fn identity(&self) -> (&str, Kind) {
-        (&self.0.code, self.0.kind)
+    /// A declared code is the author's own word. One made at run time might hold anything.
+    pub(crate) fn screened_code(&self, screen: &Screen) -> Cow<'static, str> {
+        match &self.0.code {
+            Cow::Borrowed(declared) => Cow::Borrowed(declared),
+            Cow::Owned(made) => screen.inline(made, true, CODE_CHARS).into(),
+        }
+    }
+
+    pub(crate) fn sort(&self) -> Kind {
+        self.0.kind
     }
 
     /// Treats the fix's fields as names of tools that are known only at run time.

@@ -264,7 +264,6 @@ impl Compiler<'_> {
         }
         Ok(Node {
             types: types(schema)?,
-            admits: Types::NONE,
             members: members(schema)?,
             number: numeric(schema)?.map(Box::new),
             text: text(schema)?.map(Box::new),
@@ -273,6 +272,7 @@ impl Compiler<'_> {
             logic: self.logic(schema)?.map(Box::new),
             description: words(schema, "description"),
             secret: schema.contains_key(SECRET),
+            ..Node::default()
         })
     }
 

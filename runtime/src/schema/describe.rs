@@ -48,6 +48,19 @@ impl<'a> Description<'a> {
         Self { checker, ids: checker.with_conjuncts(ids), sent: sent.and_then(Number::of_value), depth: 0 }
     }
 
+    /// The words for these schemas, which callers get wrong again and again.
+    pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&Value>) -> String {
+        let afresh = |sent| Self::of(checker, ids, sent).words();
+        let &[id] = ids else { return afresh(sent) };
+        let node = &checker[id];
+        let is_within_width =
+            |sent| node.number.as_ref().and_then(|rules| rules.width).is_none_or(|width| width.holds(sent));
+        if sent.and_then(Number::of_value).is_none_or(|sent| node.logic.is_none() && is_within_width(sent)) {
+            return node.words.get_or_init(|| afresh(None)).clone();
+        }
+        afresh(sent)
+    }
+
     pub(crate) fn of_members<'m>(members: impl ExactSizeIterator<Item = &'m Value>) -> String {
         let is_one = members.len() == 1;
         let members = first_few(members.map(member), MEMBERS);

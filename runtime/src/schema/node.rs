@@ -1,6 +1,7 @@
 //! A schema, compiled.
 
 use std::ops::{BitAnd, BitOr, Index, RangeInclusive};
+use std::sync::OnceLock;
 
 use regex::Regex;
 use serde_json::Value;
@@ -41,6 +42,8 @@ pub(crate) struct Node {
     pub(crate) logic: Option<Box<Logic>>,
     pub(crate) description: Option<String>,
     pub(crate) secret: bool,
+    /// What it allows, in words, from the first time that a failure needed them.
+    pub(super) words: OnceLock<String>,
 }
 
 #[derive(Debug, Default)]
@@ -101,7 +104,7 @@ pub(crate) struct Object {
     /// Places in `properties`, in the order of declaration.
     pub(super) order: Vec<usize>,
     pub(crate) required: Vec<String>,
-    pub(super) patterns: Vec<(Pattern, Id)>,
+    pub(crate) patterns: Vec<(Pattern, Id)>,
     pub(crate) additional: Option<Id>,
     pub(crate) unevaluated: Option<Id>,
     pub(crate) names: Option<Id>,
@@ -120,6 +123,10 @@ pub(crate) struct Property {
 
 impl Object {
     pub(crate) fn property(&self, name: &str) -> Option<&Property> {
+        // Most names differ in length, which makes a short scan cheaper than a search.
+        if self.properties.len() <= 16 {
+            return self.properties.iter().find(|property| property.name == name);
+        }
         self.properties
             .binary_search_by(|property| property.name.as_str().cmp(name))
             .ok()

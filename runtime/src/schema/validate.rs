@@ -40,6 +40,10 @@ impl<'v> Validator<'v> {
         self.passes_all(ids, value) && !self.untidy
     }
 
+    pub(crate) fn saw_untidy(&self) -> bool {
+        self.untidy
+    }
+
     pub(crate) fn passes_all(&mut self, ids: &[Id], value: &'v Value) -> bool {
         ids.iter().all(|id| self.passes(*id, value))
     }

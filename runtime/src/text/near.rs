@@ -3,8 +3,12 @@
 /// No name or member is this long, and comparing costs the product of the lengths.
 const LONGEST: usize = 160;
 
+fn is_separator(c: char) -> bool {
+    matches!(c, '_' | '-' | ' ' | '\t' | '\n' | '\r')
+}
+
 fn folded(word: &str) -> impl Iterator<Item = char> + Clone {
-    word.chars().filter(|c| !matches!(c, '_' | '-' | ' ' | '\t' | '\n' | '\r')).flat_map(char::to_lowercase)
+    word.chars().filter(|c| !is_separator(*c)).flat_map(char::to_lowercase)
 }
 
 /// The item, if there is exactly one.
@@ -13,12 +17,19 @@ pub(crate) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 }
 
 pub(crate) fn same_but_for_case(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 /// Whether two words differ only in letter case and separators, as `timeMin` and `time_min` do.
 pub(crate) fn same_but_for_style(a: &str, b: &str) -> bool {
-    a.len().max(b.len()) <= LONGEST && folded(a).eq(folded(b))
+    fn ascii(word: &str) -> impl Iterator<Item = u8> {
+        word.bytes().filter(|byte| !is_separator(char::from(*byte))).map(|byte| byte.to_ascii_lowercase())
+    }
+    a.len().max(b.len()) <= LONGEST
+        && if a.is_ascii() && b.is_ascii() { ascii(a).eq(ascii(b)) } else { folded(a).eq(folded(b)) }
 }
 
 /// The one known word that is a slip or two away. A tie gives none, since a guess would be copied.

@@ -6,7 +6,8 @@ use std::time::Duration;
 /// Ends the text with a full stop, unless it ends in punctuation of any script.
 pub(crate) fn end_sentence(text: &mut String) {
     text.truncate(text.trim_end().len());
-    if !text.is_empty() && !text.ends_with(|c| ".!?:;,…。！？．؟۔।॥።։".contains(c)) {
+    if !text.is_empty() && !text.ends_with(|c: char| !c.is_ascii_alphanumeric() && ".!?:;,…。！？．؟۔।॥።։".contains(c))
+    {
         text.push('.');
     }
 }

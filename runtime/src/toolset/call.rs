@@ -28,13 +28,16 @@ impl Toolset {
         unfinished.finish();
 
         let reply = ended.unwrap_or_else(|panic| Err(panic.into())).unwrap_or_else(|rejection| {
-            let (code, _) = rejection.raised.failure.identity();
             let at_fault = rejection
                 .raised
                 .failure
                 .param_name()
                 .filter(|name| entry.info.input_schema["properties"].get(name).is_some());
-            entry.counters.failure(code, at_fault, rejection.problems.as_ref());
+            entry.counters.failure(
+                &rejection.raised.failure.screened_code(&entry.binding.signature.screen(call.arguments())),
+                at_fault,
+                rejection.problems.as_ref(),
+            );
             span.in_scope(|| self.refuse(entry, call.arguments(), *rejection, true))
         });
         entry.counters.call(matches!(reply, Reply::Success(_)));
@@ -103,10 +106,10 @@ impl Toolset {
     fn refuse(&self, entry: &Entry, arguments: &Value, rejection: Rejection, is_logged: bool) -> Reply {
         let Rejection { raised, problems } = rejection;
         let (tool, screen) = (entry.info.name(), entry.binding.signature.screen(arguments));
-        let (code, _) = raised.failure.identity();
         let reply = match raised.failure.channel() {
             Channel::Internal => {
-                let incident = telemetry::incident(tool, &screen.for_log(code), &screen.for_log(&raised.cause));
+                let incident =
+                    telemetry::incident(tool, &raised.failure.screened_code(&screen), &screen.for_log(&raised.cause));
                 return Reply::ProtocolError(ProtocolError::internal(&incident));
             }
             Channel::NeedsElicitation => Reply::ProtocolError(ProtocolError::needs_elicitation()),

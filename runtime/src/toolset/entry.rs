@@ -120,6 +120,7 @@ fn own_problems(info: &ToolInfo, timeout: Option<Duration>) -> Vec<String> {
         (timeout.is_some_and(|timeout| timeout.is_zero()), "its timeout is zero"),
     ]
     .into_iter()
-    .filter_map(|(applies, problem)| applies.then(|| problem.to_owned()))
+    .filter(|(applies, _)| *applies)
+    .map(|(_, problem)| problem.to_owned())
     .collect()
 }

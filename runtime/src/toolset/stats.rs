@@ -10,7 +10,6 @@ use crate::failure::Problems;
 
 /// A code made at run time may come from anywhere, so only this many are told apart.
 const MOST_CODES: usize = 256;
-const LONGEST_CODE: usize = 128;
 
 /// What has happened to a toolset's calls. No label in it was chosen by a caller.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -125,9 +124,8 @@ impl Counters {
 
     pub(super) fn failure(&self, code: &str, argument: Option<&str>, problems: Option<&Problems>) {
         let stats = &mut *self.rest();
-        let is_label = code.len() <= LONGEST_CODE && !code.contains(char::is_control);
         let has_room = stats.failures.len() < MOST_CODES || stats.failures.contains_key(code);
-        count(&mut stats.failures, if is_label && has_room { code } else { "other" });
+        count(&mut stats.failures, if has_room { code } else { "other" });
         for argument in problems.iter().flat_map(|problems| &problems.arguments).map(String::as_str).chain(argument) {
             count(&mut stats.arguments, argument);
         }

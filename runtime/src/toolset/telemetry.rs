@@ -30,7 +30,6 @@ pub(super) fn repair(tool: &str, keys: &[String], screen: &Screen) {
 }
 
 pub(super) fn failure(tool: &str, raised: &Raised, reply: &Reply, screen: &Screen) {
-    let (code, kind) = raised.failure.identity();
     let paths = || match reply {
         Reply::Failure(report) => {
             report.problems().iter().map(|problem| problem.path()).chain(report.param()).collect::<Vec<_>>().join(", ")
@@ -40,8 +39,8 @@ pub(super) fn failure(tool: &str, raised: &Raised, reply: &Reply, screen: &Scree
     tracing::info!(
         target: "toolfix",
         tool,
-        code = screen.for_log(code),
-        %kind,
+        code = &*raised.failure.screened_code(screen),
+        kind = %raised.failure.sort(),
         paths = paths(),
         cause = screen.for_log(&raised.cause),
         "call failed"

@@ -17,8 +17,7 @@ pub fn beside_peers() -> Result<()> {
         |decoder| marginal(2000, |times| instructions(decoder, &["decode", decoder, &times.to_string()], finish));
     let time =
         |decoder| median_of(|| seconds(this_program(&["decode", decoder, "500000"])?)).map(|seconds| seconds * 2000.0);
-    let copy = count("copy")?;
-    let [serde, jsonschema, ours] = [count("serde")? - copy, count("jsonschema")? - copy, count("toolfix")? - copy];
+    let [serde, jsonschema, ours] = [count("serde")?, count("jsonschema")?, count("toolfix")?];
     println!(
         "Check and decode, instructions: serde alone {serde:.0}, jsonschema then serde {jsonschema:.0}, toolfix {ours:.0} ({:.2})",
         ours / jsonschema
@@ -36,9 +35,11 @@ pub fn beside_peers() -> Result<()> {
         println!("A call under {era}, instructions: rmcp {rmcp:.0}, toolfix {ours:.0} ({:.2})", ours / rmcp);
         println!("  with three problems: {failing:.0} ({:.2} of a good call)", failing / ours);
     }
-    if std::env::var_os("COUNTS_ONLY").is_some() {
-        return Ok(());
-    }
+    Ok(())
+}
+
+pub fn throughput() -> Result<()> {
+    let good = booking::good(2);
     for (threads, in_flight) in [(false, 1), (false, 32), (true, 1), (true, 32)] {
         let load = Load { arguments: &good, fails: false, modern: false, in_flight };
         let mut rates = [Vec::new(), Vec::new()];

@@ -18,6 +18,7 @@ pub fn instructions(name: &str, arguments: &[&str], run: impl FnOnce(Command) ->
     let program = std::env::current_exe()?;
     let profile = program.with_file_name(format!("callgrind.{name}"));
     let mut valgrind = Command::new("valgrind");
+    valgrind.args((arguments[0] == "decode").then_some("--toggle-collect=*subjects::measured*"));
     valgrind
         .args(["--quiet", "--tool=callgrind", &format!("--callgrind-out-file={}", profile.display())])
         .arg(program)

@@ -26,7 +26,7 @@ pub fn serve(server: &str, tools: usize) -> anyhow::Result<()> {
     })
 }
 
-/// Each decoder gets a fresh copy of the parsed arguments, and drops all that it made. `copy` is that copy alone.
+/// Each decoder gets a fresh copy of the parsed arguments, and drops all that it made.
 pub fn decode(decoder: &str, times: usize) -> anyhow::Result<()> {
     let toolset = booking::toolset(1)?;
     let schema = schemars::schema_for!(Request).to_value();
@@ -34,20 +34,21 @@ pub fn decode(decoder: &str, times: usize) -> anyhow::Result<()> {
     let serde = |arguments| black_box(serde_json::from_value::<Request>(arguments)).is_ok();
     let ours = toolfix::__private::admitter(&toolset, "book_flight").context("no such tool")?;
     let decode: &dyn Fn(Value) -> bool = match decoder {
-        "copy" => &|arguments| {
-            // Freeing it is part of each decoder's work, so it is not part of this.
-            std::mem::forget(black_box(arguments));
-            true
-        },
         "serde" => &serde,
         "jsonschema" => &|arguments| validator.is_valid(&arguments) && serde(arguments),
         "toolfix" => &|arguments| ours(arguments),
         _ => bail!("no decoder is called {decoder}"),
     };
     let good = booking::good(2);
-    ensure!(matches!(decoder, "copy" | "serde") || !decode(booking::three_problems()), "{decoder} checks nothing");
+    ensure!(decoder == "serde" || !decode(booking::three_problems()), "{decoder} checks nothing");
     for _ in 0..times {
-        ensure!(decode(black_box(good.clone())), "{decoder} refused good arguments");
+        ensure!(measured(decode, black_box(good.clone())), "{decoder} refused good arguments");
     }
     Ok(())
+}
+
+/// callgrind counts only inside this, so that making the copy does not count.
+#[inline(never)]
+fn measured(decode: &dyn Fn(Value) -> bool, arguments: Value) -> bool {
+    black_box(decode(arguments))
 }

@@ -21,6 +21,7 @@ pub(super) enum Stray<'v> {
 }
 
 /// The unknown keys of one object.
+#[derive(Default)]
 pub(super) struct Strays<'v>(Vec<(&'v str, Stray<'v>)>);
 
 impl<'v> Strays<'v> {

@@ -5,11 +5,12 @@ mod wording;
 
 use serde_json::{Map, Value};
 
+use self::keys::Strays;
 use super::path::Step;
 use super::resolve::{Resolved, Undecided};
 use crate::Limits;
 use crate::failure::Problems;
-use crate::schema::{Checker, Id, Validator};
+use crate::schema::{Checker, Id, Types, Validator};
 use crate::text::Screen;
 
 pub(super) struct Explainer<'v> {
@@ -60,7 +61,7 @@ impl<'v> Explainer<'v> {
             self.several_forms(ids);
         }
         match value {
-            _ if !self.checker.admits(&resolved.nodes).has_any(crate::schema::Types::of(value)) => {}
+            _ if !self.checker.admits(&resolved.nodes).has_any(Types::of(value)) => {}
             Value::Object(fields) => self.fields(&resolved, fields),
             Value::Array(items) => {
                 let mut ids = Vec::new();
@@ -93,25 +94,21 @@ impl<'v> Explainer<'v> {
             }
         }
 
-        let mut names: Vec<&'v str> = Vec::new();
-        let undeclared = resolved.objects().flat_map(|object| &object.required).map(String::as_str);
-        for name in resolved.declared().map(|property| property.name.as_str()).chain(undeclared) {
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
+        let names = resolved.names();
+        let sent: Vec<_> = names.iter().map(|name| fields.get(*name)).collect();
+        let has_others = sent.iter().flatten().count() < fields.len();
         let (checker, name_rules): (_, Vec<_>) =
             (self.checker, resolved.objects().filter_map(|object| object.names).collect());
         let is_bad_key = |key: &str| !name_rules.is_empty() && !checker.passes(&name_rules, &key.into());
-        let mut strays = keys::Strays::among(resolved, fields, &names);
-        for &name in &names {
+        let mut strays = if has_others { Strays::among(resolved, fields, &names) } else { Strays::default() };
+        for (&name, value) in names.iter().zip(sent) {
             let needed_by = || {
                 resolved
                     .objects()
                     .flat_map(|object| &object.dependent_required)
                     .find(|(key, needed)| fields.contains_key(key) && needed.iter().any(|it| it == name))
             };
-            match fields.get(name) {
+            match value {
                 Some(_) if is_bad_key(name) => {}
                 Some(value) => self.at(Step::Declared(name), |this| this.explain(&resolved.field(name).ids, value)),
                 None if strays.supply(name) => {}
@@ -132,7 +129,7 @@ impl<'v> Explainer<'v> {
             }
         }
 
-        for (key, value) in fields {
+        for (key, value) in fields.iter().take_while(|_| has_others || !name_rules.is_empty()) {
             if is_bad_key(key) {
                 self.at(Step::Sent(key), |this| this.wrong_key(&name_rules));
             } else if !names.contains(&key.as_str()) {

@@ -38,10 +38,13 @@ impl<'v> Explainer<'v> {
         let mut line = if path.is_empty() {
             format!("The arguments must be {expected}")
         } else {
-            ["`", &path, "` is ", state, "; it must be ", &expected].concat()
+            let mut line = String::with_capacity(path.len() + state.len() + expected.len() + 64);
+            line.extend(["`", &path, "` is ", state, "; it must be ", &expected]);
+            line
         };
         end_sentence(&mut line);
         match &suggestion {
+            Some(Suggestion::Replacement(Value::String(text))) => line.extend([" Send ", &quoted(text), "."]),
             Some(Suggestion::Replacement(value)) => line.extend([" Send ", &value.to_string(), "."]),
             Some(Suggestion::Closest(member)) => line.extend([" Did you mean ", &quoted(member), "?"]),
             Some(Suggestion::Rename(_)) | None => {}
@@ -88,13 +91,13 @@ impl<'v> Explainer<'v> {
 
     pub(super) fn wrong_value(&mut self, ids: &[Id], value: &Value) {
         let Some(path) = self.admit() else { return };
-        let expected = Description::of(self.checker, ids, Some(value).filter(|_| !self.is_secret(ids))).words();
+        let expected = Description::words_for(self.checker, ids, Some(value).filter(|_| !self.is_secret(ids)));
         self.list(path, &self.echo(ids, value), expected, self.suggestion(ids, value));
     }
 
     pub(super) fn several_forms(&mut self, ids: &[Id]) {
         let Some(path) = self.admit() else { return };
-        let expected = format!("exactly one of these: {}", Description::of(self.checker, ids, None).words());
+        let expected = format!("exactly one of these: {}", Description::words_for(self.checker, ids, None));
         self.list(path, "more than one thing at once", expected, None);
     }
 
@@ -102,7 +105,7 @@ impl<'v> Explainer<'v> {
         let Some(path) = self.admit() else { return };
         let state =
             needed_by.map_or_else(|| "missing".to_owned(), |key| format!("missing, and `{}` needs it", one_line(key)));
-        self.list(path, &state, Description::of(self.checker, ids, None).words(), None);
+        self.list(path, &state, Description::words_for(self.checker, ids, None), None);
     }
 
     /// `tags` are alternatives: one for each branch of a union.
@@ -125,7 +128,7 @@ impl<'v> Explainer<'v> {
 
     pub(super) fn wrong_key(&mut self, rules: &[Id]) {
         let Some(path) = self.admit() else { return };
-        self.list(path, "not allowed as a key", Description::of(self.checker, rules, None).words(), None);
+        self.list(path, "not allowed as a key", Description::words_for(self.checker, rules, None), None);
     }
 
     pub(super) fn unknown_key(&mut self, resolved: &Resolved, names: &[&str], diagnose: impl FnOnce() -> Stray<'v>) {
@@ -180,7 +183,7 @@ impl<'v> Explainer<'v> {
             let Some(inner) = inner else { break };
             match step {
                 Step::Index(index) => resolved.item(index, &mut ids),
-                Step::Sent(key) | Step::Declared(key) => ids = resolved.field(key).ids,
+                Step::Sent(key) | Step::Declared(key) => ids = resolved.field(key).ids.into_owned(),
             }
             path.push(step);
             value = inner;
