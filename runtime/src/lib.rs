@@ -5,7 +5,12 @@
 #[path = "private.rs"]
 pub mod __private;
 mod arguments;
+pub mod audit;
 mod build_error;
+pub mod catalog;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod context;
 mod failure;
 mod guards;
@@ -20,6 +25,7 @@ mod schema;
 mod serve;
 #[cfg(feature = "redis")]
 mod store;
+pub mod testing;
 mod text;
 mod tool;
 mod toolset;

@@ -12,6 +12,7 @@ pub(crate) mod portable;
 mod validate;
 mod walk;
 
+pub(crate) use self::compile::resolve;
 pub(crate) use self::describe::Description;
 pub(crate) use self::equal::equal;
 pub(crate) use self::node::{Checker, Id, Node, Object, Property, Types, Union};

@@ -1,0 +1,56 @@
+//! The rules. Their ids are frozen, since users allow them by id.
+
+macro_rules! rules {
+    ($($rule:ident $id:literal $fix:literal,)*) => {
+        /// In the order in which findings are shown.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Rule {
+            $($rule,)*
+        }
+
+        impl Rule {
+            pub(crate) const ALL: &[Self] = &[$(Self::$rule,)*];
+
+            pub(crate) fn id(self) -> &'static str {
+                match self {
+                    $(Self::$rule => $id,)*
+                }
+            }
+
+            pub(crate) fn fix(self) -> &'static str {
+                match self {
+                    $(Self::$rule => $fix,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    NoAnswer "no-answer" "Check the arguments before using them, and answer every call.",
+    AcceptsInvalid "accepts-invalid" "Enforce the schema before the tool runs, or advertise what it really takes.",
+    WrongChannel "wrong-channel" "Answer bad arguments with `isError: true`; clients may hide a protocol error from the model.",
+    ArgumentUnnamed "argument-unnamed" "Name the argument at fault in the text.",
+    RuleUnstated "rule-unstated" "State the values that work: the type, the range, the members or the layout.",
+    NoNextStep "no-next-step" "Say what the argument must be, or what to send instead.",
+    OddOneOut "odd-one-out" "Refuse bad arguments in one place that all the tools share.",
+    NotProbed "not-probed" "Give a valid call with `--example NAME=JSON`.",
+    UnknownTool "unknown-tool" "Answer a call to an unknown tool with JSON-RPC -32602.",
+    MalformedRequest "malformed-request" "Answer a `tools/call` that has no `name` with JSON-RPC -32602.",
+    StdoutNoise "stdout-noise" "Write only protocol messages to stdout, and all else to stderr.",
+    VagueFix "vague-fix" "Name the argument to change, the tool to call or the time to wait.",
+    NeedsAPerson "needs-a-person" "Tell the model to ask the user (in toolfix, `then = ask_user`), or give it a step that it can take.",
+    LeaksInternals "leaks-internals" "Keep hosts, paths, stack frames and schema text for the log, and give the rule in words.",
+    AccountHint "account-hint" "Give one answer whether the thing is absent or forbidden, and name no role or other account.",
+    UnknownParam "unknown-param" "Set `param` to the argument's name on the wire.",
+    HiddenLink "hidden-link" "Show both tools to the same callers, or word the fix without the link.",
+    UndocumentedTool "undocumented-tool" "Say what the tool does, and when to use it.",
+    UndocumentedArgument "undocumented-argument" "Describe each argument (in toolfix, with a doc comment).",
+    ToolName "tool-name" "Use a name of its own, of up to 64 ASCII letters, digits, `_` and `-`.",
+    LongDescription "long-description" "Keep to 1,024 characters, and move the detail to the arguments' descriptions.",
+    InvalidSchema "invalid-schema" "Give the root `\"type\": \"object\"`, and point each `$ref` inside the schema.",
+    LargeSchema "large-schema" "Keep to 4,000 bytes: split the tool, or shorten its descriptions and lists of members.",
+    Tuple "tuple" "Use an object with named fields, or a list of one type.",
+    Recursion "recursion" "Use a flat list whose items refer to each other by id, or a fixed depth.",
+    UntypedValue "untyped-value" "Give the value a type; if it can be any JSON, take it as a string.",
+}

@@ -1,0 +1,5 @@
+//! The `toolfix` command.
+
+fn main() -> std::process::ExitCode {
+    toolfix::cli::main()
+}

@@ -1,0 +1,72 @@
+//! Every tool and every failure of a toolset, as a file to commit and a page to publish.
+//!
+//! Models and client code learn a server's wording. [`assert_catalog`](crate::testing::assert_catalog) holds it
+//! against a committed file, so that it changes only on purpose.
+
+mod changes;
+mod file;
+mod gather;
+mod markdown;
+mod record;
+mod schema_changes;
+
+pub use self::changes::Change;
+pub use self::file::CatalogError;
+pub(crate) use self::gather::failures_of;
+pub(crate) use self::record::FailureRecord;
+use self::record::Records;
+use crate::Toolset;
+
+/// Every tool with its schemas, and every failure that it can give. It comes from [`Toolset::catalog`].
+///
+/// Tools are in order of name and failures in order of code, so equal toolsets give equal bytes.
+#[derive(Clone, Debug)]
+pub struct Catalog(Records);
+
+impl Toolset {
+    /// Lists every tool, whoever may see it, with its own failures and the library's.
+    ///
+    /// ```
+    /// use toolfix::prelude::*;
+    ///
+    /// /// Say hello.
+    /// #[mcp_tool(read_only)]
+    /// fn hello() -> &'static str {
+    ///     "Hello."
+    /// }
+    ///
+    /// # fn main() -> Result<(), toolfix::BuildError> {
+    /// let catalog = Toolset::builder().tools(tools![hello]).build()?.catalog();
+    /// assert!(catalog.to_markdown().contains("`rate_limited`"));
+    /// # Ok(()) }
+    /// ```
+    pub fn catalog(&self) -> Catalog {
+        Catalog(gather::records(self))
+    }
+}
+
+impl Catalog {
+    /// The catalogue as a JSON file, which every later release can read.
+    pub fn to_json(&self) -> String {
+        file::write(&self.0)
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote. The layout, line ends and a byte order mark make no difference.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a catalogue, or has a format version that this release does not know.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
+        file::read(json.as_ref()).map(Self)
+    }
+
+    /// The catalogue as a page for the server's users.
+    pub fn to_markdown(&self) -> String {
+        markdown::page(&self.0)
+    }
+
+    /// What a caller who knew the `earlier` catalogue would find changed.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
+        changes::between(&earlier.0, &self.0)
+    }
+}

@@ -1,0 +1,62 @@
+//! A server behind a URL.
+
+use std::net::IpAddr;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::redirect::{Action, Attempt, Policy};
+use reqwest::{Client, Url};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+
+use super::session::root_cause;
+
+const MOST_REDIRECTS: usize = 5;
+
+pub(super) struct Endpoint {
+    url: Url,
+    client: Client,
+}
+
+impl Endpoint {
+    pub(super) fn new(url: &str, headers: &[String]) -> Result<Self, String> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("--url must be a whole URL that starts with http:// or https://")?;
+        // A header may hold a credential, so the error does not repeat it.
+        let headers: Option<HeaderMap> = headers.iter().map(|line| header(line)).collect();
+        let headers = headers.ok_or("each --header must be written as 'Name: value', on one line")?;
+
+        let mut client = Client::builder().default_headers(headers).redirect(Policy::custom(redirect));
+        if url.scheme() == "http" {
+            // Plain HTTP must work on a machine that has no root certificates.
+            client = client.tls_certs_only([]);
+        }
+        if is_loopback(url.host_str().unwrap_or_default()) {
+            client = client.no_proxy();
+        }
+        let client = client.build().map_err(|error| format!("cannot set up HTTP: {}", root_cause(&error)))?;
+        Ok(Self { url, client })
+    }
+
+    pub(super) fn transport(&self) -> StreamableHttpClientTransport<Client> {
+        let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
+        StreamableHttpClientTransport::with_client(self.client.clone(), config)
+    }
+}
+
+fn header(line: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = line.split_once(':')?;
+    let mut value: HeaderValue = value.trim().parse().ok()?;
+    value.set_sensitive(true);
+    Some((name.trim().parse().ok()?, value))
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// The headers go to no other origin, and a POST must stay one.
+fn redirect(attempt: Attempt) -> Action {
+    let stays = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
+    let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);
+    if stays && keeps_method && attempt.previous().len() <= MOST_REDIRECTS { attempt.follow() } else { attempt.stop() }
+}

@@ -1,0 +1,94 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use clap::{ArgGroup, Args, Parser, ValueEnum};
+use serde_json::Value;
+
+use super::http::Endpoint;
+use super::session::Target;
+use crate::audit::Allowance;
+
+const LONGEST_TIMEOUT: Duration = Duration::from_hours(24);
+const AFTER_HELP: &str = "\
+A server that does not validate its arguments will really run each broken call. So no tool is called unless you name
+it with --tool, or pass --trust-hints.
+
+Exit status: 0 if the server is clean, 1 if there are findings, 2 if the audit could not run.";
+
+/// Tools for the authors of MCP servers.
+#[derive(Parser)]
+#[command(name = "toolfix", version)]
+pub(super) enum Command {
+    /// Send an MCP server broken calls, and read its answers as a model would
+    #[command(after_help = AFTER_HELP)]
+    Audit(AuditOptions),
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("server").required(true).args(["url", "command"]))]
+pub(super) struct AuditOptions {
+    /// Call this tool with broken input (repeatable)
+    #[arg(long = "tool", value_name = "NAME")]
+    pub(super) tools: Vec<String>,
+    /// Also call every tool that says it only reads
+    #[arg(long)]
+    pub(super) trust_hints: bool,
+    /// Valid arguments for a tool, to be broken (repeatable)
+    #[arg(long = "example", value_name = "NAME=JSON", value_parser = example)]
+    pub(super) examples: Vec<(String, Value)>,
+    /// Drop a rule's findings, for every tool or for one (repeatable)
+    #[arg(long, value_name = "RULE[:TOOL]")]
+    pub(super) allow: Vec<Allowance>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub(super) format: Format,
+    /// How long to wait for the server to start, and for each answer
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    pub(super) timeout: Duration,
+    /// The endpoint of a server on Streamable HTTP
+    #[arg(long)]
+    url: Option<String>,
+    /// A header to send with each request (repeatable)
+    #[arg(long = "header", value_name = "NAME: VALUE", conflicts_with = "command")]
+    headers: Vec<String>,
+    /// The command that starts a server on stdio
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl AuditOptions {
+    pub(super) fn target(&self) -> Result<Target, String> {
+        match (&self.url, self.command.split_first()) {
+            (Some(url), _) => Endpoint::new(url, &self.headers).map(Target::Http),
+            (None, Some((program, arguments))) => Ok(Target::Stdio(program.clone(), arguments.to_vec())),
+            (None, None) => Err("give the server's command after `--`, or its `--url`".to_owned()),
+        }
+    }
+
+    pub(super) fn example(&self, tool: &str) -> Option<&Value> {
+        self.examples.iter().rev().find(|(name, _)| name == tool).map(|(_, arguments)| arguments)
+    }
+}
+
+fn example(text: &str) -> Result<(String, Value), String> {
+    let (name, json) = text.split_once('=').ok_or("write the tool's name, `=`, and its arguments")?;
+    let arguments =
+        serde_json::from_str(json).map_err(|error| format!("the arguments are not a JSON object: {error}"))?;
+    Ok((name.to_owned(), Value::Object(arguments)))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|it| !it.is_zero() && *it <= LONGEST_TIMEOUT)
+        .ok_or("it must be a number of seconds, above 0 and up to a day")
+}

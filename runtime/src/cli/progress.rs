@@ -1,0 +1,43 @@
+//! What a long run is doing, on stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use crate::audit::shown;
+use crate::text::bounded;
+
+/// A log gets a line no more often than this, and so none from a short run.
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
+/// A line that wraps could not be erased.
+const LINE_CHARS: usize = 72;
+const ERASE_LINE: &str = "\r\u{1B}[K";
+
+pub(super) struct Progress {
+    is_terminal: bool,
+    last_logged: Instant,
+}
+
+impl Progress {
+    pub(super) fn new() -> Self {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        Self { is_terminal: io::stderr().is_terminal() && !is_dumb, last_logged: Instant::now() }
+    }
+
+    pub(super) fn show(&mut self, step: &str) {
+        let step = shown(step);
+        if self.is_terminal {
+            let _ = write!(io::stderr(), "{ERASE_LINE}{}", bounded(&step, LINE_CHARS));
+        } else if self.last_logged.elapsed() >= LOG_INTERVAL {
+            self.last_logged = Instant::now();
+            let _ = writeln!(io::stderr(), "{step}");
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_terminal {
+            self.show("");
+        }
+    }
+}
