@@ -71,9 +71,10 @@ impl Answer {
         matches!(self.channel, Channel::ToolError | Channel::ProtocolError(_))
     }
 
-    /// Whether a rate limit answered before the arguments were looked at.
-    pub(crate) fn is_throttled(&self) -> bool {
-        let sounds_so = || self.channel != Channel::Accepted && Prose::new(&self.text).first_of(THROTTLING).is_some();
+    /// Whether a rate limit answered before the arguments were looked at. The `subject` of the call may itself be one.
+    pub(crate) fn is_throttled(&self, subject: &str) -> bool {
+        let mentions_one = |text| Prose::new(text).first_of(THROTTLING).is_some();
+        let sounds_so = || self.channel != Channel::Accepted && mentions_one(&self.text) && !mentions_one(subject);
         self.kind.map_or_else(sounds_so, |kind| kind == Kind::RateLimited)
     }
 

@@ -163,12 +163,11 @@ impl Survey<'_> {
         for (at, probe) in plan.probes.into_iter().enumerate() {
             self.progress.show(&format!("{place}, call {} of {total}: {tool}", at + 1));
             let Some(answer) = self.call(json!({ "name": tool, "arguments": probe.arguments })).await else { return };
-            let trial = Trial::new(tool, probe, answer);
-            if trial.answer.is_throttled() && !trial.marks.names_argument {
+            if answer.is_throttled(&format!("{tool} {}", probe.path)) {
                 return self.notes.push(format!("`{tool}` met a rate limit after {at} of {}.", count(total, "call")));
             }
-            let is_unanswered = trial.answer.channel == Channel::Unanswered;
-            row.trials.push(trial);
+            let is_unanswered = answer.channel == Channel::Unanswered;
+            row.trials.push(Trial::new(tool, probe, answer));
             // Each further call might cost a whole timeout and a restart.
             if is_unanswered {
                 return;
@@ -188,7 +187,7 @@ impl Survey<'_> {
     async fn bad_request(&mut self, rule: Rule, what: &str, params: Value, also_right: &[Channel]) {
         let Some(answer) = self.call(params).await else { return };
         let outcome = match answer.channel {
-            _ if answer.is_throttled() => return self.notes.push(format!("A rate limit stopped {what}.")),
+            _ if answer.is_throttled(what) => return self.notes.push(format!("A rate limit stopped {what}.")),
             channel @ Channel::ProtocolError(code) if channel == INVALID_PARAMS || also_right.contains(&channel) => {
                 return self.notes.push(format!("The server rightly answered {what} with JSON-RPC {code}."));
             }

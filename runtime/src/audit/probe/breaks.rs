@@ -48,8 +48,7 @@ fn wrong_type(forms: &[&Value]) -> Option<Break> {
 fn bad_member(forms: &[&Value]) -> Option<Break> {
     let mut members = Vec::new();
     for form in forms {
-        members.extend(form["enum"].as_array().or(form.get("const").map(|_| const { &Vec::new() }))?);
-        members.extend(form.get("const"));
+        members.extend(form.get("const").map(std::slice::from_ref).or(form["enum"].as_array().map(Vec::as_slice))?);
     }
     let value = match members.iter().filter_map(|member| member.as_i64()).max() {
         Some(largest) => largest.checked_add(1)?.into(),
@@ -64,14 +63,15 @@ fn out_of_range(form: &Value, valid: &Value) -> Vec<Break> {
     let mut breaks = Vec::new();
     for (keyword, past) in [("maximum", 1), ("exclusiveMaximum", 0), ("minimum", -1), ("exclusiveMinimum", 0)] {
         let Some(bound) = Number::of_value(&form[keyword]) else { continue };
-        let (value, mut clues) = match bound.exact_integer() {
-            Some(bound) => (Number::Integer(bound + past), vec![bound.to_string()]),
-            None => (Number::Float(form[keyword].as_f64().unwrap_or_default() + past as f64), vec![bound.to_string()]),
+        let value = match bound.exact_integer() {
+            Some(bound) => Number::Integer(bound + past),
+            None => Number::Float(form[keyword].as_f64().unwrap_or_default() + past as f64),
         };
+        let mut clues = words(&[&bound.to_string(), "negative", "positive"]);
+        // An answer may give the nearest integer inside an exclusive bound.
         if let (Some(bound), 0) = (bound.exact_integer(), past) {
             clues.extend([bound - 1, bound + 1].map(|inside| inside.to_string()));
         }
-        clues.extend(words(&["negative", "positive"]));
         if value.is_safe_integer() || !value.is_whole() {
             breaks.push((Class::OutOfRange, value.to_value(), clues));
         }

@@ -132,8 +132,8 @@ fn vague(text: &str) -> Option<Fault> {
 fn for_a_person(text: &str) -> Option<Fault> {
     let prose = Prose::new(text);
     // A tool's name has no space in it, so this is a shell command.
-    let after_run = text.split("un `").skip(1).filter_map(|rest| Some(rest.split_once('`')?.0));
-    let command = after_run.into_iter().find(|code| code.contains(' ') && prose.has(&format!("run {code}")));
+    let mut spans = text.split('`').skip(1).step_by(2);
+    let command = spans.find(|code| code.contains(' ') && prose.has(&format!("run {code}")));
     quoting(Rule::NeedsAPerson, command.or(prose.first_of(FOR_A_PERSON)))
         .filter(|_| prose.first_of(HANDS_OVER).is_none())
 }
@@ -142,13 +142,14 @@ fn about_accounts(text: &str) -> Option<Fault> {
     quoting(Rule::AccountHint, Prose::new(text).first_of(ABOUT_ACCOUNTS))
 }
 
-/// Hosts, credentials and stack frames. They are not quoted, since the report may go further than the text did.
+fn showing(applies: bool, what: &str) -> Option<Fault> {
+    applies.then(|| (Rule::LeaksInternals, format!("shows {what}")))
+}
+
+/// What is out of place even in a description, where a path or a piece of JSON may be an example.
 pub(super) fn secrets(text: &str) -> Option<Fault> {
-    let what = text.lines().find_map(|line| match () {
-        () if is_frame(line) => Some("a stack trace"),
-        () => (!leaks(line).is_empty()).then_some("a private host, a credential or a stack frame"),
-    })?;
-    Some((Rule::LeaksInternals, format!("shows {what}")))
+    showing(text.lines().any(is_frame), "a stack trace")
+        .or(showing(text.lines().any(|line| !leaks(line).is_empty()), "a private host, a credential or a stack frame"))
 }
 
 fn internals(text: &str) -> Option<Fault> {
@@ -158,6 +159,5 @@ fn internals(text: &str) -> Option<Fault> {
     };
     let has_path = text.split(|c: char| c.is_whitespace() || "`'\"(=".contains(c)).any(is_path);
     let has_schema = SCHEMA_TEXT.iter().any(|mark| text.contains(mark));
-    let shows = |applies: bool, what| applies.then(|| (Rule::LeaksInternals, format!("shows {what}")));
-    secrets(text).or(shows(has_path, "a path on the server")).or(shows(has_schema, "schema text"))
+    secrets(text).or(showing(has_path, "a path on the server")).or(showing(has_schema, "schema text"))
 }
