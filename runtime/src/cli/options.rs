@@ -11,6 +11,7 @@ use super::session::Target;
 use crate::audit::Allowance;
 
 const LONGEST_TIMEOUT: Duration = Duration::from_hours(24);
+const USAGE: &str = "toolfix audit [OPTIONS] -- <COMMAND>...\n       toolfix audit [OPTIONS] --url <URL>";
 const AFTER_HELP: &str = "\
 A server that does not validate its arguments will really run each broken call. So no tool is called unless you name
 it with --tool, or pass --trust-hints.
@@ -22,7 +23,7 @@ Exit status: 0 if the server is clean, 1 if there are findings, 2 if the audit c
 #[command(name = "toolfix", version)]
 pub(super) enum Command {
     /// Send an MCP server broken calls, and read its answers as a model would
-    #[command(after_help = AFTER_HELP)]
+    #[command(override_usage = USAGE, after_help = AFTER_HELP)]
     Audit(AuditOptions),
 }
 

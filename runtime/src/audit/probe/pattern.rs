@@ -1,5 +1,7 @@
 //! A string that matches a simple pattern: the first branch of each choice, and the fewest repeats.
 
+use std::str::Chars;
+
 use super::sample::LONGEST;
 use crate::grammar::compile_pattern;
 
@@ -8,29 +10,24 @@ const LONGEST_PATTERN: usize = 500;
 /// Open repeats are stretched if the shortest match has fewer than `length` characters.
 pub(super) fn matching(pattern: &str, length: usize) -> Option<String> {
     let regex = compile_pattern(pattern).ok().filter(|_| pattern.len() <= LONGEST_PATTERN)?;
-    let attempt = |stretch| Reader { rest: pattern, stretch }.choice();
+    let attempt = |stretch| Reader { rest: pattern.chars(), stretch }.choice();
     [0, length].into_iter().filter_map(attempt).find(|text| text.chars().count() >= length && regex.is_match(text))
 }
 
 struct Reader<'a> {
-    rest: &'a str,
+    rest: Chars<'a>,
     stretch: usize,
 }
 
 impl Reader<'_> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn next(&mut self) -> Option<char> {
-        let c = self.rest.chars().next()?;
-        self.rest = &self.rest[c.len_utf8()..];
-        Some(c)
+        let is_there = self.rest.as_str().starts_with(prefix);
+        is_there && self.rest.nth(prefix.len() - 1).is_some()
     }
 
     fn choice(&mut self) -> Option<String> {
         let mut text = String::new();
-        while !self.rest.is_empty() && !self.rest.starts_with(['|', ')']) {
+        while self.rest.as_str().starts_with(|c| c != '|' && c != ')') {
             let atom = self.atom()?;
             let repeats = self.repeats()?;
             text += &atom.repeat(Some(repeats).filter(|it| it.saturating_mul(atom.len()) <= LONGEST)?);
@@ -42,8 +39,8 @@ impl Reader<'_> {
     }
 
     fn atom(&mut self) -> Option<String> {
-        let start = self.rest;
-        match self.next()? {
+        let start = self.rest.as_str();
+        match self.rest.next()? {
             '^' | '$' => return Some(String::new()),
             '(' => {
                 self.eat("?:");
@@ -52,21 +49,21 @@ impl Reader<'_> {
             '[' => {
                 while !self.eat("]") {
                     self.eat("\\");
-                    self.next()?;
+                    self.rest.next()?;
                 }
             }
-            '\\' => drop(self.next()?),
+            '\\' => drop(self.rest.next()?),
             '.' => {}
             literal => return Some(literal.into()),
         }
-        let class = compile_pattern(&start[..start.len() - self.rest.len()]).ok()?;
+        let class = compile_pattern(&start[..start.len() - self.rest.as_str().len()]).ok()?;
         "xX1".chars().chain(' '..='~').map(String::from).find(|candidate| class.is_match(candidate))
     }
 
     fn repeats(&mut self) -> Option<usize> {
         let (least, most) = if self.eat("{") {
-            let (counts, rest) = self.rest.split_once('}')?;
-            self.rest = rest;
+            let (counts, rest) = self.rest.as_str().split_once('}')?;
+            self.rest = rest.chars();
             let (least, most) = counts.split_once(',').unwrap_or((counts, counts));
             (least.parse().ok()?, most.parse().unwrap_or(usize::MAX))
         } else if self.eat("+") {
@@ -78,5 +75,26 @@ impl Reader<'_> {
         };
         self.eat("?");
         Some(self.stretch.min(most).max(least))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matching;
+
+    #[test]
+    fn simple_patterns_get_a_match() {
+        for (pattern, length, text) in
+            [(r"^[A-Z]{2}\d{1,4}$", 1, "XX1"), (r"^(?:ab|c)-(é+)?[^\]x]\.$", 1, "ab-X."), (r"^[a-z]*$", 3, "xxx")]
+        {
+            assert_eq!(matching(pattern, length).as_deref(), Some(text), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn others_get_none() {
+        for pattern in ["(?=a)b", "(x{100}){100}", "[", r"^[\u4e00-\u9fff]$"] {
+            assert_eq!(matching(pattern, 1), None, "{pattern}");
+        }
     }
 }
