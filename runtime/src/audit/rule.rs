@@ -31,7 +31,7 @@ rules! {
     AcceptsInvalid "accepts-invalid" "Enforce the schema before the tool runs, or advertise what it really takes.",
     WrongChannel "wrong-channel" "Answer bad arguments with `isError: true`; clients may hide a protocol error from the model.",
     ArgumentUnnamed "argument-unnamed" "Name the argument at fault in the text.",
-    UnstatedRule "rule-unstated" "State the values that work: the type, the range, the members or the layout.",
+    ValuesUnstated "rule-unstated" "State the values that work: the type, the range, the members or the layout.",
     NoNextStep "no-next-step" "Say what the argument must be, or what to send instead.",
     OddOneOut "odd-one-out" "Refuse bad arguments in one place that all the tools share.",
     NotProbed "not-probed" "Give a valid call with `--example NAME=JSON`.",

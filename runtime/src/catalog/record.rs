@@ -2,8 +2,11 @@
 //!
 //! Kinds, steps and channels are strings, so that a file from a release which knows more of them still opens.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+
+use crate::schema::Number;
 
 /// A result with `isError: true`.
 pub(super) const TOOL_ERROR: &str = "tool_error";
@@ -41,7 +44,7 @@ pub(super) struct ToolRecord {
 pub(crate) struct FailureRecord {
     pub(crate) code: String,
     pub(super) channel: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "whole_number", skip_serializing_if = "Option::is_none")]
     pub(super) json_rpc_code: Option<i64>,
     /// The code of the failure that this one is a line of, as those of a `check` are.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +63,12 @@ pub(crate) struct FailureRecord {
     /// The tools that its text links to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) tools: Vec<String>,
+}
+
+/// Some tools write every number back with a decimal point.
+fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
+    let whole = Number::of(&Deserialize::deserialize(deserializer)?).exact_integer();
+    whole.and_then(|whole| whole.try_into().ok()).map(Some).ok_or_else(|| Error::custom("expected a whole number"))
 }
 
 impl FailureRecord {

@@ -105,7 +105,7 @@ fn a_file_opens_however_it_was_saved() {
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into_bytes(),
-        VERSION_1.replace("\"maximum\": 20", "\"maximum\": 20.0").into_bytes(),
+        VERSION_1.replace("\"maximum\": 20", "\"maximum\": 20.0").replace("-32603", "-32603.0").into_bytes(),
         later.to_string().into_bytes(),
     ] {
         assert_eq!(Catalog::from_json(bytes).unwrap().changes_since(&original), []);

@@ -23,7 +23,7 @@ fn faults(trial: &Trial) -> Vec<(Rule, String)> {
     };
     let marks = [
         (trial.marks.names_argument, Rule::ArgumentUnnamed, "the text does not name the argument"),
-        (trial.marks.states_rule, Rule::UnstatedRule, "the text does not say which values work"),
+        (trial.marks.states_rule, Rule::ValuesUnstated, "the text does not say which values work"),
         (trial.marks.gives_step, Rule::NoNextStep, "the text does not say what to do"),
     ];
     faults.extend(marks.into_iter().filter(|(mark, ..)| !mark).map(|(_, rule, how)| (rule, how.to_owned())));
