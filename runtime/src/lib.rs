@@ -1,4 +1,4 @@
-//! MCP tools whose failures reach the model on the right channel and say what to do next.
+#![doc = include_str!("docs/crate.md")]
 #![warn(missing_docs)]
 
 #[doc(hidden)]

@@ -216,7 +216,7 @@ async fn problems_are_found_in_every_kind_of_type() {
         (json!({ "meters": 101 }), vec![at("meters")]),
         (json!({ "evens": [2, 3] }), vec![at("evens[1]")]),
         (json!({ "pair": [1] }), vec![at("pair")]),
-        (json!({ "big": -9.223372036854775809e18, "small": 1e300 }), vec![at("big"), at("small")]),
+        (json!({ "big": -(2_f64.powi(63)), "small": 1e300 }), vec![at("big"), at("small")]),
         (json!({ "id": "7", "link": "example.com" }), vec![at("id"), at("link")]),
     ] {
         assert_eq!(problems(toolset.call("flat", sent.clone()).await), expected, "{sent}");

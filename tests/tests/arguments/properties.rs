@@ -71,7 +71,8 @@ fn valid_arguments_arrive_unchanged_and_repaired_ones_are_valid() {
             match block_on(toolset.call("echo", sent.clone())) {
                 reply if oracle.is_valid(&sent) => assert_eq!(normal(&structured(reply)), normal(&sent), "{schema}"),
                 reply @ Reply::Success(_) => {
-                    return oracle.is_valid(&structured(reply)) || panic!("{schema} let {sent} through");
+                    assert!(oracle.is_valid(&structured(reply)), "{schema} let {sent} through");
+                    return true;
                 }
                 _ => {}
             }
@@ -143,7 +144,8 @@ fn no_input_panics_or_breaks_the_bounds_on_the_text() {
                 assert_well_formed(&report);
                 true
             }
-            reply => !matches!(reply, Reply::Success(_)) && panic!("{reply:?}"),
+            Reply::Success(_) => false,
+            other => panic!("{other:?}"),
         };
         sent.filter(fails).count()
     });
