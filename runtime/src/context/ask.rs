@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::ToolContext;
 use super::form::Form;
-use super::interview::{Exchange, Route};
+use super::interview::{Client, Exchange, Route};
 use crate::failure::spec::{FailureList, FailureSpec};
 use crate::failure::{Channel, Failure, ToolFailure, builtin};
 use crate::text::sanitise;
@@ -75,17 +75,37 @@ impl std::fmt::Display for Unanswered {
 
 impl std::error::Error for Unanswered {}
 
-fn read<T: DeserializeOwned>(form: &Form, response: &Value) -> Option<Answer<T>> {
-    match response["action"].as_str()? {
-        "accept" => form.read(&response["content"]).map(Answer::Accepted),
-        "decline" => Some(Answer::Declined),
-        "cancel" => Some(Answer::Cancelled),
-        _ => None,
+/// The answer, or why the user must be asked again, if they can be told.
+fn read<T: DeserializeOwned>(form: &Form, response: &Value) -> Result<Answer<T>, Option<String>> {
+    match response["action"].as_str() {
+        Some("accept") => form.read(&response["content"]).map(Answer::Accepted),
+        Some("decline") => Ok(Answer::Declined),
+        Some("cancel") => Ok(Answer::Cancelled),
+        _ => Err(None),
     }
 }
 
+/// The `params` of `elicitation/create`.
+fn params(form: &Form, question: &str, objection: Option<String>) -> Value {
+    let objection = objection.map(|why| format!("\n\nThat answer was not accepted: {why}")).unwrap_or_default();
+    json!({ "message": format!("{question}{objection}"), "requestedSchema": form.schema })
+}
+
+async fn ask_live<T: DeserializeOwned>(client: &dyn Client, form: &Form, question: &str) -> Answer<T> {
+    let mut objection = None;
+    for _ in 0..ATTEMPTS {
+        let Some(response) = client.elicit(params(form, question, objection)).await else { break };
+        match read(form, &response) {
+            Ok(answer) => return answer,
+            Err(why) => objection = why,
+        }
+    }
+    Answer::Cancelled
+}
+
 impl ToolContext {
-    /// Asks the user to fill in a form. `key` tells this question from the call's others.
+    /// Asks the user to fill in a form. `key` tells this question from the call's others, so it is a server
+    /// fault to use one twice.
     ///
     /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the call ends
     /// here, and the client repeats it. So ask before you change anything, and give the same `question` each
@@ -120,29 +140,29 @@ impl ToolContext {
             (Err(fault), _) => return interview.interrupt(|notes| notes.fault = Some(fault)).await,
             (Ok(form), _) => form,
         };
+        if !interview.notes().keys.insert(key.to_owned()) {
+            let fault = format!("two questions have the key `{key}`");
+            return interview.interrupt(|notes| notes.fault = Some(fault)).await;
+        }
         let question = sanitise(&question.into()).into_owned();
-        let params = json!({ "message": question, "requestedSchema": form.schema });
+        // A request that brings its own capabilities has no session, and so no way to answer while it is open.
+        let capabilities = self.meta().get(CAPABILITIES);
         match &interview.route {
-            Route::Live(client) if client.can_elicit() => {
-                for _ in 0..ATTEMPTS {
-                    let Some(response) = client.elicit(params.clone()).await else { break };
-                    if let Some(answer) = read(&form, &response) {
-                        return answer;
-                    }
-                }
-                Answer::Cancelled
+            Route::Live(client) if capabilities.is_none() && client.can_elicit() => {
+                ask_live(client.as_ref(), &form, &question).await
             }
-            Route::Rounds { sealed, responses, .. } if can_elicit(self.meta().get(CAPABILITIES)) => {
+            Route::Rounds { sealed, responses, .. } if can_elicit(capabilities) => {
                 let response = match interview.notes().asked.get(key) {
                     Some(earlier) => earlier.response.clone().filter(|_| earlier.question == question),
                     None => responses.get(key).filter(|_| sealed.is_none()).cloned(),
                 };
-                let answer = response.as_ref().and_then(|response| read(&form, response));
-                let exchange = Exchange { question, response: response.filter(|_| answer.is_some()) };
+                let answer = response.as_ref().map_or(Err(None), |response| read(&form, response));
+                let exchange = Exchange { question: question.clone(), response: response.filter(|_| answer.is_ok()) };
                 interview.notes().asked.insert(key.to_owned(), exchange);
-                if let Some(answer) = answer {
-                    return answer;
-                }
+                let params = match answer {
+                    Ok(answer) => return answer,
+                    Err(objection) => params(&form, &question, objection),
+                };
                 let request = json!({ "method": "elicitation/create", "params": params });
                 interview.interrupt(|notes| drop(notes.open.insert(key.to_owned(), request))).await
             }

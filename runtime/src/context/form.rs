@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::arguments::{exceeds_depth, repair};
+use crate::arguments::{exceeds_depth, first_problem, repair};
 use crate::schema::Checker;
 use crate::schema::derived::{Deriver, Direction, branches, has_type};
+use crate::text::Screen;
 
 const KEPT: &[&str] = &[
     "title",
@@ -64,16 +65,32 @@ impl Form {
         })
     }
 
-    /// The answer, if it fits the form. Fields that were not asked for are ignored.
-    pub(super) fn read<T: DeserializeOwned>(&self, content: &Value) -> Option<T> {
-        let mut content = if content.is_null() { Map::new() } else { content.as_object()?.clone() };
+    /// The answer, or why it does not fit, if one field is to blame. Fields that were not asked for are ignored.
+    pub(super) fn read<T: DeserializeOwned>(&self, content: &Value) -> Result<T, Option<String>> {
+        let mut content = if content.is_null() { Map::new() } else { content.as_object().ok_or(None)?.clone() };
         content.retain(|name, _| self.schema["properties"].get(name).is_some());
         let mut content = Value::Object(content);
         if exceeds_depth(&content, LEVELS) {
-            return None;
+            return Err(None);
         }
         repair(&self.checker, &mut content, true, LEVELS);
-        self.checker.passes(&[self.checker.root], &content).then(|| T::deserialize(content).ok())?
+        if !self.checker.passes(&[self.checker.root], &content) {
+            return Err(self.objection(&content));
+        }
+        T::deserialize(content).map_err(|_| None)
+    }
+
+    /// A form cannot state every rule, a pattern for one, so the user must be told which was broken.
+    fn objection(&self, content: &Value) -> Option<String> {
+        let (checker, required) = (&self.checker, self.schema["required"].as_array()?);
+        self.schema["properties"].as_object()?.keys().find_map(|name| {
+            let Some(value) = content.get(name) else {
+                return required.iter().any(|it| it == name).then(|| format!("`{name}` is missing."));
+            };
+            let nodes = checker.with_branches(&[checker.root]);
+            let field = nodes.into_iter().find_map(|id| checker[id].object.as_ref()?.property(name))?;
+            Some(first_problem(checker, field.node, name, value, &Screen::empty())).filter(|why| !why.is_empty())
+        })
     }
 }
 
@@ -86,8 +103,12 @@ fn field(schema: &Value) -> Option<Value> {
             Some(json!({ "type": name }))
         })?,
     };
-    let is_kept = |keyword: &str, value: &Value| {
-        (KEPT.contains(&keyword) && !value.is_null()) || (keyword == "format" && FORMATS.iter().any(|it| value == it))
+    let is_integer = field["type"] == "integer";
+    let is_kept = |keyword: &str, value: &Value| match keyword {
+        "format" => FORMATS.iter().any(|it| value == it),
+        // rmcp cannot send a form with any other number here. The answer is still held to a bound that is left out.
+        "minimum" | "maximum" | "default" if is_integer => value.is_i64(),
+        _ => KEPT.contains(&keyword) && !value.is_null(),
     };
     for (keyword, value) in schema.as_object()?.iter().filter(|(keyword, value)| is_kept(keyword, value)) {
         field[keyword] = value.clone();

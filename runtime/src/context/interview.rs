@@ -1,7 +1,7 @@
 //! The questions of one call: how they reach the user, and how answers are carried from round to round.
 #![cfg_attr(not(feature = "rmcp3"), expect(dead_code, reason = "only a transport can reach a user"))]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
@@ -46,6 +46,8 @@ pub(crate) struct Interview {
 #[derive(Default)]
 pub(super) struct Notes {
     pub(super) asked: BTreeMap<String, Exchange>,
+    /// The keys that this run of the function has used.
+    pub(super) keys: BTreeSet<String>,
     /// The requests that this round ends with.
     pub(super) open: Map<String, Value>,
     /// The author asked for something that cannot be asked.

@@ -35,6 +35,23 @@ pub struct InputRequired {
 }
 
 impl InputRequired {
+    fn read(result: &Value) -> Result<Self, InvalidResponse> {
+        let requests = match &result["inputRequests"] {
+            Value::Null => Map::new(),
+            Value::Object(requests) => requests.clone(),
+            _ => return invalid("its `inputRequests` is not an object"),
+        };
+        let state = match &result["requestState"] {
+            Value::Null if requests.is_empty() => {
+                return invalid("it requires input, but has no requests and no state");
+            }
+            Value::Null => None,
+            Value::String(state) => Some(state.clone()),
+            _ => return invalid("its `requestState` is not a string"),
+        };
+        Ok(Self { requests, state })
+    }
+
     /// The `inputRequests`, by the key that each answer goes under.
     pub fn requests(&self) -> &Map<String, Value> {
         &self.requests
@@ -94,14 +111,7 @@ impl Reply {
             Value::Null => {}
             Value::String(name) if name == "complete" => {}
             Value::String(name) if name == "input_required" => {
-                let requests = result["inputRequests"].as_object().cloned().unwrap_or_default();
-                let state = result["requestState"].as_str().map(str::to_owned);
-                let is_empty = requests.is_empty() && state.is_none();
-                return if is_empty {
-                    invalid("it requires input, but has no requests and no state")
-                } else {
-                    Ok(Self::InputRequired(InputRequired { requests, state }))
-                };
+                return InputRequired::read(result).map(Self::InputRequired);
             }
             other => {
                 return invalid(format!(

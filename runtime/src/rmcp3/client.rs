@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    CustomRequest, ProgressNotificationParam, ProgressToken, RequestStateCodec, SealOptions, ServerRequest,
+    CancelledNotificationParam, CustomRequest, ProgressNotificationParam, ProgressToken, RequestId, RequestStateCodec,
+    SealOptions, ServerRequest,
 };
+use rmcp::service::PeerRequestOptions;
 use serde_json::Value;
 use tokio::sync::watch;
 
@@ -23,7 +25,29 @@ impl Client for Peer {
 
     fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>> {
         let request = ServerRequest::CustomRequest(CustomRequest::new("elicitation/create", Some(params)));
-        Box::pin(async { serde_json::to_value(self.0.send_request(request).await.ok()?).ok() })
+        Box::pin(async {
+            let sent = self.0.send_cancellable_request(request, PeerRequestOptions::no_options()).await.ok()?;
+            let mut question = OpenQuestion { peer: self, id: Some(sent.id.clone()) };
+            let answer = sent.await_response().await;
+            question.id = None;
+            serde_json::to_value(answer.ok()?).ok()
+        })
+    }
+}
+
+/// Withdraws a question whose call has ended, so that the user is not left with a form that nobody will read.
+struct OpenQuestion<'a> {
+    peer: &'a Peer,
+    id: Option<RequestId>,
+}
+
+impl Drop for OpenQuestion<'_> {
+    fn drop(&mut self) {
+        if let (Some(id), Ok(runtime)) = (self.id.take(), tokio::runtime::Handle::try_current()) {
+            let peer = self.peer.0.clone();
+            let withdrawal = CancelledNotificationParam::new(Some(id), Some("The call has ended".into()));
+            runtime.spawn(async move { peer.notify_cancelled(withdrawal).await });
+        }
     }
 }
 
@@ -74,11 +98,15 @@ pub(super) struct Sealer {
     lifetime: Duration,
 }
 
+pub(crate) fn random_key() -> [u8; 32] {
+    let mut key = [0; 32];
+    getrandom::fill(&mut key).expect("the operating system gives random bytes");
+    key
+}
+
 impl Default for Sealer {
     fn default() -> Self {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key).expect("the operating system gives random bytes");
-        Self { codec: RequestStateCodec::new_unchecked(key), lifetime: Duration::from_mins(30) }
+        Self { codec: RequestStateCodec::new_unchecked(random_key()), lifetime: Duration::from_mins(30) }
     }
 }
 

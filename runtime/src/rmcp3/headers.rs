@@ -15,10 +15,12 @@ pub(super) fn agree(entry: &Entry, headers: &HeaderMap, arguments: &Value) -> Re
     for mirrored in &entry.mirrored {
         let name = format!("Mcp-Param-{}", mirrored.header);
         let sent: Vec<_> = headers.get_all(&name).iter().collect();
-        let flaw = match (sent.as_slice(), find(checker, checker.root, arguments, &mirrored.path)) {
-            ([], None) => continue,
-            ([], Some(_)) => "is missing",
-            ([header], Some(value)) if decoded(header).is_some_and(|header| is_same(&header, &value)) => continue,
+        let values = find(checker, checker.root, arguments, &mirrored.path);
+        let agrees = |header| decoded(header).is_some_and(|header| values.iter().all(|value| is_same(&header, value)));
+        let flaw = match (sent.as_slice(), values.as_slice()) {
+            ([], []) => continue,
+            ([], _) => "is missing",
+            ([header], [_, ..]) if agrees(header) => continue,
             ([_], _) => "does not match the body",
             _ => "is given more than once",
         };
@@ -28,17 +30,20 @@ pub(super) fn agree(entry: &Entry, headers: &HeaderMap, arguments: &Value) -> Re
     Ok(())
 }
 
-/// The value that the tool would get. An alias or quoted JSON must not be a way round the header.
-fn find(checker: &Checker, node: Id, value: &Value, path: &[String]) -> Option<Value> {
+/// Every value that the tool might get. An alias or quoted JSON must not be a way round the header.
+fn find(checker: &Checker, node: Id, value: &Value, path: &[String]) -> Vec<Value> {
     let Some((name, rest)) = path.split_first() else {
-        return (value.is_string() || value.is_number() || value.is_boolean()).then(|| value.clone());
+        return Vec::from_iter((value.is_string() || value.is_number() || value.is_boolean()).then(|| value.clone()));
     };
     let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let property =
-        checker.with_branches(&[node]).into_iter().find_map(|id| checker[id].object.as_ref()?.property(name))?;
-    let inner =
-        std::iter::once(name).chain(&property.aliases).find_map(|key| unquoted.as_ref().unwrap_or(value).get(key))?;
-    find(checker, property.node, inner, rest)
+        checker.with_branches(&[node]).into_iter().find_map(|id| checker[id].object.as_ref()?.property(name));
+    let Some(property) = property else { return Vec::new() };
+    std::iter::once(name)
+        .chain(&property.aliases)
+        .filter_map(|key| unquoted.as_ref().unwrap_or(value).get(key))
+        .flat_map(|inner| find(checker, property.node, inner, rest))
+        .collect()
 }
 
 fn decoded(header: &HeaderValue) -> Option<String> {

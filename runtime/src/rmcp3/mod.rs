@@ -51,6 +51,8 @@ use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 use tokio::sync::watch;
 
+#[cfg(feature = "http")]
+pub(crate) use self::client::random_key;
 use self::client::{Peer, Sealer};
 use crate::context::interview::{Interview, Route};
 use crate::context::{Extensions, Link};

@@ -49,15 +49,17 @@ impl Gate {
     /// Attaches the caller to the request, or gives the response that turns it away.
     pub(super) async fn admit(&self, request: &mut Parts) -> Option<Response<()>> {
         let authenticate = self.authenticate.as_ref()?;
-        let mut refusal = Response::new(());
         let credentials = Credentials(request.clone());
+        let had_token = credentials.bearer().is_some();
+        let mut refusal = Response::new(());
         match panics::catch_async(pin!(async { authenticate(credentials).await })).await {
-            Ok(Some(caller)) => return request.extensions.insert(caller).and(None),
+            Ok(Some(caller)) => {
+                request.extensions.insert(caller);
+                return None;
+            }
             Ok(None) => {
                 *refusal.status_mut() = StatusCode::UNAUTHORIZED;
-                refusal
-                    .headers_mut()
-                    .insert(WWW_AUTHENTICATE, self.challenge(request.headers.contains_key(AUTHORIZATION)));
+                refusal.headers_mut().insert(WWW_AUTHENTICATE, self.challenge(had_token));
             }
             Err(_) => *refusal.status_mut() = StatusCode::INTERNAL_SERVER_ERROR,
         }

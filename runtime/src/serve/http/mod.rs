@@ -2,12 +2,14 @@
 
 mod gate;
 mod service;
+mod sessions;
 
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::serve::ListenerExt;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::{TcpListener, ToSocketAddrs};
 
@@ -90,7 +92,7 @@ impl Server {
         // Room for escapes and the envelope, so that arguments over our limit get our failure and not a 413.
         let body_bytes = self.handler.mount.toolset.0.limits.argument_bytes.saturating_mul(4).max(16 << 20);
         let handler = Arc::new(self.handler);
-        let config = config.with_max_request_body_bytes(body_bytes);
+        let config = config.with_max_request_body_bytes(body_bytes).with_json_response(true);
         HttpService::new(StreamableHttpService::new(move || Ok(Arc::clone(&handler)), Arc::default(), config), gate)
     }
 
@@ -123,6 +125,8 @@ impl Server {
         let service = self.into_service();
         let router = axum::Router::new().route_service("/mcp", service.clone());
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+        // A stream's events are small writes, which Nagle's algorithm would hold back.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let serving = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
         let mut serving = std::pin::pin!(serving.with_graceful_shutdown(async { drop(stopped.await) }).into_future());
         tokio::select! {

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes};
-use http::{Method, Request, Response};
+use http::request::Parts;
+use http::{Method, Request, Response, StatusCode};
 use http_body::{Frame, SizeHint};
 use rmcp::transport::streamable_http_server::StreamableHttpService;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use tokio::sync::watch;
 
 use super::gate::Gate;
+use super::sessions::Sessions;
+use crate::Caller;
 use crate::serve::Handler;
 
 type Protocol = StreamableHttpService<Arc<Handler>, LocalSessionManager>;
@@ -26,17 +29,55 @@ pub struct HttpService(Arc<Inner>);
 struct Inner {
     protocol: Protocol,
     gate: Gate,
+    sessions: Sessions,
     /// Each `POST` holds a receiver until its answer has been sent.
     in_flight: watch::Sender<()>,
 }
 
+impl Inner {
+    async fn respond<B>(&self, mut request: Parts, body: B) -> Response<Body>
+    where
+        B: http_body::Body<Error: fmt::Display> + Send + 'static,
+    {
+        if self.gate.authenticate.is_some()
+            && let Some(refusal) = self.refuse_foreign(&request).await
+        {
+            return refusal;
+        }
+        if let Some(refusal) = self.gate.admit(&mut request).await {
+            return refusal.map(|()| Body::empty());
+        }
+        let is_delete = request.method == Method::DELETE;
+        let owner = request.extensions.get().map_or_else(|| Caller::anonymous().owner(), Caller::owner);
+        self.sessions.open(&mut request.headers, &owner);
+        let mut response = self.protocol.handle(Request::from_parts(request, body)).await;
+        self.sessions.seal(response.headers_mut(), &owner);
+        // The session has ended by now, and the Python client takes rmcp's 202 for a failure to end it.
+        if is_delete && response.status() == StatusCode::ACCEPTED {
+            *response.status_mut() = StatusCode::NO_CONTENT;
+        }
+        response.map(Body::new)
+    }
+
+    /// A foreign `Host` or `Origin` must get its 403 without trying a credential. rmcp checks them only as it serves
+    /// a request, so it is given this one under a method for which it does nothing else.
+    async fn refuse_foreign(&self, request: &Parts) -> Option<Response<Body>> {
+        let mut probe = Request::from_parts(request.clone(), Body::empty());
+        *probe.method_mut() = Method::OPTIONS;
+        let response = self.protocol.handle(probe).await;
+        (response.status() != StatusCode::METHOD_NOT_ALLOWED).then(|| response.map(Body::new))
+    }
+}
+
 impl HttpService {
     pub(super) fn new(protocol: Protocol, gate: Gate) -> Self {
-        Self(Arc::new(Inner { protocol, gate, in_flight: watch::Sender::new(()) }))
+        Self(Arc::new(Inner { protocol, gate, sessions: Sessions::default(), in_flight: watch::Sender::new(()) }))
     }
 
     /// Waits for the calls in flight to be answered, then ends all sessions. Await it while your own server shuts
     /// down, or the open streams of older clients will keep that server waiting.
+    ///
+    /// It waits as long as the calls take, so give it a timeout.
     pub async fn shutdown(&self) {
         self.0.in_flight.closed().await;
         self.abort();
@@ -62,12 +103,9 @@ where
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let inner = Arc::clone(&self.0);
         Box::pin(async move {
-            let (mut parts, body) = request.into_parts();
+            let (parts, body) = request.into_parts();
             let in_flight = (parts.method == Method::POST).then(|| inner.in_flight.subscribe());
-            let response = match inner.gate.admit(&mut parts).await {
-                Some(refusal) => refusal.map(|()| Body::empty()),
-                None => inner.protocol.handle(Request::from_parts(parts, body)).await.map(Body::new),
-            };
+            let response = inner.respond(parts, body).await;
             Ok(response.map(|body| ResponseBody { body, _in_flight: in_flight }))
         })
     }
