@@ -1,0 +1,139 @@
+//! An rmcp server half-way through its move to toolfix, on stdio. Three tools have moved, to `ported.rs`. Two tools,
+//! a resource and a prompt are as they were.
+//!
+//! ```sh
+//! cargo run --bin migrate -- ./notes
+//! ```
+
+mod notebook;
+mod ported;
+
+use anyhow::Context;
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ResourceContents, Role, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt, prompt, prompt_handler, prompt_router, tool, tool_router,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toolfix::Caller;
+use toolfix::rmcp3::Mount;
+
+use self::notebook::Notebook;
+
+const INDEX: &str = "notes://index";
+
+struct Notes {
+    notebook: Notebook,
+    old: ToolRouter<Self>,
+    new: Mount,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Search {
+    /// The words to look for, in any letter case.
+    phrase: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Named {
+    /// The note's name.
+    name: String,
+}
+
+/// What the ported tools used too: whatever went wrong, it is a protocol error, which the model may never see.
+fn internal(error: anyhow::Error) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}
+
+#[tool_router]
+impl Notes {
+    /// List the names of all notes.
+    #[tool]
+    fn list_notes(&self) -> Result<String, ErrorData> {
+        Ok(self.notebook.names().map_err(internal)?.join("\n"))
+    }
+
+    /// Find the lines of any note that hold a phrase.
+    #[tool]
+    fn search_notes(&self, Parameters(Search { phrase }): Parameters<Search>) -> Result<String, ErrorData> {
+        let (phrase, mut found) = (phrase.to_lowercase(), Vec::new());
+        for name in self.notebook.names().map_err(internal)? {
+            let text = self.notebook.read(&name).map_err(internal)?;
+            let lines = text.lines().filter(|line| line.to_lowercase().contains(&phrase));
+            found.extend(lines.map(|line| format!("{name}: {line}")));
+        }
+        Ok(found.join("\n"))
+    }
+}
+
+#[prompt_router]
+impl Notes {
+    /// Summarise a note.
+    #[prompt]
+    async fn summarise(&self, Parameters(Named { name }): Parameters<Named>) -> Result<Vec<PromptMessage>, ErrorData> {
+        let text = self.notebook.read(&name).map_err(internal)?;
+        Ok(vec![PromptMessage::new_text(Role::User, format!("Summarise this note in three sentences:\n\n{text}"))])
+    }
+}
+
+#[prompt_handler]
+impl ServerHandler for Notes {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build())
+            .with_server_info(Implementation::new("notes", env!("CARGO_PKG_VERSION")))
+    }
+
+    // These two methods stand in for `#[tool_handler]`.
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        cx: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(self.new.list_tools_beside(&self.old, &cx))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        cx: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        self.new.call_tool_beside(&self.old, self, request, cx).await
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let index = Resource::new(INDEX, "index").with_description("The names of all notes.");
+        Ok(ListResourcesResult::with_all_items(vec![index]))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        if request.uri != INDEX {
+            return Err(ErrorData::resource_not_found(format!("There is no resource {}", request.uri), None));
+        }
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(self.list_notes()?, INDEX)]).into())
+    }
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let notebook = Notebook::open(std::env::args_os().nth(1).context("usage: migrate FOLDER")?.into())?;
+    // On stdio, the caller is whoever started the process.
+    let new = Mount::new(ported::toolset(notebook.clone())?).caller(|_| Caller::local());
+    let notes = Notes { notebook, old: Notes::tool_router(), new };
+    notes.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Ok(())
+}
