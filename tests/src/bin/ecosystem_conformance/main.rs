@@ -1,0 +1,97 @@
+//! What the official conformance suite runs against. It prints its origin, and serves until it is killed.
+//!
+//! - `/mounted` has toolfix's tools in an rmcp server, beside plain tools, resources and prompts.
+//! - `/alone` has the same toolset in toolfix's own `Server`.
+//! - `/calls` says how often each of toolfix's tools was called.
+
+mod library;
+mod plain;
+mod tools;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::routing::get;
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::model::*;
+use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{RoleServer, ServerHandler};
+use serde_json::Value;
+use toolfix::rmcp3::Mount;
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+
+/// One session's server.
+struct Fixture {
+    plain: ToolRouter<Self>,
+    mount: Mount,
+    /// The client has set a level above `info`, at which the tools log.
+    is_quiet: AtomicBool,
+}
+
+#[expect(deprecated, reason = "the suite still tests logging")]
+impl ServerHandler for Fixture {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().enable_completions();
+        ServerConfig::new(capabilities.enable_logging().enable_resources().build())
+    }
+
+    async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
+        self.is_quiet.store(!matches!(request.level, LoggingLevel::Debug | LoggingLevel::Info), Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn list_tools(&self, _: Page, cx: Context) -> Result<ListToolsResult, ErrorData> {
+        Ok(self.mount.list_tools_beside(&self.plain, &cx))
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Result<CallToolResponse, ErrorData> {
+        self.mount.call_tool_beside(&self.plain, self, request, cx).await
+    }
+
+    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(library::resources()))
+    }
+
+    async fn list_resource_templates(&self, _: Page, _: Context) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(library::templates()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Ok(ReadResourceResult::new(vec![library::read(&request.uri)?]).into())
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(library::prompts()))
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+        library::prompt(request)
+    }
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let toolset = tools::toolset()?;
+    let mount = Mount::new(toolset.clone());
+    let fixture = move || Ok(Fixture { plain: Fixture::tool_router(), mount: mount.clone(), is_quiet: false.into() });
+    let sessions = Arc::new(LocalSessionManager::default());
+    let mounted = StreamableHttpService::new(fixture, sessions, StreamableHttpServerConfig::default());
+    let alone = toolfix::Server::new("alone", env!("CARGO_PKG_VERSION"), toolset.clone()).into_service();
+    let calls = move || {
+        let calls: Value = toolset.stats().tools().iter().map(|(name, tool)| (name.clone(), tool.calls())).collect();
+        std::future::ready(calls.to_string())
+    };
+    let app = axum::Router::new().route_service("/mounted", mounted).route_service("/alone", alone);
+
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    println!("http://{}", listener.local_addr()?);
+    Ok(axum::serve(listener, app.route("/calls", get(calls))).await?)
+}
