@@ -61,7 +61,8 @@ fn test_error_handling() -> Result<(), AlwaysFails> {
 async fn test_tool_with_progress(#[context] cx: &ToolContext) {
     for done in [0, 50, 100] {
         cx.progress(done, 100, "");
-        tokio::time::sleep(Duration::from_millis(50)).await;
+        // Of reports that come faster than they are sent, only the last arrives, and the suite wants all three.
+        tokio::time::sleep(Duration::from_millis(500)).await;
     }
 }
 
