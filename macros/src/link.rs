@@ -38,10 +38,10 @@ pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
     }}
 }
 
-/// The wire name of the tool that a link names. `__private` must be in scope.
-pub fn wire_name(path: &Path) -> TokenStream {
+/// The [`tool_path`] of the tool that a link names. `__private` must be in scope.
+pub fn target(path: &Path) -> TokenStream {
     if !is_method(path) {
-        return function_constant(path, "NAME");
+        return function_constant(path, "PATH");
     }
     let mut marked = path.clone();
     let Some(method) = marked.segments.last_mut() else { return TokenStream::new() };
@@ -57,4 +57,11 @@ pub fn wire_name(path: &Path) -> TokenStream {
         impl<T: ?::core::marker::Sized> __Fallback for T {}
         #marked.name(#bound)
     }}
+}
+
+/// What tells a tool from another of the same name: its module, its type if it is a method, and then the name.
+pub fn tool_path(owner: Option<&syn::Type>, name: &syn::LitStr) -> TokenStream {
+    let owner = owner.map(|owner| format!("::{}", quote!(#owner))).unwrap_or_default();
+    let rest = format!("{owner}::{}", name.value());
+    quote!(::core::concat!(::core::module_path!(), #rest))
 }

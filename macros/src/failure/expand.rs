@@ -164,7 +164,7 @@ impl Expansion<'_> {
         let pieces = pieces.iter().map(|piece| match piece {
             Piece::Words(words) => quote!(__private::Piece::Words(#words)),
             Piece::Link(path) => {
-                let name = link::wire_name(path);
+                let name = link::target(path);
                 quote!(__private::Piece::Link(#name))
             }
             Piece::Field { field, spec, span } => {

@@ -19,8 +19,12 @@ pub fn function(runtime: &Path, vis: &Visibility, tool: &Tool) -> TokenStream {
     let marker = relocated(ident, Span::call_site());
     let name = tool.name.value();
     let clash = format!("two tools in this list are named `{name}`; rename one with `#[mcp_tool(name = \"…\")]`");
-    let make =
-        if tool.is_callable { make(runtime, tool, &ident.to_token_stream()) } else { quote!(::core::unreachable!()) };
+    let path = crate::link::tool_path(None, &tool.name);
+    let make = if tool.is_callable {
+        make(runtime, tool, &path, &ident.to_token_stream())
+    } else {
+        quote!(::core::unreachable!())
+    };
     let assertions = assertions(runtime, tool);
     quote! {
         #assertions
@@ -33,6 +37,7 @@ pub fn function(runtime: &Path, vis: &Visibility, tool: &Tool) -> TokenStream {
         #[allow(deprecated)]
         impl #runtime::__private::DeclaredTool for #marker {
             const NAME: &'static str = #name;
+            const PATH: &'static str = #path;
             const CLASH: &'static str = #clash;
 
             fn make() -> #runtime::Tool {
@@ -48,7 +53,7 @@ pub fn assertions(runtime: &Path, tool: &Tool) -> TokenStream {
 }
 
 /// A block that makes the `Tool`, which calls `callee`.
-pub fn make(runtime: &Path, tool: &Tool, callee: &TokenStream) -> TokenStream {
+pub fn make(runtime: &Path, tool: &Tool, path: &TokenStream, callee: &TokenStream) -> TokenStream {
     let Tool { name, description, raw_output, exactly_one_of, .. } = tool;
     let [read_only, destructive, idempotent, open_world] = tool.hints.map(option);
     let (title, scope) = (option(tool.title.as_ref()), option(tool.scope.as_ref()));
@@ -77,6 +82,7 @@ pub fn make(runtime: &Path, tool: &Tool, callee: &TokenStream) -> TokenStream {
         __private::#constructor(
             const { &__private::Declaration {
                 name: #name,
+                path: #path,
                 title: #title,
                 description: #description,
                 hints: __private::Hints {

@@ -7,7 +7,7 @@ use syn::{Attribute, Ident, ImplItem, ItemImpl, LitStr};
 use super::{check, expand, parse};
 use crate::blame::{generated_at, spanning};
 use crate::errors::Errors;
-use crate::link::method_marker;
+use crate::link::{method_marker, tool_path};
 use crate::syntax::keys::{Keys, Known};
 
 const BLOCK_KEYS: &[Known] = &[("name", "name = admin_tools"), ("crate", "crate = my_toolfix")];
@@ -64,16 +64,17 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
             clash.add(&tool.name, what, "rename one with `#[mcp_tool(name = \"…\")]`");
             pushes.extend(quote!(#(#cfgs)* #(#other_cfgs)* { #clash }));
         }
-        let (ident, name, marker) = (&method.sig.ident, &tool.name, method_marker(&method.sig.ident));
+        let (ident, marker) = (&method.sig.ident, method_marker(&method.sig.ident));
+        let path = tool_path(Some(&block.self_ty), &tool.name);
         markers.extend(quote! {
             #(#cfgs)*
             #[doc(hidden)]
             #[allow(dead_code, non_upper_case_globals)]
-            pub const #marker: #runtime::__private::Method = #runtime::__private::Method(#name);
+            pub const #marker: #runtime::__private::Method = #runtime::__private::Method(#path);
         });
         if tool.is_callable {
             let assertions = expand::assertions(&runtime, &tool);
-            let make = expand::make(&runtime, &tool, &quote_spanned!(generated_at(ident.span())=> Self::#ident));
+            let make = expand::make(&runtime, &tool, &path, &quote_spanned!(generated_at(ident.span())=> Self::#ident));
             pushes.extend(quote!(#(#cfgs)* { #assertions #tools.add(#make); }));
         }
         names.push((tool.name.clone(), cfgs));

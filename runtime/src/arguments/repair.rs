@@ -88,7 +88,7 @@ impl<'v> Repairer<'v> {
             }
             Value::String(text) if self.lenient && admits.has_any(Types::STRING) => {
                 let member =
-                    only(self.checker.string_members(ids).into_iter().filter(|member| same_but_for_case(member, text)));
+                    only(self.checker.string_members(ids, |member| same_but_for_case(member, text)).into_iter());
                 member
                     .map(Value::from)
                     .filter(|member| member != value && self.checker.passes(ids, member))

@@ -71,8 +71,8 @@ impl<'v> Resolved<'v> {
             self.undecided.push(Undecided::SeveralBranches);
             return None;
         }
-        let candidates: Vec<_> =
-            union.branches.iter().copied().filter(|id| checker[*id].admits.has_any(Types::of(value))).collect();
+        let mut candidates = Vec::new();
+        add_leaves(checker, &union.branches, Types::of(value), &mut candidates);
         let choice = match (candidates.as_slice(), value) {
             ([only], _) => Ok(*only),
             (_, Value::Object(fields)) => by_keys(checker, &candidates, fields),
@@ -172,6 +172,19 @@ impl<'v> Resolved<'v> {
     }
 }
 
+/// The branches that take this type. A branch that is nothing but a union stands for its own branches.
+fn add_leaves(checker: &Checker, branches: &[Id], types: Types, leaves: &mut Vec<Id>) {
+    for id in branches.iter().filter(|id| checker[**id].admits.has_any(types)) {
+        let node = &checker[*id];
+        let is_bare = node.object.is_none() && node.list.is_none() && node.conjuncts().next().is_none();
+        match node.unions() {
+            [inner] if is_bare => add_leaves(checker, &inner.branches, types, leaves),
+            _ if leaves.contains(id) => {}
+            _ => leaves.push(*id),
+        }
+    }
+}
+
 fn properties(checker: &Checker, ids: Vec<Id>) -> impl Iterator<Item = &Property> {
     ids.into_iter().filter_map(|id| checker[id].object.as_deref()).flat_map(Object::declared)
 }
@@ -207,7 +220,10 @@ fn by_keys<'v>(checker: &'v Checker, candidates: &[Id], fields: &Map<String, Val
         candidates.first().iter().flat_map(|(_, declared)| declared).map(|property| property.name.as_str()).collect();
     for key in keys {
         let tags: Vec<_> = candidates.iter().map(|(_, declared)| tags_in(declared, key)).collect();
-        if tags.iter().any(Vec::is_empty) || tags.iter().all(|own| *own == tags[0]) {
+        // A flattened `Option` adds a branch with no tag, which is meant only if no tag was sent.
+        let is_tagged = |own: &&Vec<Id>| !own.is_empty();
+        let is_sent = fields.get(key).is_some_and(|tag| !is_blank(tag)) && tags.iter().filter(is_tagged).count() > 1;
+        if (!is_sent && tags.iter().any(Vec::is_empty)) || tags.iter().all(|own| *own == tags[0]) {
             continue;
         }
         let names = |tags: &[Id], is_alike: fn(&Value, &Value) -> bool| {
@@ -215,7 +231,8 @@ fn by_keys<'v>(checker: &'v Checker, candidates: &[Id], fields: &Map<String, Val
             fields.get(key).is_some_and(|sent| members.any(|member| is_alike(member, sent)))
         };
         let loosely = |member: &Value, sent: &Value| {
-            member.as_str().zip(sent.as_str()).is_some_and(|(a, b)| same_but_for_case(a, b))
+            let spelt = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            !sent.is_array() && !sent.is_object() && same_but_for_case(&spelt(member), &spelt(sent))
         };
         let is_alike = if tags.iter().any(|own| names(own, equal)) { equal } else { loosely };
         candidates.retain(|(_, declared)| names(&tags_in(declared, key), is_alike));
@@ -239,7 +256,8 @@ fn by_keys<'v>(checker: &'v Checker, candidates: &[Id], fields: &Map<String, Val
         };
         let explained: i64 = fields.iter().filter(|(_, value)| !is_blank(value)).filter_map(of_key).sum();
         let always = properties(checker, checker.with_conjuncts(&[*id]));
-        let missing = always.filter(|property| property.required && !fields.contains_key(&property.name)).count();
+        let missing =
+            always.filter(|property| property.required && fields.get(&property.name).is_none_or(is_blank)).count();
         (explained, std::cmp::Reverse(missing), *id)
     };
     let scores: Vec<_> = candidates.iter().map(score).collect();

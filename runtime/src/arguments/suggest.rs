@@ -23,7 +23,7 @@ pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: us
         }
         _ if !is_short(sent) => return None,
         Value::String(text) => {
-            let members = checker.string_members(ids);
+            let members = checker.string_members(ids, |_| true);
             let candidates = respellings(checker, ids, text, &members);
             (members, candidates)
         }
@@ -46,8 +46,11 @@ pub(super) fn for_value(checker: &Checker, ids: &[Id], sent: &Value, longest: us
 
 fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> Vec<Value> {
     let (text, admits) = (sent.trim(), checker.admits(ids));
-    let mut spellings: Vec<Value> =
-        members.iter().filter(|member| same_but_for_style(member, text)).map(|member| (*member).into()).collect();
+    let mut spellings: Vec<Value> = members
+        .iter()
+        .filter(|member| same_but_for_style(member, text) && only_joins_words(member) && only_joins_words(text))
+        .map(|member| (*member).into())
+        .collect();
     if admits.has_any(Types::STRING) && text != sent && checker.passes(ids, &text.into()) {
         return vec![text.into()];
     }
@@ -58,6 +61,7 @@ fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> V
         spellings.extend(match rules.format {
             Some(Format::Date) => dates::only_reading(text).map(Value::from),
             Some(Format::DateTime | Format::LocalDateTime) => Some(text.replacen(' ', "T", 1).into()),
+            Some(Format::Uri) => percent_encoded(text).map(Value::from),
             Some(Format::Duration) => Some(text.to_uppercase().into()),
             Some(Format::Uuid) if text.len() == 32 && text.is_ascii() => {
                 Some([&text[..8], &text[8..12], &text[12..16], &text[16..20], &text[20..]].join("-").into())
@@ -80,4 +84,28 @@ fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> V
         spellings.push(vec![sent].into());
     }
     spellings
+}
+
+/// Whether the separators in this can be respelt. In `A-`, `-1` and `1-2` they are part of the meaning.
+fn only_joins_words(text: &str) -> bool {
+    let words = || text.split(['_', '-', ' ']);
+    let parts_digits =
+        |(left, right): (&str, &str)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric);
+    words().all(|word| !word.is_empty()) && !words().zip(words().skip(1)).any(parts_digits)
+}
+
+/// The URL with what browsers let through, and RFC 3986 does not, percent-encoded after its host.
+fn percent_encoded(url: &str) -> Option<String> {
+    let host = url.find("://")? + 3;
+    let (start, rest) = url.split_at(host + url[host..].find(['/', '?', '#'])?);
+    let mut encoded = start.to_owned();
+    for (at, byte) in rest.bytes().enumerate() {
+        let is_allowed = match byte {
+            b'%' => rest.as_bytes().get(at + 1..at + 3).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit)),
+            b'#' => rest.find('#') == Some(at),
+            _ => byte.is_ascii_graphic() && !b"[]{}<>|^`\\\"".contains(&byte),
+        };
+        if is_allowed { encoded.push(byte.into()) } else { encoded += &format!("%{byte:02X}") }
+    }
+    Some(encoded)
 }

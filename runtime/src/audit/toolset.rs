@@ -68,12 +68,12 @@ impl Toolset {
 
     fn hidden_links(&self, from: &ToolInfo, failure: &FailureRecord) -> Vec<Finding> {
         // A `visible_when` test is opaque, so it is tried on the callers that can be imagined.
-        let with_scopes = |other: Option<&str>| Caller::new("audit").scopes(from.scope().into_iter().chain(other));
-        let mut callers = vec![Caller::anonymous(), Caller::local(), with_scopes(None)];
+        let with_scopes = |others: &[String]| Caller::new("audit").scopes(from.scopes().iter().chain(others));
+        let mut callers = vec![Caller::anonymous(), Caller::local(), with_scopes(&[])];
         let is_hidden = |callers: &[Caller], to: &ToolInfo| {
             callers.iter().any(|caller| self.is_visible(from, caller) && !self.is_visible(to, caller))
         };
-        callers.extend(self.0.entries.iter().filter_map(|entry| entry.info.scope()).map(Some).map(with_scopes));
+        callers.extend(self.0.entries.iter().map(|entry| with_scopes(entry.info.scopes())));
         let linked = failure.tools.iter().filter_map(|name| self.entry(name)).map(|entry| &entry.info);
         let finding = |to: &ToolInfo| {
             let message =

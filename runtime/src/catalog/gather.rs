@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::record::{FailureRecord, PROTOCOL_ERROR, Records, TOOL_ERROR, ToolRecord};
 use crate::failure::spec::{FailureSpec, Piece, Source};
-use crate::failure::{Renames, builtin, wait_in_words};
+use crate::failure::{Links, builtin, wait_in_words};
 use crate::text::words::{end_sentence, ticked};
 use crate::toolset::Entry;
 use crate::{ProtocolError, Toolset};
@@ -26,7 +26,7 @@ fn tool(toolset: &Toolset, entry: &Entry) -> ToolRecord {
         name: info.name.clone(),
         title: info.title.clone(),
         description: info.description.clone(),
-        scope: info.scope.clone(),
+        scope: (!info.scopes.is_empty()).then(|| info.scopes.join(" ")),
         annotations: sorted(serde_json::to_value(info.hints).unwrap_or_default()),
         input_schema: sorted(info.input_schema.clone()),
         output_schema: info.output_schema.clone().map(sorted),
@@ -50,7 +50,7 @@ pub(crate) fn failures_of(toolset: &Toolset, entry: &Entry) -> Vec<FailureRecord
     #[cfg(feature = "redis")]
     specs.extend(toolset.0.limiter.shared.as_ref().map(|_| &builtin::STORE_UNAVAILABLE));
 
-    let writer = Writer { tool: &entry.info.name, renames: &toolset.0.renames };
+    let writer = Writer { tool: &entry.info.name, links: &toolset.0.links };
     let of_checks_alone =
         entry.check_failures.specs.iter().filter(|spec| !specs.iter().any(|own| std::ptr::eq(*own, **spec)));
     let mut records: Vec<_> = of_checks_alone.map(|spec| writer.of_check(spec)).collect();
@@ -76,7 +76,7 @@ fn placeholder(field: &str) -> String {
 
 struct Writer<'a> {
     tool: &'a str,
-    renames: &'a Renames,
+    links: &'a Links,
 }
 
 impl Writer<'_> {
@@ -88,7 +88,7 @@ impl Writer<'_> {
             Source::Fixed(wait) => wait_in_words(wait),
             Source::Field(field) => placeholder(field),
         });
-        let mut tools: Vec<_> = spec.links().map(|declared| self.wire_name(declared).to_owned()).collect();
+        let mut tools: Vec<_> = spec.links().map(|declared| self.links.wire_name(declared).to_owned()).collect();
         tools.sort();
         tools.dedup();
         FailureRecord {
@@ -120,15 +120,11 @@ impl Writer<'_> {
         FailureRecord { code, message, fix, tools, within: Some(outer.code.to_owned()), ..self.record(outer) }
     }
 
-    fn wire_name<'n>(&'n self, declared: &'n str) -> &'n str {
-        self.renames.get(declared).map_or(declared, String::as_str)
-    }
-
     fn sentence(&self, pieces: &[Piece]) -> String {
         let piece = |piece: &Piece| match *piece {
             Piece::Words(words) => words.to_owned(),
             Piece::Field(field, _) => placeholder(field),
-            Piece::Link(declared) => ticked(self.wire_name(declared)),
+            Piece::Link(declared) => ticked(self.links.wire_name(declared)),
             Piece::Tool => ticked(self.tool),
         };
         let mut text = pieces.iter().map(piece).collect();

@@ -28,6 +28,7 @@ pub(super) struct ToolRecord {
     pub(super) title: Option<String>,
     pub(super) description: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    /// With spaces between if there are several, as in OAuth.
     pub(super) scope: Option<String>,
     pub(super) annotations: Value,
     pub(super) input_schema: Value,

@@ -4,6 +4,7 @@ pub(crate) mod builtin;
 #[expect(missing_docs, reason = "for generated code")]
 pub(crate) mod fields;
 mod kind;
+mod links;
 mod problem;
 mod render;
 mod report;
@@ -17,9 +18,10 @@ use std::sync::Arc;
 
 pub(crate) use self::kind::wait_in_words;
 pub use self::kind::{Kind, Then};
+pub(crate) use self::links::{Links, declared_name};
 pub use self::problem::Problem;
 pub(crate) use self::problem::{Problems, Suggestion};
-pub(crate) use self::render::{Renames, Renderer};
+pub(crate) use self::render::Renderer;
 pub(crate) use self::report::FIX_PREFIX;
 pub use self::report::Report;
 use self::spec::FailureList;

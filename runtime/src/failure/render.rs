@@ -1,24 +1,20 @@
 //! The layout of a failure's text, and its bounds.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use super::report::Facts;
-use super::value::{FieldText, Part};
-use super::{FIX_PREFIX, Failure, Problem, Problems, Report, Then, wait_in_words};
+use super::value::{FieldText, Part, Parts};
+use super::{FIX_PREFIX, Failure, Links, Problem, Problems, Report, Then, wait_in_words};
 use crate::Limits;
 use crate::text::words::{count, end_sentence};
 use crate::text::{Screen, bounded};
-
-/// The wire names of tools that were renamed after they were declared.
-pub(crate) type Renames = HashMap<String, String>;
 
 /// Room for the line that counts the problems left out.
 const COUNT_LINE_CHARS: usize = 48;
 
 pub(crate) struct Renderer<'a> {
     pub(crate) tool: &'a str,
-    pub(crate) renames: &'a Renames,
+    pub(crate) links: &'a Links,
     pub(crate) limits: &'a Limits,
     pub(crate) screen: &'a Screen<'a>,
 }
@@ -37,7 +33,7 @@ impl Renderer<'_> {
     pub(crate) fn report(&self, failure: &Failure, problems: Option<Problems>) -> Report {
         let (code, failure) = (failure.screened_code(self.screen).into_owned(), &*failure.0);
         let mut tools = Vec::new();
-        let param = failure.param.as_ref().map(|param| self.screen.inline(param, false, self.limits.echo_chars));
+        let param = self.param(failure);
         let mut message = self.sentence(&failure.message, &mut tools);
         if let Some(param) = &param {
             message = format!("`{param}`: {message}");
@@ -73,6 +69,14 @@ impl Renderer<'_> {
         Report { text, facts: Box::new(facts) }
     }
 
+    /// A declared name is the author's own word. Screening it would show that it holds the secret.
+    fn param(&self, failure: &Parts) -> Option<String> {
+        failure.param.as_ref().map(|param| match param {
+            Cow::Borrowed(declared) => (*declared).to_owned(),
+            Cow::Owned(made) => self.screen.inline(made, false, self.limits.echo_chars),
+        })
+    }
+
     fn sentence(&self, parts: &[Part], tools: &mut Vec<String>) -> String {
         // One long value must not push the author's words out of the text.
         let field_chars = self.limits.failure_chars / if parts.len() == 1 { 2 } else { 8 };
@@ -83,7 +87,7 @@ impl Renderer<'_> {
                 Part::Field(field) => text += &self.screen.inline(&field.text, field.verbatim, field_chars),
                 Part::Tool => text.extend(["`", self.tool, "`"]),
                 Part::Link(declared) => {
-                    let name = self.renames.get(&**declared).map_or(&**declared, String::as_str);
+                    let name = self.links.wire_name(declared);
                     text.extend(["`", name, "`"]);
                     if !tools.iter().any(|known| known == name) {
                         tools.push(name.to_owned());
@@ -106,6 +110,8 @@ impl Renderer<'_> {
     ) -> Vec<Problem> {
         for (argument, failure) in std::mem::take(&mut problems.checks) {
             let (message, fix) = (self.sentence(&failure.0.message, tools), self.sentence(&failure.0.fix, tools));
+            // A flattened struct has no name of its own.
+            let argument = if argument.is_empty() { self.param(&failure.0).unwrap_or_default() } else { argument };
             let subject = if argument.is_empty() { String::new() } else { format!("`{argument}`: ") };
             problems.list(format!("{subject}{message} To correct it, {fix}"), Problem::new(argument, fix, None));
             details.extend(failure.0.details);
@@ -132,11 +138,9 @@ impl Renderer<'_> {
 
     fn details(&self, details: &[FieldText], text: &mut String) {
         let mut block = String::new();
-        for detail in details {
+        for detail in details.iter().filter(|detail| !detail.text.trim().is_empty()) {
             for line in self.screen.lines(detail.text.trim_end().trim_start_matches(['\r', '\n']), detail.verbatim) {
-                if !detail.text.trim().is_empty() {
-                    block.extend(["\n> ", line.trim_end()]);
-                }
+                block.extend(["\n> ", line.trim_end()]);
             }
         }
         shorten(&mut block, self.limits.detail_chars);

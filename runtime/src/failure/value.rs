@@ -57,7 +57,7 @@ pub(super) enum Part {
     /// The author's own words, which are never changed.
     Words(&'static str),
     Field(FieldText),
-    /// The name that a tool was declared with.
+    /// A tool's path, or the name that it was declared with.
     Link(Cow<'static, str>),
     Tool,
 }

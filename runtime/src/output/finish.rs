@@ -15,6 +15,7 @@ pub(crate) struct OutputSchema {
     pub(crate) checker: Checker,
     /// Older clients drop the whole tool list over a schema whose root is not an object.
     wrapped: bool,
+    has_singles: bool,
 }
 
 impl OutputSchema {
@@ -33,7 +34,8 @@ impl OutputSchema {
                         or give each item a type of your own that says what happened"
                 .into());
         }
-        Ok((Self { checker: Checker::new(&exact)?, wrapped }, portable(&exact, Direction::Output)))
+        let checker = Checker::new(&exact)?;
+        Ok((Self { has_singles: checker.has_singles(), checker, wrapped }, portable(&exact, Direction::Output)))
     }
 }
 
@@ -60,7 +62,7 @@ pub(super) fn each_string(value: &mut Value, visit: &mut impl FnMut(&mut String)
         Value::String(text) => visit(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
         Value::Object(fields) => {
-            let mut changed = Vec::new();
+            let (mut changed, mut clashes) = (Vec::new(), 1);
             for (key, field) in fields.iter_mut() {
                 each_string(field, visit);
                 let mut new_key = key.clone();
@@ -69,8 +71,10 @@ pub(super) fn each_string(value: &mut Value, visit: &mut impl FnMut(&mut String)
             }
             for (key, mut new_key) in changed {
                 // An escaped key may be spelt like another, and neither value may be lost.
+                let escaped = new_key.len();
                 while fields.contains_key(&new_key) {
-                    new_key.push('\\');
+                    clashes += 1;
+                    new_key.replace_range(escaped.., &format!(" ({clashes})"));
                 }
                 let field = fields.remove(&key).unwrap_or_default();
                 fields.insert(new_key, field);
@@ -109,6 +113,9 @@ impl<'a> Finisher<'a> {
     fn json(&self, value: Value) -> Result<(String, Value), Unfit<'a>> {
         let wrapped = self.schema.map_or(!value.is_object(), |schema| schema.wrapped);
         let mut value = if wrapped { Map::from_iter([("result".to_owned(), value)]).into() } else { value };
+        if let Some(OutputSchema { checker, has_singles: true, .. }) = self.schema {
+            checker.shorten_singles(&[checker.root], &mut value);
+        }
         if let Some(OutputSchema { checker, .. }) = self.schema
             && !checker.passes(&[checker.root], &value)
         {

@@ -5,7 +5,7 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::compile::resolve;
-use super::{Keywords, ORDER, each_subschema, each_subschema_mut};
+use super::{ALIASES, Keywords, ORDER, each_subschema, each_subschema_mut};
 
 /// A type's derived code.
 pub(crate) type Derive = fn(&mut SchemaGenerator) -> Schema;
@@ -129,6 +129,10 @@ impl Normaliser<'_> {
     fn normalise(&self, schema: &mut Value, inlined: usize) {
         let Some(keywords) = schema.as_object_mut() else { return };
         let inlined = self.absorb(keywords, inlined);
+        // `url::Url` says `uri`, and holds what browsers accept, which is more. A result must not fail over that.
+        if !self.close && keywords.get("format").is_some_and(|format| format == "uri") {
+            keywords.remove("format");
+        }
         distribute(keywords);
         collapse_unit_variants(keywords);
         let is_struct = keywords.contains_key("properties")
@@ -197,7 +201,7 @@ fn collapse_unit_variants(schema: &mut Keywords) {
     let (mut members, mut docs) = (Vec::new(), Vec::new());
     for branch in branches {
         let is_plain = |keyword: &String| {
-            ["type", "enum", "const", "description", "title", "deprecated"].contains(&keyword.as_str())
+            ["type", "enum", "const", "description", "title", "deprecated", ALIASES].contains(&keyword.as_str())
         };
         let own = branch["enum"].as_array().cloned().or_else(|| Some(vec![branch.get("const")?.clone()]));
         let is_unit =

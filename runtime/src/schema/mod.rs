@@ -9,6 +9,7 @@ mod node;
 #[expect(missing_docs, reason = "for generated code")]
 mod number;
 pub(crate) mod portable;
+mod singles;
 mod validate;
 mod walk;
 

@@ -219,10 +219,10 @@ impl Checker {
         all
     }
 
-    /// Every string that an `enum` or a `const` of these nodes names, each once.
-    pub(crate) fn string_members(&self, ids: &[Id]) -> Vec<&str> {
+    /// The strings that an `enum` or a `const` of these nodes names and that `wanted` takes, each once.
+    pub(crate) fn string_members(&self, ids: &[Id], wanted: impl Fn(&str) -> bool) -> Vec<&str> {
         let members = self.with_branches(ids).into_iter().filter_map(|id| self[id].members.as_ref()).flatten();
-        let mut members: Vec<_> = members.filter_map(Value::as_str).collect();
+        let mut members: Vec<_> = members.filter_map(Value::as_str).filter(|member| wanted(member)).collect();
         members.sort_unstable();
         members.dedup();
         members

@@ -14,6 +14,7 @@ const SECRET: &str = "[secret]";
 const LOG_CHARS: usize = 8000;
 /// A secret of many values costs a search for each. Past this, a field is hidden whole instead.
 const MOST_SECRETS: usize = 256;
+const SPELLINGS: usize = 5;
 
 pub(crate) struct Screen<'a> {
     arguments: &'a Value,
@@ -22,11 +23,17 @@ pub(crate) struct Screen<'a> {
     sent: OnceLock<HashSet<String>>,
 }
 
-fn each_leaf<'a>(value: &'a Value, visit: &mut impl FnMut(&'a Value)) {
+/// Visits every key, string and number, as text.
+fn each_text(value: &Value, visit: &mut impl FnMut(&str)) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| each_leaf(item, visit)),
-        Value::Object(fields) => fields.values().for_each(|field| each_leaf(field, visit)),
-        leaf => visit(leaf),
+        Value::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
+        Value::Object(fields) => fields.iter().for_each(|(key, field)| {
+            visit(key);
+            each_text(field, visit);
+        }),
+        Value::String(text) => visit(text),
+        Value::Number(number) => visit(&number.to_string()),
+        Value::Null | Value::Bool(_) => {}
     }
 }
 
@@ -35,20 +42,21 @@ impl<'a> Screen<'a> {
         let mut secrets = Vec::new();
         let unquoted = |literal: String| literal[1..literal.len() - 1].to_owned();
         for secret in secret_values {
-            each_leaf(secret, &mut |leaf| match leaf {
-                _ if secrets.len() > 5 * MOST_SECRETS => {}
-                Value::String(text) => secrets.extend([
-                    text.trim().to_owned(),
-                    one_line(text).trim().to_owned(),
-                    unquoted(format!("{:?}", text.trim())),
-                    unquoted(Value::from(text.trim()).to_string()),
-                    text.trim().escape_debug().to_string(),
-                ]),
-                Value::Number(number) => secrets.push(number.to_string()),
-                _ => {}
+            each_text(secret, &mut |text| {
+                let text = text.trim();
+                if secrets.len() <= SPELLINGS * MOST_SECRETS {
+                    let spellings: [_; SPELLINGS] = [
+                        text.to_owned(),
+                        one_line(text).trim().to_owned(),
+                        unquoted(format!("{text:?}")),
+                        unquoted(Value::from(text).to_string()),
+                        text.escape_debug().to_string(),
+                    ];
+                    secrets.extend(spellings);
+                }
             });
         }
-        if secrets.len() <= 5 * MOST_SECRETS {
+        if secrets.len() <= SPELLINGS * MOST_SECRETS {
             secrets.retain(|secret| !secret.is_empty());
             secrets.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
             secrets.dedup();
@@ -66,7 +74,7 @@ impl<'a> Screen<'a> {
     }
 
     pub(crate) fn without_secrets<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.secrets.len() > 5 * MOST_SECRETS {
+        if self.secrets.len() > SPELLINGS * MOST_SECRETS {
             return Cow::Borrowed(SECRET);
         }
         if !self.secrets.iter().any(|secret| text.contains(secret)) {
@@ -122,8 +130,8 @@ impl<'a> Screen<'a> {
     fn sent(&self) -> &HashSet<String> {
         self.sent.get_or_init(|| {
             let mut sent = HashSet::new();
-            each_leaf(self.arguments, &mut |leaf| {
-                for line in leaf.as_str().unwrap_or_default().lines() {
+            each_text(self.arguments, &mut |text| {
+                for line in text.lines() {
                     sent.insert(line.trim().to_owned());
                     sent.extend(scrub::leaks(line).into_iter().map(|leak| line[leak.span].to_owned()));
                 }

@@ -17,6 +17,8 @@ use crate::schema::Number;
 #[derive(Debug)]
 pub struct Declaration {
     pub name: &'static str,
+    /// What links know it by, since two modules may each have a tool of this name.
+    pub path: &'static str,
     pub title: Option<&'static str>,
     pub description: &'static str,
     pub hints: Hints,

@@ -19,7 +19,7 @@ pub struct ToolInfo {
     #[serde(rename = "_meta", skip_serializing_if = "Map::is_empty")]
     pub(crate) meta: Map<String, Value>,
     #[serde(skip)]
-    pub(crate) scope: Option<String>,
+    pub(crate) scopes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -53,7 +53,7 @@ impl ToolInfo {
             output_schema: None,
             icons: Vec::new(),
             meta: Map::new(),
-            scope: None,
+            scopes: Vec::new(),
         }
     }
 
@@ -77,9 +77,9 @@ impl ToolInfo {
         self.output_schema.as_ref()
     }
 
-    /// The scope that a caller needs.
-    pub fn scope(&self) -> Option<&str> {
-        self.scope.as_deref()
+    /// The scopes that a caller needs, all of them.
+    pub fn scopes(&self) -> &[String] {
+        &self.scopes
     }
 
     /// Whether the tool says that it changes nothing.

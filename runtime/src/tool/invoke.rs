@@ -152,7 +152,8 @@ fn declared(
     let &Declaration { name, title, description, hints, scope, rate, timeout, raw_output, exactly_one_of, .. } =
         declaration;
     let info = ToolInfo::new(name.to_owned(), description.trim().to_owned());
-    let info = ToolInfo { title: title.map(Into::into), scope: scope.map(Into::into), hints, ..info };
+    let info =
+        ToolInfo { title: title.map(Into::into), scopes: scope.into_iter().map(Into::into).collect(), hints, ..info };
     let tool =
         Tool { output, rate, timeout, raw_output, ..Tool::new(info, Input::Declared(declaration), function, failures) };
     if exactly_one_of.is_empty() { tool } else { tool.exactly_one_of(exactly_one_of.iter().copied()) }

@@ -14,6 +14,7 @@ use super::invoke::Shared;
 )]
 pub trait DeclaredTool: Sized {
     const NAME: &'static str;
+    const PATH: &'static str;
     /// The error for a second tool of this name. A constant cannot format one.
     const CLASH: &'static str;
     const ENTRY: Entry = entry::<Self>();
@@ -76,7 +77,7 @@ pub fn make_all(entries: &[Entry]) -> Vec<Tool> {
     entries.iter().map(|entry| (entry.make)()).collect()
 }
 
-/// The wire name of a method that is a tool.
+/// The path of a method that is a tool.
 #[derive(Debug)]
 pub struct Method(pub &'static str);
 

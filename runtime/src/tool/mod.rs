@@ -168,9 +168,9 @@ impl Tool {
         self
     }
 
-    /// Hides the tool from callers who lack this scope. It replaces any earlier one.
+    /// Hides the tool from callers who lack this scope. Any earlier scope is still needed too.
     pub fn scope(mut self, scope: impl Into<String>) -> Self {
-        self.info.scope = Some(scope.into());
+        self.info.scopes.push(scope.into());
         self
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Entry, Inner, Toolset, Visibility};
-use crate::failure::Renames;
+use crate::failure::{Links, declared_name};
 use crate::guards::Limiter;
 use crate::tool::Input;
 use crate::tool::invoke::Shared;
@@ -87,7 +87,7 @@ impl ToolsetBuilder {
     pub fn build(self) -> Result<Toolset, BuildError> {
         let mut problems = self.problems;
         let limiter = Limiter::new(self.rate.unwrap_or(DEFAULT_RATE)).map_err(|problem| problems.push(problem));
-        let (mut by_name, mut renames) = (HashMap::new(), Renames::new());
+        let (mut by_name, mut links, mut dynamic) = (HashMap::new(), Links::default(), Vec::new());
         for (at, tool) in self.tools.iter().enumerate() {
             if by_name.insert(tool.info.name.clone(), at).is_some() {
                 problems.extend(
@@ -95,16 +95,14 @@ impl ToolsetBuilder {
                         .problems,
                 );
             }
-            if let Input::Declared(declared) = tool.input {
-                // Of several copies of one function, a link means the one that kept its name.
-                let linked = renames.entry(declared.name.to_owned()).or_insert_with(|| tool.info.name.clone());
-                if tool.info.name == declared.name {
-                    linked.clone_from(&tool.info.name);
-                }
+            match tool.input {
+                Input::Declared(declared) => links.add(declared.path, &tool.info.name),
+                Input::Schema(_) => dynamic.push(tool.info.name.clone()),
             }
         }
 
-        let is_here = |name: &str| renames.contains_key(name) || by_name.contains_key(name);
+        // A dynamic tool may stand in for the declared one whose name it takes.
+        let is_here = |link: &str| links.has(link) || dynamic.iter().any(|name| name == declared_name(link));
         let mut entries = Vec::with_capacity(self.tools.len());
         for tool in self.tools {
             let name = tool.info.name.clone();
@@ -116,7 +114,7 @@ impl ToolsetBuilder {
         let (Ok(limiter), true) = (limiter, problems.is_empty()) else { return Err(BuildError { problems }) };
 
         let (limits, visibility, lenient) = (self.limits, self.visibility, !self.strict);
-        let inner = Inner { entries, by_name, renames, limits, limiter, lenient, visibility, unknown_calls: 0.into() };
+        let inner = Inner { entries, by_name, links, limits, limiter, lenient, visibility, unknown_calls: 0.into() };
         #[cfg(feature = "redis")]
         let inner = inner.sharing_limits(self.redis);
         Ok(Toolset(Arc::new(inner)))

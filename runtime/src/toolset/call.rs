@@ -114,7 +114,7 @@ impl Toolset {
             }
             Channel::NeedsElicitation => Reply::ProtocolError(ProtocolError::needs_elicitation()),
             Channel::Model => {
-                let renderer = Renderer { tool, renames: &self.0.renames, limits: &self.0.limits, screen: &screen };
+                let renderer = Renderer { tool, links: &self.0.links, limits: &self.0.limits, screen: &screen };
                 Reply::Failure(renderer.report(&raised.failure, problems))
             }
         };

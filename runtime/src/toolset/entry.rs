@@ -66,7 +66,7 @@ impl Entry {
             problems.extend(choices.iter().filter_map(|choices| input::admit_choices(choices, &compiled.signature)));
         }
         for spec in failures.specs.iter().chain(&check_failures.specs) {
-            for dead in spec.links().filter(|name| !is_here(name)) {
+            for dead in spec.links().filter(|link| !is_here(link)).map(crate::failure::declared_name) {
                 problems.push(format!(
                     "its failure `{}` links to `{dead}`, which is not in this toolset: add that tool",
                     spec.code

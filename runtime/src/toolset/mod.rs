@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use self::builder::ToolsetBuilder;
 pub(crate) use self::entry::Entry;
 pub use self::stats::{Stats, ToolStats};
-use crate::failure::Renames;
+use crate::failure::Links;
 use crate::guards::{Limiter, panics};
 use crate::text::near::closest;
 use crate::{Caller, Limits, ProtocolError, Reply, ToolContext, ToolInfo};
@@ -47,7 +47,7 @@ pub(crate) struct Inner {
     /// In the order in which they were added.
     pub(crate) entries: Vec<Entry>,
     by_name: HashMap<String, usize>,
-    pub(crate) renames: Renames,
+    pub(crate) links: Links,
     pub(crate) limits: Limits,
     pub(crate) limiter: Limiter,
     lenient: bool,
@@ -113,14 +113,14 @@ impl Toolset {
             panics::catch(|| test(info, caller))
                 .map_err(|fault| telemetry::incident(info.name(), "panic", &fault.cause))
         };
-        info.scope().is_none_or(|scope| caller.has_scope(scope))
+        info.scopes().iter().all(|scope| caller.has_scope(scope))
             && self.0.visibility.iter().all(|test| passes(test) == Ok(true))
     }
 
     /// Whether two callers may get different lists.
     #[cfg(feature = "rmcp3")]
     pub(crate) fn varies_by_caller(&self) -> bool {
-        !self.0.visibility.is_empty() || self.0.entries.iter().any(|entry| entry.info.scope.is_some())
+        !self.0.visibility.is_empty() || self.0.entries.iter().any(|entry| !entry.info.scopes.is_empty())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod derived;
+mod edges;
 mod generators;
 mod keys;
 mod portable;

@@ -206,3 +206,38 @@ async fn a_link_follows_a_tool_that_is_renamed() {
     let reply = Toolset::builder().tools(prefixed).build().unwrap().call("air_book", json!({})).await;
     assert!(reply.for_model().unwrap().ends_with("with `air_search_flights`. Then call `air_book` again."));
 }
+
+macro_rules! module_with_a_list {
+    ($($module:ident)*) => {$(
+        mod $module {
+            use toolfix::prelude::*;
+
+            #[derive(Debug, ToolFailure)]
+            #[fix = "use an id from [`list`]"]
+            pub struct Unknown;
+
+            /// List them.
+            #[mcp_tool]
+            pub fn list() -> Result<(), Unknown> {
+                Err(Unknown)
+            }
+
+            /// Get one.
+            #[mcp_tool]
+            pub fn get() -> Result<(), Unknown> {
+                Err(Unknown)
+            }
+        }
+    )*};
+}
+
+module_with_a_list!(users orders);
+
+#[tokio::test]
+async fn a_link_means_its_own_function_and_not_another_of_that_name() {
+    let renamed = tools![orders::list].into_iter().map(|tool| tool.name("orders_list"));
+    let toolset = Toolset::builder().tools(tools![users::list, orders::get]).tools(renamed).build().unwrap();
+    assert_eq!(toolfix_tests::failure(toolset.call("get", json!({})).await).tools(), ["orders_list"]);
+    let error = Toolset::builder().tools(tools![orders::list, users::get]).build().unwrap_err();
+    assert!(error.problems()[0].contains("links to `list`, which is not in this toolset"), "{error}");
+}

@@ -40,8 +40,9 @@ async fn a_hidden_tool_is_an_unknown_one() {
     let tested = Toolset::builder()
         .tools(tools![ping, purge])
         .visible_when(|tool, caller| tool.name() != "purge" || caller.id().is_none());
-    let broken =
-        Toolset::builder().tools(tools![ping, purge]).visible_when(|tool, _| tool.scope().is_none() || panic!("a bug"));
+    let broken = Toolset::builder()
+        .tools(tools![ping, purge])
+        .visible_when(|tool, _| tool.scopes().is_empty() || panic!("a bug"));
     let (user, admin) = (Caller::new("user").scopes(["other"]), Caller::new("admin").scopes(["admin"]));
     for (toolset, caller) in [
         (&scoped, &user),
@@ -175,4 +176,11 @@ async fn a_plain_function_runs_off_the_runtime_and_learns_of_cancellation() {
     }
     assert_eq!(on_stop.recv(), Ok("stopped"));
     assert_eq!(toolset.stats().tools()["spin"].cancelled(), 1);
+}
+
+#[test]
+fn a_second_scope_narrows_access_and_never_widens_it() {
+    let toolset = Toolset::builder().tools(tools![purge].into_iter().map(|tool| tool.scope("orders"))).build().unwrap();
+    let sees = |scopes: &[&str]| toolset.list(&Caller::new("a").scopes(scopes.iter().copied())).count();
+    assert_eq!([sees(&["orders"]), sees(&["admin"]), sees(&["admin", "orders"])], [0, 0, 1]);
 }

@@ -18,6 +18,14 @@ struct Score {
     comment: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct Floats {
+    #[schemars(range(max = 0.1))]
+    rate: f32,
+    prices: Vec<Option<f32>>,
+    wide: f64,
+}
+
 type Aliased<T> = Result<T, Failure>;
 
 macro_rules! returning {
@@ -43,6 +51,8 @@ returning! {
         Content::blob("file:///c", [5], "application/zip"),
     ];
     score(points: Option<f64>) -> Aliased<Score> = Ok(Score { points: points.unwrap_or(f64::NAN), comment: None });
+    floats() -> Floats = Floats { rate: 0.1, prices: vec![Some(19.99)], wide: 0.1_f32.into() };
+    link() -> url::Url = "https://example.com/?ids[]=1|2".parse().unwrap();
     list() -> Vec<u8> = vec![1];
     maybe() -> Option<Score> = None;
     map(value: BTreeMap<String, String>) -> BTreeMap<String, String> = value;
@@ -78,6 +88,8 @@ async fn only_a_plain_object_is_not_wrapped() {
     for (tool, arguments, expected) in [
         ("score", json!({ "points": 1.5 }), json!({ "comment": null, "points": 1.5 })),
         ("map", json!({ "value": { "a": "b" } }), json!({ "a": "b" })),
+        ("floats", json!({}), json!({ "rate": 0.1, "prices": [19.99], "wide": f64::from(0.1_f32) })),
+        ("link", json!({}), json!({ "result": "https://example.com/?ids[]=1|2" })),
         ("list", json!({}), json!({ "result": [1] })),
         ("maybe", json!({}), json!({ "result": null })),
     ] {
@@ -111,7 +123,10 @@ async fn dangerous_characters_become_visible_and_all_others_pass() {
     assert_eq!(success("text", json!({ "value": ordinary })).await.text(), ordinary);
 
     let sent = json!({ "value": { "\u{1b}": "\u{202e}", "\\u{1b}": ordinary } });
-    assert_eq!(structured(toolset().call("map", sent).await), json!({ "\\u{1b}\\": "\\u{202e}", "\\u{1b}": ordinary }));
+    assert_eq!(
+        structured(toolset().call("map", sent).await),
+        json!({ "\\u{1b} (2)": "\\u{202e}", "\\u{1b}": ordinary })
+    );
 }
 
 /// Do each.

@@ -104,6 +104,36 @@ async fn a_secret_is_in_no_failure() {
     }
 }
 
+#[derive(Debug, ToolFailure)]
+#[message = "{0} is too common"]
+#[fix = "choose another"]
+#[failure(param = "password")]
+struct Common(String);
+
+/// Set a password.
+#[mcp_tool]
+fn set(
+    #[arg(secret, default = "factory")] password: String,
+    #[arg(secret, default)] old: std::collections::BTreeMap<String, bool>,
+) -> Result<(), Common> {
+    Err(Common(old.into_keys().next().unwrap_or(password)))
+}
+
+#[tokio::test]
+async fn a_secret_default_or_key_is_hidden_and_a_declared_name_is_not() {
+    let toolset = Toolset::builder().tools(tools![set]).build().unwrap();
+    for sent in [json!({}), json!({ "password": "pass" }), json!({ "old": { "hunter2": true } })] {
+        assert_eq!(failure(toolset.call("set", sent).await).message(), Some("`password`: [secret] is too common."));
+    }
+    assert!(!json!(toolset.list(&Caller::local()).collect::<Vec<_>>()).to_string().contains("factory"));
+}
+
+/// Looking at the whole text again for each line would take hours.
+#[tokio::test]
+async fn detail_of_many_blank_lines_finishes() {
+    assert!(raised(Upstream::Report(" \n".repeat(300_000) + "x")).await.text().len() < 7000);
+}
+
 #[tokio::test]
 async fn the_bounds_can_be_set() {
     let fail = |_, _| async {

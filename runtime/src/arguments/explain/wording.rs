@@ -171,7 +171,7 @@ impl<'v> Explainer<'v> {
     ) {
         let mut path: Vec<Step> = argument.map(Step::Declared).into_iter().collect();
         let (mut ids, mut value, is_secret) = (vec![node], value, self.is_secret(&[node]));
-        let mut validator = self.checker.validator();
+        let (mut validator, mut in_map) = (self.checker.validator(), false);
         for segment in error.path.iter().take_while(|_| !is_secret) {
             use serde_path_to_error::Segment::{Enum, Map, Seq};
             let resolved = Resolved::new(self.checker, &mut validator, &ids, value);
@@ -181,9 +181,14 @@ impl<'v> Explainer<'v> {
                 _ => break,
             };
             let Some(inner) = inner else { break };
+            in_map = false;
             match step {
                 Step::Index(index) => resolved.item(index, &mut ids),
-                Step::Sent(key) | Step::Declared(key) => ids = resolved.field(key).ids.into_owned(),
+                Step::Sent(key) | Step::Declared(key) => {
+                    let field = resolved.field(key);
+                    in_map = field.property.is_none();
+                    ids = field.ids.into_owned();
+                }
             }
             path.push(step);
             value = inner;
@@ -195,6 +200,11 @@ impl<'v> Explainer<'v> {
                 Some(authored) => format!("{} that fits its description: {authored}", description.words()),
                 None => format!("{} that this tool can read, and this one is not", description.words()),
             };
+            if in_map {
+                // serde does not say which of the two it refused.
+                let expected = format!("under a key that this tool takes, and {}", description.words());
+                return self.list(self.render(&path), "refused, for its key or its value", expected, None);
+            }
             self.list(self.render(&path), &self.echo(&ids, value), expected, None);
         }
     }

@@ -77,7 +77,7 @@ impl Format {
             Self::Email => "an email address",
             Self::Uuid => "a UUID: hexadecimal digits in groups of 8, 4, 4, 4 and 12, with hyphens between",
             Self::Uri => {
-                "an absolute URI: it starts with a scheme, and other characters than ASCII are percent-encoded"
+                "an absolute URI: a scheme first, and any space, bracket, bar, lone % or non-ASCII character percent-encoded"
             }
             Self::Ipv4 => "an IPv4 address",
             Self::Ipv6 => "an IPv6 address",

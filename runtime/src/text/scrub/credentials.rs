@@ -79,18 +79,18 @@ fn is_prose(value: &str) -> bool {
 fn labelled(line: &str, label: Range<usize>) -> Option<Range<usize>> {
     // JSON inside a `Debug` string has its quotes escaped.
     let after_label = line[label.end..].trim_start_matches(['"', '\'', '\\']);
-    let after_sign = after_label.strip_prefix(' ').unwrap_or(after_label).strip_prefix(['=', ':'])?;
+    let after_sign = after_label.trim_start_matches(' ').strip_prefix(['=', ':'])?;
     let name = line[label.clone()].to_ascii_lowercase();
     let in_query = line[..label.start].ends_with(['?', '&']) && QUERY_LABELS.contains(&name.as_str());
     let name = name.replace(['_', '-'], "");
     let is_cursor = ["pagetoken", "nexttoken", "progresstoken"].iter().any(|cursor| name.ends_with(cursor));
     if !in_query && (is_cursor || !LABELS.iter().any(|label| name.ends_with(label)))
-        || after_sign.starts_with([':', '=', '/'])
+        || ["//", ":", "= "].iter().any(|not_a_value| after_sign.starts_with(not_a_value))
     {
         return None;
     }
 
-    let rest = after_sign.strip_prefix(' ').unwrap_or(after_sign);
+    let rest = after_sign.trim_start_matches('>').trim_start_matches(' ');
     let rest = rest.strip_prefix("Some(").unwrap_or(rest);
     let rest = rest.strip_prefix('\\').unwrap_or(rest);
     let start = line.len() - rest.len();
@@ -99,7 +99,14 @@ fn labelled(line: &str, label: Range<usize>) -> Option<Range<usize>> {
         let inside = start + 1..run_end(line, start + 1, |byte| byte != quote);
         return line[inside.clone()].contains(char::is_alphanumeric).then_some(inside);
     }
-    let first = value(line, start)?;
+    let mut first = value(line, start)?;
+    if name.ends_with("cookie") && line[first.clone()].contains('=') {
+        return Some(start..line.len());
+    }
+    // Outside a URL's query, `&` is a character like any other.
+    if line[first.end..].starts_with('&') && !line[..label.start].ends_with(['?', '&']) {
+        first.end = run_end(line, first.end, |byte| !b" \"'".contains(&byte));
+    }
     if line[first.end..].starts_with(' ') && (is_scheme(&line[first.clone()]) || &line[first.clone()] == "Token") {
         return value(line, first.end + 1);
     }

@@ -39,6 +39,7 @@ const NETWORK_SCHEMES: &[&str] = &[
     "nats",
 ];
 const LONGEST_IPV6: usize = 45;
+const LONGEST_PASSWORD: usize = 128;
 
 fn is_private_ipv4(address: Ipv4Addr) -> bool {
     let is_shared = matches!(address.octets(), [100, 64..=127, ..]);
@@ -69,7 +70,15 @@ pub(super) fn at_word(line: &str, word: Range<usize>) -> Option<Range<usize>> {
 
 /// Reports the leaks in the authority of a URL, which begins at `start`, and returns where to go on.
 pub(super) fn authority(line: &str, start: usize, report: &mut impl FnMut(Range<usize>, &'static str)) -> usize {
-    let end = run_end(line, start, |byte| !b" /\"<>".contains(&byte));
+    let mut end = run_end(line, start, |byte| !b" /\"<>".contains(&byte));
+    // What follows a colon is a port, or a password, which may have a slash in it.
+    let has_password = |(_, after): (&str, &str)| {
+        !after.starts_with(|c: char| c.is_ascii_digit() || c == ':') || after.contains(char::is_alphabetic)
+    };
+    if !line[start..end].contains(['@', '[']) && line[start..end].split_once(':').is_some_and(has_password) {
+        let reach = line.as_bytes()[end..].iter().take(LONGEST_PASSWORD).take_while(|byte| **byte != b' ');
+        end += reach.enumerate().filter(|(_, byte)| **byte == b'@').last().map_or(0, |(at, _)| at + 1);
+    }
     let query = line[start..end].find('?').filter(|at| !line[start..start + at].contains(':'));
     let host_start = line[start..query.map_or(end, |at| start + at)].rfind('@').map_or(start, |at| start + at + 1);
     if host_start > start + 1 && &line[start..host_start] != "git@" {

@@ -20,6 +20,13 @@ fn takes_what_must_go() {
         (r#"{"password": "open sesame", "n": 1}"#, r#"{"password": "[redacted]", "n": 1}"#),
         (r#"Config { token: Some("abc") }"#, r#"Config { token: Some("[redacted]") }"#),
         ("DB_PASSWORD=letmein; retry", "DB_PASSWORD=[redacted]; retry"),
+        ("postgres://app:Xy7/Qp9z@db.example.com/x", "postgres://[redacted]@db.example.com/x"),
+        ("password:  Hunter22, pwd   = Hunter22", "password:  [redacted], pwd   = [redacted]"),
+        (
+            r#""password" => "a b" secret=/abc pwd=a&B2 end"#,
+            r#""password" => "[redacted]" secret=[redacted] pwd=[redacted] end"#,
+        ),
+        ("Cookie: a=b; sid=123", "Cookie: [redacted]"),
         ("password: hunter2", "password: [redacted]"),
         (&format!("bad {token}."), "bad [redacted]."),
         ("connect to 10.0.3.7:5432 failed.", "connect to [private host] failed."),
@@ -52,6 +59,7 @@ fn keeps_what_must_stay() {
         "error[E0308]: mismatched types\n --> src/main.rs:4:18\n  |\n4 |     let token = x;"
             .replace("token", "count")
             .as_str(),
+        "https://example.com:8443/@ada and if token == other and secret://vault and auth::token::Error",
         "unexpected token: '}' at line 3 (column 4)",
         "at noon (12:30) we use std::fmt::Debug, a[::1], 12:30:45 and 2001:db8::1",
         "Caused by:\n    0: disk full\n    1: std::io gave up",
