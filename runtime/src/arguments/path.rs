@@ -31,10 +31,7 @@ pub(super) fn render(path: &[Step], screen: &Screen, key_chars: usize) -> String
             (c.is_alphanumeric() && !matches!(c, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}'))
                 || "_-$@".contains(c)
         };
-        if (1..=key_chars).contains(&key.len())
-            && key.chars().all(|c| c.is_ascii_alphanumeric() || is_word(c))
-            && screen.without_secrets(key) == key
-        {
+        if (1..=key_chars).contains(&key.len()) && key.chars().all(is_word) && screen.without_secrets(key) == key {
             text.extend([if text.is_empty() { "" } else { "." }, key]);
         } else {
             text.extend(["[", &screen.echo(key, key_chars), "]"]);

@@ -78,7 +78,7 @@ impl Slot {
 
 impl Signature {
     pub(crate) fn screen<'a>(&'a self, arguments: &'a Value) -> Screen<'a> {
-        let secret_slots = self.slots.iter().filter(|slot| !self.secrets.is_empty() && self.checker[slot.node].secret);
+        let secret_slots = self.slots.iter().filter(|slot| self.checker[slot.node].secret);
         let sent = self.secrets.iter().filter_map(|name| arguments.get(name));
         Screen::new(arguments, sent.chain(secret_slots.filter_map(|slot| slot.absent.as_ref())))
     }

@@ -87,8 +87,7 @@ impl Form {
             let Some(value) = content.get(name) else {
                 return required.iter().any(|it| it == name).then(|| format!("`{name}` is missing."));
             };
-            let nodes = checker.with_branches(&[checker.root]);
-            let field = nodes.into_iter().find_map(|id| checker[id].object.as_ref()?.property(name))?;
+            let field = checker.property(checker.root, name)?;
             Some(first_problem(checker, field.node, name, value, &Screen::empty())).filter(|why| !why.is_empty())
         })
     }

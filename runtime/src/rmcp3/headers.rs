@@ -36,9 +36,7 @@ fn find(checker: &Checker, node: Id, value: &Value, path: &[String]) -> Vec<Valu
         return Vec::from_iter((value.is_string() || value.is_number() || value.is_boolean()).then(|| value.clone()));
     };
     let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
-    let property =
-        checker.with_branches(&[node]).into_iter().find_map(|id| checker[id].object.as_ref()?.property(name));
-    let Some(property) = property else { return Vec::new() };
+    let Some(property) = checker.property(node, name) else { return Vec::new() };
     std::iter::once(name)
         .chain(&property.aliases)
         .filter_map(|key| unquoted.as_ref().unwrap_or(value).get(key))

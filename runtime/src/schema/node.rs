@@ -228,6 +228,11 @@ impl Checker {
         members
     }
 
+    /// The first property of this name that the node, or any branch of it, declares.
+    pub(crate) fn property(&self, node: Id, name: &str) -> Option<&Property> {
+        self.with_branches(&[node]).into_iter().find_map(|id| self[id].object.as_ref()?.property(name))
+    }
+
     pub(crate) fn admits(&self, ids: &[Id]) -> Types {
         ids.iter().fold(Types::ANY, |types, id| types & self[*id].admits)
     }

@@ -15,7 +15,7 @@ use crate::failure::{Channel, Raised, Renderer};
 use crate::guards::panics;
 use crate::output::{Finisher, Outcome, Unfit};
 use crate::reply::InputRequired;
-use crate::text::words;
+use crate::text::{Screen, words};
 use crate::tool::invoke::{Call, Function};
 use crate::{ProtocolError, Reply, ToolContext};
 
@@ -28,17 +28,11 @@ impl Toolset {
         unfinished.finish();
 
         let reply = ended.unwrap_or_else(|panic| Err(panic.into())).unwrap_or_else(|rejection| {
-            let at_fault = rejection
-                .raised
-                .failure
-                .param_name()
-                .filter(|name| entry.info.input_schema["properties"].get(name).is_some());
-            entry.counters.failure(
-                &rejection.raised.failure.screened_code(&entry.binding.signature.screen(call.arguments())),
-                at_fault,
-                rejection.problems.as_ref(),
-            );
-            span.in_scope(|| self.refuse(entry, call.arguments(), *rejection, true))
+            let (failure, screen) = (&rejection.raised.failure, entry.binding.signature.screen(call.arguments()));
+            let at_fault =
+                failure.param_name().filter(|name| entry.info.input_schema["properties"].get(name).is_some());
+            entry.counters.failure(&failure.screened_code(&screen), at_fault, rejection.problems.as_ref());
+            span.in_scope(|| self.refuse(entry, &screen, *rejection, true))
         });
         entry.counters.call(matches!(reply, Reply::Success(_)));
         reply
@@ -103,23 +97,23 @@ impl Toolset {
     }
 
     /// The class of a failure decides its channel.
-    fn refuse(&self, entry: &Entry, arguments: &Value, rejection: Rejection, is_logged: bool) -> Reply {
+    fn refuse(&self, entry: &Entry, screen: &Screen, rejection: Rejection, is_logged: bool) -> Reply {
         let Rejection { raised, problems } = rejection;
-        let (tool, screen) = (entry.info.name(), entry.binding.signature.screen(arguments));
+        let tool = entry.info.name();
         let reply = match raised.failure.channel() {
             Channel::Internal => {
                 let incident =
-                    telemetry::incident(tool, &raised.failure.screened_code(&screen), &screen.for_log(&raised.cause));
+                    telemetry::incident(tool, &raised.failure.screened_code(screen), &screen.for_log(&raised.cause));
                 return Reply::ProtocolError(ProtocolError::internal(&incident));
             }
             Channel::NeedsElicitation => Reply::ProtocolError(ProtocolError::needs_elicitation()),
             Channel::Model => {
-                let renderer = Renderer { tool, links: &self.0.links, limits: &self.0.limits, screen: &screen };
+                let renderer = Renderer { tool, links: &self.0.links, limits: &self.0.limits, screen };
                 Reply::Failure(renderer.report(&raised.failure, problems))
             }
         };
         if is_logged {
-            telemetry::failure(tool, &raised, &reply, &screen);
+            telemetry::failure(tool, &raised, &reply, screen);
         }
         reply
     }
@@ -130,7 +124,7 @@ impl Toolset {
             entry.binding.signature.admit(&mut arguments, self.0.lenient, &self.0.limits, &mut Vec::new())
         });
         let rejection = admitted.unwrap_or_else(|panic| Err(panic.into())).err()?;
-        Some(self.refuse(entry, &arguments, *rejection, false))
+        Some(self.refuse(entry, &entry.binding.signature.screen(&arguments), *rejection, false))
     }
 }
 
