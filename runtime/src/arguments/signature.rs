@@ -31,6 +31,8 @@ pub(crate) struct Signature {
     pub(crate) secrets: Vec<String>,
     /// Some parameter's type could be misread by serde, or could lead it into too much work.
     pub(crate) is_guarded: bool,
+    /// Some parameter's type may have a `#[serde(alias)]` in it.
+    pub(crate) may_have_aliases: bool,
 }
 
 /// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
@@ -61,6 +63,15 @@ impl Rejection {
     pub(super) fn of_hazard(hazard: &Hazard) -> Box<Self> {
         Self::of(Raised::fault("bad_argument_type", hazard.to_string()))
     }
+}
+
+/// What the schema says of the arguments as a whole.
+enum Verdict<'a> {
+    Passes,
+    /// `sound` has the values that are known to pass, each with its schema.
+    Fails {
+        sound: Vec<(Id, &'a Value)>,
+    },
 }
 
 /// Why an argument that passed its schema is refused all the same.
@@ -106,13 +117,14 @@ impl Signature {
         let mut validator = self.checker.validator();
         let mut passes = validator.passes_all(&root, arguments);
         if !passes || validator.needs_normalising() {
-            passes = self.mend(arguments, strictness, limits, repaired)?;
+            passes = self.mend(arguments, passes, strictness, limits, repaired)?;
         } else if self.is_guarded {
             self.guard(arguments, limits, |_, _| true)?;
         }
 
         let mut values = Values(Vec::with_capacity(self.slots.len()));
         let mut mistakes = Vec::new();
+        let mut sound = Vec::new();
         for slot in &self.slots {
             let Some(value) = slot.value(arguments) else {
                 values.0.push(slot.kept());
@@ -120,11 +132,13 @@ impl Signature {
             };
             // Even if other arguments fail, those that pass are decoded and checked, so that the
             // caller learns of all problems at once.
-            if !passes
-                && slot.absent.as_ref() != Some(&value)
-                && !self.checker.passes(&[slot.node], &value)
-            {
-                continue;
+            if !passes && slot.absent.as_ref() != Some(&value) {
+                if !self.checker.passes(&[slot.node], &value) {
+                    continue;
+                }
+                if let Cow::Borrowed(value) = value {
+                    sound.push((slot.node, value));
+                }
             }
             let decoded = match (slot.decode)(&value) {
                 Ok(decoded) => decoded,
@@ -146,15 +160,21 @@ impl Signature {
             return Ok(values);
         }
         // Arguments that passed are not explained. They may have an alias in them, which the schema would refuse.
-        let failed: &[Id] = if passes { &[] } else { &root };
-        Err(self.reject(failed, arguments, mistakes, limits))
+        let verdict = if passes {
+            Verdict::Passes
+        } else {
+            Verdict::Fails { sound }
+        };
+        Err(self.reject(verdict, arguments, mistakes, limits))
     }
 
     /// Repairs the arguments, renames their aliases and guards them, and says whether they now pass.
+    /// `passes` is whether they do so far.
     #[inline(never)]
     fn mend(
         &self,
         arguments: &mut Value,
+        mut passes: bool,
         strictness: Strictness,
         limits: &Limits,
         repaired: &mut Vec<Repair>,
@@ -162,25 +182,31 @@ impl Signature {
         let root = [self.checker.root];
         let mut aliases = Aliases::new(self);
         let mut rounds = 0;
-        let passes = loop {
+        loop {
             let repairs = repair(&self.checker, arguments, strictness, limits.argument_depth);
+            let has_changed = rounds > 0 || !repairs.is_empty();
             if !repairs.is_empty() {
                 // Text that was unquoted may nest deeper than it did as text.
                 check_size(arguments, limits)?;
                 canonicalise(arguments);
                 repairs::extend(repaired, repairs);
             }
-            if self.checker.passes(&root, arguments) {
-                break true;
+            if has_changed {
+                passes = self.checker.passes(&root, arguments);
             }
             rounds += 1;
-            if rounds > ALIAS_ROUNDS || !aliases.rename(arguments, repaired) {
-                break false;
+            if passes
+                || !self.may_have_aliases
+                || rounds > ALIAS_ROUNDS
+                || !aliases.rename(arguments, repaired)
+            {
+                break;
             }
-        };
+        }
         if !passes && !aliases.stand_ins.is_empty() {
             // No `check` may see a stand-in, so nothing is decoded.
-            return Err(self.reject(&root, arguments, Vec::new(), limits));
+            let verdict = Verdict::Fails { sound: Vec::new() };
+            return Err(self.reject(verdict, arguments, Vec::new(), limits));
         }
         if self.is_guarded {
             self.guard(arguments, limits, |slot, value| {
@@ -229,18 +255,19 @@ impl Signature {
         choices.iter().filter(is_sent).collect()
     }
 
-    /// `failed` has the schemas that the arguments do not pass.
     #[cold]
     fn reject(
         &self,
-        failed: &[Id],
+        verdict: Verdict,
         arguments: &Value,
         mistakes: Vec<(&Slot, Mistake)>,
         limits: &Limits,
     ) -> Box<Rejection> {
         let redactor = self.redactor(arguments);
         let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.explain(failed, arguments);
+        if let Verdict::Fails { sound } = verdict {
+            explainer.explain_arguments(arguments, sound);
+        }
         for choices in &self.choices {
             let sent = self.chosen(choices, arguments);
             if sent.len() != 1 {

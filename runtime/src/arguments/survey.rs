@@ -11,7 +11,7 @@ use super::probe::{
     sample_or_null,
 };
 use super::serde_view::SerdeView;
-use super::{Hazard, HazardKind, Signature, Slot, Take};
+use super::{Hazard, HazardKind, Signature, Slot, Take, aliases};
 use crate::schema::{Checker, Id, Object, Property, Types, View};
 
 /// The work that one tool's survey may do.
@@ -49,6 +49,7 @@ pub(crate) fn survey(signature: &mut Signature, exact: &Value) -> Findings {
         route: Route::default(),
         definitions: Vec::new(),
         copying: vec![false; signature.slots.len()],
+        may_have_aliases: signature.slots.iter().any(|slot| slot.name().is_none()),
         findings: Findings::default(),
     };
     for hazard in hazards {
@@ -57,8 +58,12 @@ pub(crate) fn survey(signature: &mut Signature, exact: &Value) -> Findings {
     survey.visit(checker.root, "");
 
     let Survey {
-        copying, findings, ..
+        copying,
+        may_have_aliases,
+        findings,
+        ..
     } = survey;
+    signature.may_have_aliases = may_have_aliases;
     for (slot, copies) in signature.slots.iter_mut().zip(copying) {
         if let Some(view) = &mut slot.view {
             view.copies_each_level = copies;
@@ -77,6 +82,7 @@ struct Survey<'s> {
     definitions: Vec<Id>,
     /// For each slot, whether it is recursive and copies its input at each level.
     copying: Vec<bool>,
+    may_have_aliases: bool,
     findings: Findings,
 }
 
@@ -126,6 +132,13 @@ impl<'s> Survey<'s> {
         }
     }
 
+    /// Visits the whole schema of a field or an item, as opposed to one of its branches.
+    fn visit_value(&mut self, id: Id, pointer: &str) {
+        self.may_have_aliases = self.may_have_aliases
+            || !aliases::has_none(self.checker, &mut self.prober, &self.route, id);
+        self.visit(id, pointer);
+    }
+
     /// Runs `look` with one more layer on the route.
     fn inside(&mut self, layer: Layer, look: impl FnOnce(&mut Self)) {
         self.route.0.push(layer);
@@ -143,6 +156,7 @@ impl<'s> Survey<'s> {
             _ => Vec::new(),
         };
         let prefix = schema.subschemas("prefixItems").count();
+        self.may_have_aliases |= prefix > LONGEST_TUPLE;
         for index in 0..=prefix.min(LONGEST_TUPLE) {
             let Some(item) = list.item(index) else {
                 return;
@@ -156,7 +170,7 @@ impl<'s> Survey<'s> {
                 before: least.iter().take(index).cloned().collect(),
                 after: least.iter().skip(index + 1).cloned().collect(),
             };
-            self.inside(layer, |survey| survey.visit(item, &pointer));
+            self.inside(layer, |survey| survey.visit_value(item, &pointer));
         }
     }
 
@@ -184,7 +198,7 @@ impl<'s> Survey<'s> {
                     survey.check_flattened_option(object, property);
                     survey.check_null(property, &required, &pointer);
                 }
-                survey.visit(property.node, &pointer);
+                survey.visit_value(property.node, &pointer);
             });
         }
         // A map's keys are strings or numbers, and this will do for either.
@@ -193,11 +207,15 @@ impl<'s> Survey<'s> {
             && schema.subschema("additionalProperties").json().is_object()
         {
             let pointer = format!("{pointer}/additionalProperties");
-            self.inside(layer_for(any_key), |survey| survey.visit(values, &pointer));
+            self.inside(layer_for(any_key), |survey| {
+                survey.visit_value(values, &pointer)
+            });
         }
         for (pattern, (_, values)) in object.key_patterns().zip(&object.patterns) {
             let pointer = below("patternProperties", pattern);
-            self.inside(layer_for(any_key), |survey| survey.visit(*values, &pointer));
+            self.inside(layer_for(any_key), |survey| {
+                survey.visit_value(*values, &pointer)
+            });
         }
     }
 

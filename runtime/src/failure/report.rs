@@ -4,9 +4,10 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value, json};
 
+use super::problem::insert_some;
 use super::spec::Template;
 use super::{Kind, Problem, Then};
 
@@ -50,48 +51,49 @@ impl fmt::Debug for Report {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Facts {
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) code: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) kind: Option<Kind>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) message: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) fix: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) then: Option<Then>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) param: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(deserialize_with = "or_default")]
     pub(super) retry_after_ms: Option<u64>,
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub(super) tools: Vec<String>,
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub(super) problems: Vec<Problem>,
+}
+
+impl Facts {
+    /// The strings are moved into the tree, where `Serialize` would copy each.
+    fn into_json(self) -> Value {
+        let mut facts = Map::new();
+        insert_some(&mut facts, "code", self.code);
+        insert_some(&mut facts, "kind", self.kind.map(|kind| json!(kind)));
+        insert_some(&mut facts, "message", self.message);
+        insert_some(&mut facts, "fix", self.fix);
+        insert_some(&mut facts, "then", self.then.map(|then| json!(then)));
+        insert_some(&mut facts, "param", self.param);
+        insert_some(&mut facts, "retryAfterMs", self.retry_after_ms);
+        if !self.tools.is_empty() {
+            facts.insert("tools".to_owned(), self.tools.into());
+        }
+        if !self.problems.is_empty() {
+            let problems = self.problems.into_iter().map(Problem::into_json);
+            facts.insert("problems".to_owned(), problems.collect());
+        }
+        Value::Object(facts)
+    }
 }
 
 /// A later release may send kinds and steps that this one does not know. The other facts still hold.
@@ -124,11 +126,9 @@ impl Report {
     }
 
     /// The text, and the `_meta` of the result.
-    #[cfg(feature = "rmcp3")]
-    pub(crate) fn into_wire(self) -> (String, serde_json::Map<String, Value>) {
-        let facts = serde_json::to_value(&self.facts).unwrap_or_default();
-        let mut meta = serde_json::Map::new();
-        meta.insert(META_KEY.to_owned(), facts);
+    pub(crate) fn into_wire(self) -> (String, Map<String, Value>) {
+        let mut meta = Map::new();
+        meta.insert(META_KEY.to_owned(), self.facts.into_json());
         (self.text, meta)
     }
 

@@ -6,6 +6,7 @@
 //!
 //! This file walks the failing parts of the arguments. `field` and `variant` ask the questions.
 
+mod absence;
 mod field;
 mod variant;
 
@@ -13,6 +14,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
+pub(super) use self::absence::has_none;
 pub(super) use self::variant::StandIn;
 use self::variant::{Spelling, Variant};
 use super::branch::Undecided;

@@ -29,6 +29,8 @@ pub(super) struct Explainer<'v> {
     redactor: &'v Redactor<'v>,
     limits: &'v Limits,
     path: Vec<Step<'v>>,
+    /// Values that are known to pass a schema, and need no second look.
+    sound: Vec<(Id, &'v Value)>,
     pub(super) problems: Problems,
 }
 
@@ -69,15 +71,30 @@ impl<'v> Explainer<'v> {
             redactor,
             limits,
             path: Vec::new(),
+            sound: Vec::new(),
             problems: Problems::with_room(limits.problems),
         }
     }
 
+    /// Adds at least one problem for arguments that are known to fail, though the values in `sound` pass.
+    pub(super) fn explain_arguments(&mut self, arguments: &'v Value, sound: Vec<(Id, &'v Value)>) {
+        self.sound = sound;
+        self.explain_failure(&[self.checker.root], arguments);
+    }
+
     /// Adds at least one problem if the value fails.
-    pub(super) fn explain(&mut self, ids: &[Id], value: &'v Value) {
-        if self.validator.passes_all(ids, value) {
-            return;
+    fn explain(&mut self, ids: &[Id], value: &'v Value) {
+        if !self.is_known_to_pass(ids, value) && !self.validator.passes_all(ids, value) {
+            self.explain_failure(ids, value);
         }
+    }
+
+    fn is_known_to_pass(&self, ids: &[Id], value: &Value) -> bool {
+        let mut sound = self.sound.iter();
+        self.path.len() == 1 && sound.any(|(id, known)| std::ptr::eq(*known, value) && ids == [*id])
+    }
+
+    fn explain_failure(&mut self, ids: &[Id], value: &'v Value) {
         // Nothing inside a secret is named, since a map's keys are part of it.
         if !(value.is_array() || value.is_object()) || self.is_secret(ids) {
             return self.wrong_value(ids, value);

@@ -37,6 +37,8 @@ pub(crate) enum Event {
     },
     /// The [`Marker`](super::ProbeValue::Marker) was read in place by its type, and not copied for later.
     MarkerReadInPlace,
+    /// The marker was read by a plain struct or enum, whose fields or variants answer to these names.
+    Names(&'static [&'static str]),
     OtherError,
 }
 

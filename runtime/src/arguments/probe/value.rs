@@ -167,7 +167,7 @@ impl<'de> Deserializer<'de> for &'de ProbeValue {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, ProbeError> {
         match self {
@@ -175,8 +175,20 @@ impl<'de> Deserializer<'de> for &'de ProbeValue {
             ProbeValue::Map(entries) => {
                 visitor.visit_enum(MapAccessDeserializer::new(map_of(entries)))
             }
-            _ => self.deserialize_map(visitor),
+            _ => self.deserialize_struct("", variants, visitor),
         }
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, ProbeError> {
+        if let ProbeValue::Marker = self {
+            record(Event::Names(fields));
+        }
+        self.deserialize_map(visitor)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ProbeError> {
@@ -202,7 +214,6 @@ impl<'de> Deserializer<'de> for &'de ProbeValue {
         deserialize_map()
         deserialize_tuple(usize)
         deserialize_tuple_struct(&'static str, usize)
-        deserialize_struct(&'static str, &'static [&'static str])
     }
 
     serde::forward_to_deserialize_any! { char str string bytes byte_buf unit unit_struct identifier }

@@ -1,5 +1,6 @@
 //! Serving on the standard streams.
 
+mod boxed;
 mod line;
 mod outbox;
 mod schedule;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use rmcp::service::ServerInitializeError;
 
+use self::boxed::Boxed;
 use self::transport::LineTransport;
 use super::Server;
 use super::pace::Pace;
@@ -49,7 +51,7 @@ impl Server {
         let running = tokio::select! {
             biased;
             () = outbox.broken() => return Ok(()),
-            started = rmcp::serve_server(self.handler, transport) => match started {
+            started = rmcp::serve_server(Boxed(self.handler), transport) => match started {
                 Ok(running) => running,
                 Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
                 Err(_) if outbox.is_broken() => return Ok(()),

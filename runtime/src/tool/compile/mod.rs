@@ -69,6 +69,7 @@ pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {
             choices: Vec::new(),
             secrets: Vec::new(),
             is_guarded: false,
+            may_have_aliases: false,
         },
         schema,
         Vec::new(),

@@ -120,6 +120,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         choices: Vec::new(),
         secrets,
         is_guarded: false,
+        may_have_aliases: false,
     };
 
     let findings = survey(&mut signature, &exact);
