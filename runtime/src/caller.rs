@@ -7,11 +7,19 @@ use std::sync::Arc;
 /// let caller = toolfix::Caller::new("user-7").scopes(["flights:write"]);
 /// assert!(caller.has_scope("flights:write") && !caller.has_scope("admin"));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Caller {
     identity: Identity,
     /// `None` is every scope.
     scopes: Option<Arc<[String]>>,
+    /// The server will send them for a better token, so they may see tools whose scopes they lack.
+    pub(crate) may_step_up: bool,
+}
+
+impl PartialEq for Caller {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity && self.scopes == other.scopes
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +35,7 @@ impl Caller {
         Self {
             identity: Identity::Named(id.into().into()),
             scopes: Some(Arc::default()),
+            may_step_up: false,
         }
     }
 
@@ -35,6 +44,7 @@ impl Caller {
         Self {
             identity: Identity::Local,
             scopes: None,
+            may_step_up: false,
         }
     }
 
@@ -43,6 +53,7 @@ impl Caller {
         Self {
             identity: Identity::Anonymous(None),
             scopes: Some(Arc::default()),
+            may_step_up: false,
         }
     }
 
@@ -81,6 +92,13 @@ impl Caller {
         self.scopes
             .as_ref()
             .is_none_or(|scopes| scopes.iter().any(|held| held == scope))
+    }
+
+    /// Gives the caller one more scope.
+    pub(crate) fn grant(&mut self, scope: &str) {
+        if let Some(scopes) = &mut self.scopes {
+            *scopes = scopes.iter().cloned().chain([scope.to_owned()]).collect();
+        }
     }
 
     /// Whose handles and sealed answers these are. Redis stores it, so its spelling is frozen.

@@ -14,6 +14,7 @@ pub mod catalog;
 pub mod cli;
 mod context;
 mod failure;
+mod flag;
 mod handles;
 mod limits;
 mod output;
@@ -32,6 +33,7 @@ pub mod testing;
 mod text;
 mod tool;
 mod toolset;
+mod work;
 
 toolfix_macros::grammar!();
 
@@ -50,19 +52,22 @@ pub use self::context::{Answer, ToolContext, Unanswered};
 pub use self::failure::{Failure, Kind, Problem, ProblemRule, Report, Then, ToolFailure, Upstream};
 pub use self::handles::{HandleError, Handles};
 pub use self::limits::Limits;
-pub use self::output::{Content, DynamicResult, Output, Success};
+pub use self::output::{Audience, Content, DynamicResult, Output, Success};
 pub use self::rate_limit::Rate;
 #[cfg(feature = "redis")]
 pub use self::redis::Redis;
 pub use self::reply::{
-    InputRequired, InvalidResponse, ProtocolError, Reply, Trust, needs_confirmation,
+    InputRequired, InvalidResponse, ProtocolError, Reply, Task, TaskStatus, Trust,
+    needs_confirmation,
 };
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub use self::serve::Server;
 #[cfg(feature = "http")]
-pub use self::serve::{Credentials, HttpService};
+pub use self::serve::{AuthError, Credentials, HttpService, OAuth};
 pub use self::tool::{Icon, Tool, ToolInfo};
-pub use self::toolset::{Stats, ToolStats, Toolset, ToolsetBuilder};
+pub use self::toolset::{
+    Call, Finished, LiveToolset, Request, Stats, ToolStats, Toolset, ToolsetBuilder,
+};
 
 /// Makes a `Vec<Tool>` of functions that have [`#[mcp_tool]`](macro@mcp_tool). An entry may have a `#[cfg]`.
 ///

@@ -5,6 +5,8 @@ use std::time::Duration;
 /// A message up to this size is small: it is parsed and checked on the spot, and no limit on messages is lower.
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 
+const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.
 ///
 /// ```
@@ -23,8 +25,19 @@ pub struct Limits {
     pub(crate) echo_chars: usize,
     pub(crate) failure_chars: usize,
     pub(crate) detail_chars: usize,
+    pub(crate) tasks: TaskLimits,
     #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
     pub(crate) serving: ServingLimits,
+}
+
+/// The limits on work that may outlive its call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TaskLimits {
+    pub(crate) in_all: usize,
+    pub(crate) per_caller: usize,
+    pub(crate) result_lifetime: Duration,
+    #[cfg_attr(not(feature = "redis"), allow(dead_code))]
+    pub(crate) lease: Duration,
 }
 
 /// The limits that only a transport applies.
@@ -52,6 +65,12 @@ impl Default for Limits {
             echo_chars: 80,
             failure_chars: 4000,
             detail_chars: 6000,
+            tasks: TaskLimits {
+                in_all: 1024,
+                per_caller: 256,
+                result_lifetime: Duration::from_secs(5 * 60),
+                lease: Duration::from_secs(15),
+            },
             serving: ServingLimits {
                 message_bytes: None,
                 envelope_bytes: 1 << 20,
@@ -120,6 +139,35 @@ impl Limits {
             detail_chars,
             ..self
         }
+    }
+}
+
+/// The limits on the work of tools that are marked [`task`](crate::Tool::task).
+impl Limits {
+    /// How many pieces of such work there may be, running or with a result that is still kept. Past this, a call
+    /// gets `too_many_tasks`, and nothing is dropped. The default is 1,024.
+    pub fn tasks(mut self, tasks: usize) -> Self {
+        self.tasks.in_all = tasks;
+        self
+    }
+
+    /// As [`tasks`](Self::tasks), for one caller. The default is 256.
+    pub fn tasks_per_caller(mut self, tasks: usize) -> Self {
+        self.tasks.per_caller = tasks;
+        self
+    }
+
+    /// How long a result is kept once its work has ended. The default is 5 minutes, and the most is a year.
+    pub fn task_result_lifetime(mut self, lifetime: Duration) -> Self {
+        self.tasks.result_lifetime = lifetime.min(YEAR);
+        self
+    }
+
+    /// How long Redis may hear nothing from the replica that runs some work, before that work ends as `work_lost`.
+    /// The default is 15 seconds, the least is half a second, and the most is a year.
+    pub fn task_lease(mut self, lease: Duration) -> Self {
+        self.tasks.lease = lease.clamp(Duration::from_millis(500), YEAR);
+        self
     }
 }
 

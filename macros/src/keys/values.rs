@@ -71,14 +71,23 @@ impl FromEntry for Rate {
 /// Any constant string expression. If it is a literal, it is not blank.
 pub struct Text(pub Expr);
 
-impl FromEntry for Text {
-    fn from_entry(entry: &Entry, errors: &mut Errors) -> Option<Self> {
-        let expr = Expr::from_entry(entry, errors)?;
+impl Text {
+    /// `None` if it is a blank literal.
+    pub fn new(expr: Expr) -> Option<Self> {
         if string_literal(&expr).is_some_and(is_blank) {
-            entry.report_malformed("a string that is not blank", errors);
             return None;
         }
         Some(Self(expr))
+    }
+}
+
+impl FromEntry for Text {
+    fn from_entry(entry: &Entry, errors: &mut Errors) -> Option<Self> {
+        let text = Self::new(Expr::from_entry(entry, errors)?);
+        if text.is_none() {
+            entry.report_malformed("a string that is not blank", errors);
+        }
+        text
     }
 }
 

@@ -23,9 +23,11 @@ pub struct Tool<'a> {
     pub title: Option<Text>,
     pub description: TokenStream,
     pub hints: Hints,
-    pub scope: Option<Text>,
+    pub scopes: Vec<Text>,
     pub rate: Option<Rate>,
     pub timeout: Option<Millis>,
+    pub is_task: bool,
+    pub hand_off_after: Option<Millis>,
     pub check_with: Option<Path>,
     pub raw_output: bool,
     pub exactly_one_of: Vec<LitStr>,
@@ -61,9 +63,21 @@ pub fn tool<'a>(
     let description = description(written, sig, errors);
     let hints = hints(keys, errors);
     let title = keys.title.value(errors);
-    let scope = keys.scope.value(errors);
+    let scopes = keys.scope.value(errors).unwrap_or_default().0;
     let rate = keys.rate_limit.value(errors);
     let timeout = keys.timeout.value(errors);
+    let is_task = keys.task.is_on(errors);
+    let hand_off_after = keys.hand_off_after.value(errors);
+    if !is_task
+        && !keys.written.has_unread_entries
+        && let Some(entry) = keys.hand_off_after.entry()
+    {
+        errors.add(
+            &entry.ident,
+            "`hand_off_after` has no effect without `task`",
+            "add `task`, so that the work goes on after the call is answered",
+        );
+    }
     let check_with = check_with(keys, sig, errors);
     let raw_output = keys.raw_output.is_on(errors);
 
@@ -88,9 +102,11 @@ pub fn tool<'a>(
         title,
         description,
         hints,
-        scope,
+        scopes,
         rate,
         timeout,
+        is_task,
+        hand_off_after,
         check_with,
         raw_output,
         exactly_one_of,

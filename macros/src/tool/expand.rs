@@ -107,12 +107,14 @@ fn declaration(runtime: &Path, tool: &Tool, id: &TokenStream) -> TokenStream {
     } = tool;
     let title = quote_option(tool.title.as_ref());
     let hints = hints(&tool.hints);
-    let scope = quote_option(tool.scope.as_ref());
+    let scopes = &tool.scopes;
     let rate = tool
         .rate
         .map(|Rate { calls, period }| quote!(#runtime::Rate::new(#calls, #period)));
     let rate = quote_option(rate);
     let timeout = quote_option(tool.timeout);
+    let is_task = tool.is_task;
+    let hand_off_after = quote_option(tool.hand_off_after);
     let check_with = quote_option(tool.check_with.as_ref().map(linked_tool_id));
     let parameters = tool.arguments().map(parameter);
     let mut states = Vec::new();
@@ -128,9 +130,11 @@ fn declaration(runtime: &Path, tool: &Tool, id: &TokenStream) -> TokenStream {
             title: #title,
             description: #description,
             hints: #hints,
-            scope: #scope,
+            scopes: &[#(#scopes),*],
             rate: #rate,
             timeout: #timeout,
+            is_task: #is_task,
+            hand_off_after: #hand_off_after,
             check_with: #check_with,
             raw_output: #raw_output,
             exactly_one_of: &[#(#exactly_one_of),*],

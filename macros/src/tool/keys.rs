@@ -40,12 +40,16 @@ keys! {
         idempotent: bool = "idempotent",
         /// A hint that the tool reaches things outside the server.
         open_world: bool = "open_world = false",
-        /// The scope that a caller needs.
-        scope: Text = r#"scope = "flights:write""#,
+        /// The scopes that a caller needs, all of them.
+        scope: Scopes = r#"scope = "flights:write""#,
         /// How often it may be called.
         rate_limit: Rate = r#"rate_limit = "10/min""#,
         /// How long a call may run.
         timeout: Millis = r#"timeout = "30s""#,
+        /// The work may outlast the client's patience.
+        task: bool = "task",
+        /// How long a call waits for such work.
+        hand_off_after: Millis = r#"hand_off_after = "45s""#,
         /// The tool that shows whether this one took effect.
         check_with: Path = "check_with = list_payments",
         /// Terminal escapes and hidden characters are left in the result.
@@ -147,6 +151,29 @@ impl FromEntry for Aliases {
             entry.report_malformed("a string in quotes, or a list of them", errors);
         }
         names.map(Self)
+    }
+}
+
+/// `"a"`, or `["a", "b"]`. Each is any constant string expression.
+#[derive(Default)]
+pub struct Scopes(pub Vec<Text>);
+
+impl FromEntry for Scopes {
+    const HELP_IF_REPEATED: &'static str = r#"list them in one: `scope = ["a", "b"]`"#;
+
+    fn from_entry(entry: &Entry, errors: &mut Errors) -> Option<Self> {
+        let Some(Expr::Array(list)) = entry.assigned().map(plain_expr) else {
+            return Some(Self(vec![Text::from_entry(entry, errors)?]));
+        };
+        let scopes: Option<Vec<Text>> = list.elems.iter().cloned().map(Text::new).collect();
+        match scopes {
+            // An empty list would look like a guard, and let everyone in.
+            Some(scopes) if !scopes.is_empty() => Some(Self(scopes)),
+            _ => {
+                entry.report_malformed("one or more strings that are not blank", errors);
+                None
+            }
+        }
     }
 }
 

@@ -107,7 +107,7 @@ impl CallResponse {
             Reply::ProtocolError(error) => {
                 Self::new(ResponseKind::ProtocolError(error.code()), error.message())
             }
-            Reply::Success(_) | Reply::InputRequired(_) => Self::new(
+            Reply::Success(_) | Reply::InputRequired(_) | Reply::Task(_) => Self::new(
                 ResponseKind::Accepted,
                 &reply.for_model().unwrap_or_default(),
             ),

@@ -2,7 +2,7 @@
 //!
 //! Kinds and steps are strings, so that a file from a release which knows more of them still opens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -54,6 +54,9 @@ pub(super) struct ServerSettings {
     pub(super) limits: BTreeMap<String, Whole>,
     /// How many tests `visible_when` was given. What they decide cannot be seen.
     pub(super) visibility_tests: Whole,
+    /// The scopes that each broader one implies.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) scope_implies: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// What a caller meets of a tool, and its entry in `tools/list` does not show.
@@ -64,6 +67,11 @@ pub(super) struct ToolSettings {
     pub(super) rate_limit: Option<RateRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) timeout_ms: Option<Whole>,
+    /// Only a tool that is marked `task` has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) hand_off_after_ms: Option<Whole>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) task_only: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) raw_output: bool,
     #[serde(skip_serializing_if = "Value::is_null")]

@@ -1,6 +1,6 @@
 //! The settings that callers meet and `tools/list` does not show, as records.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde_json::json;
@@ -34,7 +34,15 @@ pub(super) fn of_server(toolset: &Toolset) -> ServerSettings {
             limits.insert(name.to_owned(), limit);
         }
     }
+    let mut scope_implies = BTreeMap::<_, BTreeSet<_>>::new();
+    for implication in toolset.implications() {
+        let implied = scope_implies
+            .entry(implication.broader.clone())
+            .or_default();
+        implied.insert(implication.narrower.clone());
+    }
     ServerSettings {
+        scope_implies,
         strict: toolset.strictness() == Strictness::Strict,
         rate_limit: rate(toolset.rate()),
         limits,
@@ -66,6 +74,8 @@ pub(super) fn of_tool(tool: &BuiltTool) -> ToolSettings {
     ToolSettings {
         rate_limit: tool.quota.map(|quota| rate(quota.rate)),
         timeout_ms: tool.timeout.map(milliseconds),
+        hand_off_after_ms: tool.task.map(|task| milliseconds(task.hand_off_after)),
+        task_only: tool.task.is_some_and(|task| task.is_task_only),
         raw_output: tool.raw_output,
         icons: take("icons"),
         meta: take("_meta"),

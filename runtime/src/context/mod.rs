@@ -2,11 +2,13 @@
 
 pub(crate) mod elicitation;
 mod extensions;
+mod inserted;
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio::sync::{Notify, watch};
 
@@ -15,14 +17,22 @@ use self::elicitation::Elicitation;
 pub(crate) use self::elicitation::can_elicit;
 pub use self::elicitation::{Answer, Unanswered};
 pub(crate) use self::extensions::Extensions;
+use self::inserted::Inserted;
+pub(crate) use self::inserted::InsertedValue;
 use crate::Caller;
+use crate::reply::TASKS_EXTENSION;
 use crate::text::{escape_to_one_line, truncate};
 
+/// The key of `_meta` under which a client of 2026-07-28 says what it can do.
+pub(crate) const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const PROGRESS_CHARS: usize = 500;
 
 /// The call that a tool is in. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
 #[derive(Clone)]
-pub struct ToolContext(Arc<Inner>);
+pub struct ToolContext {
+    call: Arc<Inner>,
+    inserted: Option<Arc<Inserted>>,
+}
 
 struct Inner {
     caller: Caller,
@@ -36,8 +46,8 @@ struct Inner {
 pub(crate) struct Attachments {
     pub(crate) meta: Map<String, Value>,
     pub(crate) extensions: Extensions,
-    /// Present if the caller asked for progress.
-    pub(crate) progress: Option<watch::Sender<Option<Progress>>>,
+    /// Set once anyone wants the progress.
+    pub(crate) progress: OnceLock<watch::Sender<Option<Progress>>>,
     pub(crate) elicitation: Elicitation,
     pub(crate) request: RequestFacts,
 }
@@ -49,15 +59,26 @@ pub(crate) struct RequestFacts {
     pub(crate) protocol_version: Option<String>,
 }
 
-#[derive(Clone)]
-#[cfg_attr(
-    not(feature = "rmcp3"),
-    expect(dead_code, reason = "only a transport reads it")
-)]
+/// Redis stores it, so its fields are frozen.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub(crate) done: u64,
     pub(crate) total: Option<u64>,
     pub(crate) message: String,
+}
+
+/// `3 of 10: copying rows`
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.total {
+            Some(total) => write!(f, "{} of {total}", self.done)?,
+            None => write!(f, "{} done", self.done)?,
+        }
+        if !self.message.is_empty() {
+            write!(f, ": {}", self.message)?;
+        }
+        Ok(())
+    }
 }
 
 impl ToolContext {
@@ -67,32 +88,50 @@ impl ToolContext {
     }
 
     pub(crate) fn with_attachments(caller: Caller, attachments: Attachments) -> Self {
-        Self(Arc::new(Inner {
+        let call = Arc::new(Inner {
             caller,
             attachments,
             is_cancelled: AtomicBool::new(false),
             on_cancel: Notify::new(),
-        }))
+        });
+        Self {
+            call,
+            inserted: None,
+        }
+    }
+
+    /// Adds values for [`extension`](Self::extension). Clones that were made before do not get them.
+    pub(crate) fn insert(&mut self, values: Vec<InsertedValue>) {
+        if !values.is_empty() {
+            let earlier = self.inserted.take();
+            self.inserted = Some(Arc::new(Inserted { values, earlier }));
+        }
+    }
+
+    pub(crate) fn drop_inserted(&mut self) {
+        self.inserted = None;
     }
 
     /// Who is calling.
     pub fn caller(&self) -> &Caller {
-        &self.0.caller
+        &self.call.caller
     }
 
     /// The request's `_meta`, as the client sent it.
     pub fn meta(&self) -> &Map<String, Value> {
-        &self.0.attachments.meta
+        &self.call.attachments.meta
     }
 
     /// A header of the HTTP request, if the call came by HTTP.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.0.attachments.extensions.header(name)
+        self.call.attachments.extensions.header(name)
     }
 
-    /// What HTTP middleware, or the server that mounts the toolset, attached to this call.
+    /// What a [`before`](crate::ToolsetBuilder::before) hook, HTTP middleware, or the server that mounts the toolset
+    /// attached to this call. They are asked in that order.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        self.0.attachments.extensions.get()
+        let inserted = self.inserted.as_ref().and_then(|inserted| inserted.get());
+        inserted.or_else(|| self.call.attachments.extensions.get())
     }
 
     /// Tells the client how far the work is, if it asked to be told. An empty message is left out.
@@ -100,7 +139,7 @@ impl ToolContext {
     /// This never waits. A report that is not ahead of the last is dropped, and of several that come
     /// faster than the client reads, only the latest is sent.
     pub fn progress(&self, done: u64, total: impl Into<Option<u64>>, message: impl fmt::Display) {
-        let Some(reports) = &self.0.attachments.progress else {
+        let Some(reports) = self.call.attachments.progress.get() else {
             return;
         };
         let message =
@@ -122,7 +161,7 @@ impl ToolContext {
     ///
     /// An `async` tool is dropped then, so this is for work that it has spawned.
     pub async fn cancelled(&self) {
-        let notified = self.0.on_cancel.notified();
+        let notified = self.call.on_cancel.notified();
         if !self.is_cancelled() {
             notified.await;
         }
@@ -130,7 +169,7 @@ impl ToolContext {
 
     /// Whether the call was cancelled or timed out. A plain function cannot be stopped, so a long one should ask.
     pub fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled.load(Ordering::SeqCst)
+        self.call.is_cancelled.load(Ordering::SeqCst)
     }
 
     /// Every value of an `Mcp-Param-*` header, or `None` if the client is not bound to send them:
@@ -139,20 +178,32 @@ impl ToolContext {
         if !self.elicitation().is_in_rounds() {
             return None;
         }
-        self.0.attachments.extensions.all_headers(name)
+        self.call.attachments.extensions.all_headers(name)
+    }
+
+    pub(crate) fn watch_progress(&self) -> watch::Receiver<Option<Progress>> {
+        let reports = &self.call.attachments.progress;
+        reports.get_or_init(watch::Sender::default).subscribe()
+    }
+
+    /// Whether the client may be answered with a task. The tasks of 2025-11-25 are another design, and do not count.
+    pub(crate) fn accepts_tasks(&self) -> bool {
+        let capabilities = self.meta().get(CAPABILITIES);
+        self.elicitation().is_in_rounds()
+            && capabilities.is_some_and(|it| it["extensions"][TASKS_EXTENSION].is_object())
     }
 
     pub(crate) fn cancel(&self) {
-        self.0.is_cancelled.store(true, Ordering::SeqCst);
-        self.0.on_cancel.notify_waiters();
+        self.call.is_cancelled.store(true, Ordering::SeqCst);
+        self.call.on_cancel.notify_waiters();
     }
 
     pub(crate) fn request(&self) -> &RequestFacts {
-        &self.0.attachments.request
+        &self.call.attachments.request
     }
 
     pub(crate) fn elicitation(&self) -> &Elicitation {
-        &self.0.attachments.elicitation
+        &self.call.attachments.elicitation
     }
 }
 

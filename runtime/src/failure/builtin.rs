@@ -28,14 +28,17 @@ pub(crate) enum GivenBy {
     OtherToolsWithTimeout,
     /// The tools of a toolset that counts its rate limits in Redis.
     RateLimitsInRedis,
+    /// Tools whose work may outlive a call.
+    Tasks,
+    TasksInRedis,
     /// Tools whose error type holds a [`HandleError`](crate::HandleError).
     HandleError,
     /// Tools whose error type holds an [`Unanswered`](crate::Unanswered).
     Unanswered,
     /// Tools whose error type holds an [`Upstream`](crate::Upstream).
     Upstream,
-    /// Tools that return rmcp's `CallToolResult`.
-    RmcpResults,
+    /// Tools that return rmcp's `CallToolResult`, or a [`Reply`](crate::Reply).
+    Relays,
 }
 
 impl GivenBy {
@@ -46,11 +49,13 @@ impl GivenBy {
     /// it lacks of these failures, the library has added since.
     pub(crate) fn telltale_code(self) -> Option<&'static str> {
         let spec = match self {
-            Self::EveryTool | Self::ReadOnlyTools | Self::ToolsThatMayWrite | Self::RmcpResults => {
+            Self::EveryTool | Self::ReadOnlyTools | Self::ToolsThatMayWrite | Self::Relays => {
                 return None;
             }
             Self::RepeatableToolsWithTimeout | Self::OtherToolsWithTimeout => &TIMED_OUT,
             Self::RateLimitsInRedis => &RATE_STORE_UNAVAILABLE,
+            Self::Tasks => &STILL_RUNNING,
+            Self::TasksInRedis => &TASK_STORE_UNAVAILABLE,
             Self::HandleError => &UNKNOWN_HANDLE,
             Self::Unanswered => &USER_DECLINED,
             Self::Upstream => &UPSTREAM_FAILED,
@@ -203,6 +208,44 @@ builtins! {
             )
         }),
     }
+    STILL_RUNNING {
+        code: "still_running",
+        given_by: Tasks,
+        template: Some(call_again(
+            Kind::Timeout,
+            &[Words("The work is still running ("), Field("progress", 0), Words(")")],
+            fix![Words("keep the same arguments, which wait for its result and will not start the work again")],
+        )),
+    }
+    TOO_MANY_TASKS {
+        code: "too_many_tasks",
+        given_by: Tasks,
+        template: Some(Template {
+            retry_after: Some(Source::Fixed(Duration::from_secs(10))),
+            ..call_again(
+                Kind::RateLimited,
+                &[Words("The server holds as much long work as it can"), NOTHING_DONE],
+                SAME_ARGUMENTS,
+            )
+        }),
+    }
+    WORK_LOST {
+        code: "work_lost",
+        given_by: Tasks,
+        template: Some(Template {
+            then: Then::CallAgainIfSafe,
+            ..call_again(
+                Kind::Upstream,
+                &[Words("The server that ran this work stopped before it had a result")],
+                SUITS_THE_STEP,
+            )
+        }),
+    }
+    TASK_STORE_UNAVAILABLE {
+        code: "store_unavailable",
+        given_by: TasksInRedis,
+        template: Some(STORE_IS_DOWN),
+    }
     UNKNOWN_HANDLE {
         code: "unknown_handle",
         given_by: HandleError,
@@ -352,7 +395,7 @@ builtins! {
     }
     RELAYED {
         code: "relayed",
-        given_by: RmcpResults,
+        given_by: Relays,
         template: Some(call_again(Kind::Business, &[Field("text", 0)], SUITS_THE_STEP)),
     }
 }

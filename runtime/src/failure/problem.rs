@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Actionable;
 
@@ -126,18 +126,6 @@ impl Problem {
         problem
     }
 
-    /// What `Serialize` gives, with the strings moved and not copied.
-    pub(super) fn into_json(self) -> Value {
-        let mut problem = Map::new();
-        problem.insert("path".to_owned(), self.path.into());
-        problem.insert("expected".to_owned(), self.expected.into());
-        insert_some(&mut problem, "rule", self.rule);
-        insert_some(&mut problem, "replacement", self.replacement);
-        insert_some(&mut problem, "rename", self.rename);
-        insert_some(&mut problem, "closest", self.closest);
-        Value::Object(problem)
-    }
-
     /// Where it is, such as `rows[1].age` or `tags["a.b"]`. It is empty for the arguments as a whole.
     pub fn path(&self) -> &str {
         &self.path
@@ -169,16 +157,6 @@ impl Problem {
     /// A key or member that is near what was sent, and may not be what was meant.
     pub fn closest(&self) -> Option<&str> {
         self.closest.as_deref()
-    }
-}
-
-pub(super) fn insert_some(
-    object: &mut Map<String, Value>,
-    key: &str,
-    value: Option<impl Into<Value>>,
-) {
-    if let Some(value) = value {
-        object.insert(key.to_owned(), value.into());
     }
 }
 

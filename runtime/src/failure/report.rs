@@ -4,10 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
-use super::problem::insert_some;
 use super::spec::Template;
 use super::{Kind, Problem, Then};
 
@@ -51,49 +50,54 @@ impl fmt::Debug for Report {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Facts {
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) code: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) kind: Option<Kind>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) message: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) fix: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) then: Option<Then>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) param: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub(super) retry_after_ms: Option<u64>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub(super) tools: Vec<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub(super) problems: Vec<Problem>,
 }
 
-impl Facts {
-    /// The strings are moved into the tree, where `Serialize` would copy each.
-    fn into_json(self) -> Value {
-        let mut facts = Map::new();
-        insert_some(&mut facts, "code", self.code);
-        insert_some(&mut facts, "kind", self.kind.map(|kind| json!(kind)));
-        insert_some(&mut facts, "message", self.message);
-        insert_some(&mut facts, "fix", self.fix);
-        insert_some(&mut facts, "then", self.then.map(|then| json!(then)));
-        insert_some(&mut facts, "param", self.param);
-        insert_some(&mut facts, "retryAfterMs", self.retry_after_ms);
-        if !self.tools.is_empty() {
-            facts.insert("tools".to_owned(), self.tools.into());
-        }
-        if !self.problems.is_empty() {
-            let problems = self.problems.into_iter().map(Problem::into_json);
-            facts.insert("problems".to_owned(), problems.collect());
-        }
-        Value::Object(facts)
-    }
+#[derive(Serialize)]
+struct Meta<'a> {
+    #[serde(rename = "toolfix/failure")]
+    facts: &'a Facts,
 }
 
 /// A later release may send kinds and steps that this one does not know. The other facts still hold.
@@ -125,11 +129,23 @@ impl Report {
         }
     }
 
-    /// The text, and the `_meta` of the result.
-    pub(crate) fn into_wire(self) -> (String, Map<String, Value>) {
-        let mut meta = Map::new();
-        meta.insert(META_KEY.to_owned(), self.facts.into_json());
-        (self.text, meta)
+    /// The `_meta` of the result.
+    pub(crate) fn meta(&self) -> impl Serialize {
+        Meta { facts: &self.facts }
+    }
+
+    /// Adds a line of the library's own. The fix stays last.
+    pub(crate) fn add_note(&mut self, note: &str) {
+        let last_line = self.text.rfind('\n').unwrap_or(self.text.len());
+        self.text.insert_str(last_line, &format!("\n{note}"));
+    }
+
+    /// The text without the line of its fix.
+    pub(crate) fn text_before_fix(&self) -> &str {
+        match self.text.trim_end().rsplit_once('\n') {
+            Some((before, last)) if last.starts_with(FIX_PREFIX) => before,
+            _ => &self.text,
+        }
     }
 
     /// What the model reads.

@@ -190,6 +190,13 @@ impl FailureList {
         }
     }
 
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        for spec in &other.specs {
+            self.push(spec);
+        }
+        self.incomplete |= other.incomplete;
+    }
+
     pub(crate) fn contains(&self, spec: &FailureSpec) -> bool {
         self.specs.iter().any(|known| std::ptr::eq(*known, spec))
     }

@@ -45,7 +45,7 @@ pub(crate) enum Block {
     Resource {
         resource: Embedded,
     },
-    /// Another server's block, kept whole.
+    /// A block with more than the fields above, kept whole: another server's, or one with annotations.
     #[serde(untagged)]
     Foreign(Value),
 }

@@ -21,9 +21,21 @@ pub(crate) struct OutputSchema {
     /// over a schema whose root is not an object.
     wrapped: bool,
     has_f32: bool,
+    /// The function's type does not make sure that there is a structured result.
+    is_written: bool,
 }
 
 impl OutputSchema {
+    /// That of a dynamic tool.
+    pub(crate) fn written(checker: Checker) -> Self {
+        Self {
+            checker,
+            wrapped: false,
+            has_f32: false,
+            is_written: true,
+        }
+    }
+
     /// The schema to enforce, and the one to advertise.
     pub(crate) fn derive(derive: Derive) -> Result<(Self, Value), String> {
         let mut deriver = Deriver::new(Direction::Output);
@@ -48,6 +60,7 @@ impl OutputSchema {
                 has_f32: has_f32(&checker),
                 checker,
                 wrapped,
+                is_written: false,
             },
             advertised,
         ))
@@ -110,7 +123,6 @@ impl<'a> Finisher<'a> {
                     meta: Map::new(),
                 }
             }
-            #[cfg(feature = "rmcp3")]
             Body::Whole(mut whole) => {
                 if let Some(value) = whole.structured.take() {
                     let (text, value) = self.json(value)?;
@@ -122,6 +134,12 @@ impl<'a> Finisher<'a> {
                 *whole
             }
         };
+        if let Some(schema) = self.schema
+            && schema.is_written
+            && success.structured.is_none()
+        {
+            return Err(Unfit::BreaksSchema(&schema.checker, Value::Null));
+        }
         if !output.meta.is_empty() {
             success.meta.extend(output.meta);
         }
@@ -155,6 +173,22 @@ impl<'a> Finisher<'a> {
         meta.sort_keys();
         meta.values_mut().for_each(Value::sort_all_objects);
         serde_json::to_string(meta).unwrap_or_default().len()
+    }
+
+    /// Adds a note of the library's to a finished result, after any of the author's.
+    pub(crate) fn add_note(&self, success: &mut Success, note: String) {
+        if let Some(structured) = &mut success.structured {
+            // The key may be a field of the result's own, and not an earlier note.
+            let is_a_field = self.schema.is_some_and(|OutputSchema { checker, .. }| {
+                checker.property(checker.root, NOTE_KEY).is_some()
+            });
+            if let Some(Value::String(earlier)) = structured.get_mut(NOTE_KEY)
+                && !is_a_field
+            {
+                earlier.extend(["\n", &note]);
+            }
+        }
+        self.add_notes(success, vec![note]);
     }
 
     fn add_notes(&self, success: &mut Success, notes: Vec<String>) {

@@ -1,5 +1,6 @@
 //! What a tool returns, and how it becomes a result.
 
+mod annotations;
 mod applicable;
 mod content;
 mod dynamic;
@@ -9,6 +10,7 @@ mod finish;
 
 use serde_json::{Map, Value};
 
+pub use self::annotations::Audience;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::content::Block;
 pub use self::content::Content;
@@ -96,7 +98,6 @@ pub enum Body {
     Content(Vec<Content>),
     Json(Value),
     /// A result that another library has put together.
-    #[cfg(feature = "rmcp3")]
     Whole(Box<Success>),
 }
 

@@ -129,13 +129,15 @@ fn declared(
         declaration.description.trim().to_owned(),
     );
     info.title = declaration.title.map(str::to_owned);
-    info.scopes.extend(declaration.scope.map(str::to_owned));
+    info.scopes = declaration.scopes.iter().map(ToString::to_string).collect();
     info.hints = declaration.hints;
 
     let mut tool = Tool::new(info, Input::Declared(declaration), function, failures);
     tool.output = output;
     tool.rate = declaration.rate;
     tool.timeout = declaration.timeout;
+    tool.is_task = declaration.is_task;
+    tool.hand_off_after = declaration.hand_off_after;
     tool.check_with = declaration.check_with.map(str::to_owned);
     tool.raw_output = declaration.raw_output;
     if !declaration.exactly_one_of.is_empty() {

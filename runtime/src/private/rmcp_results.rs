@@ -7,9 +7,10 @@
 use rmcp::model::{CallToolResult, ContentBlock};
 
 use super::returns::{Blocks, Classified, Opened, Sending, ToolResult, TypeOf};
-use crate::failure::builtin::{self, GivenBy};
+use crate::failure::builtin::GivenBy;
 use crate::output::{Body, Outcome};
-use crate::{Content, Failure, Output, Success};
+use crate::reply::relayed;
+use crate::{Content, Output, Success};
 
 #[derive(Debug)]
 pub struct RmcpResult(CallToolResult);
@@ -45,7 +46,7 @@ impl ToolResult for RmcpResult {
     const SENDING: Sending<Self> = Sending {
         to_body: send,
         schema: None,
-        list_failures: |list| list.include_builtins(GivenBy::RmcpResults),
+        list_failures: |list| list.include_builtins(GivenBy::Relays),
     };
 }
 
@@ -65,25 +66,16 @@ fn send(output: Output<RmcpResult>) -> Outcome {
             meta: result.meta.map(|meta| meta.0).unwrap_or_default(),
         };
         if result.is_error == Some(true) {
-            return Err(relayed(&whole).into());
+            return Err(relayed(&words_of(&whole)).into());
         }
         Ok(Body::Whole(Box::new(whole)))
     })
 }
 
-/// One line of text is the message. Several are detail, and stay together, since a private key or a
-/// stack trace is known by its first line.
-fn relayed(error: &Success) -> Failure {
-    let mut text = error.text();
-    if let Some(structured) = error.structured()
-        && text.trim().is_empty()
-    {
-        text = structured.to_string();
-    }
-    let text = text.trim();
-    if text.contains('\n') {
-        builtin::RELAYED.fill_with("The call failed").detail(text)
-    } else {
-        builtin::RELAYED.fill_with(text)
+fn words_of(error: &Success) -> String {
+    let text = error.text();
+    match error.structured() {
+        Some(structured) if text.trim().is_empty() => structured.to_string(),
+        _ => text,
     }
 }

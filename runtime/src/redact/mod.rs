@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 pub(crate) use self::leaks::{has_audited_leak, is_frame};
+pub(crate) use self::secrets::SECRET;
 use self::secrets::Secrets;
 use crate::text::{escape_to_one_line, quoted, truncate};
 
@@ -71,6 +72,22 @@ impl<'a> Redactor<'a> {
 
     pub(crate) fn without_secrets<'t>(&self, text: &'t str) -> Cow<'t, str> {
         self.secrets.hide(text)
+    }
+
+    /// A value may repeat a secret, in any of its strings.
+    pub(crate) fn json_without_secrets(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.without_secrets(text).into(),
+            Value::Array(items) => items
+                .iter()
+                .map(|item| self.json_without_secrets(item))
+                .collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(key, field)| (key.clone(), self.json_without_secrets(field)))
+                .collect(),
+            Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+        }
     }
 
     /// A string that the caller sent, in quotes.

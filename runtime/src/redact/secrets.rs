@@ -9,7 +9,7 @@ use super::leaks::looks_random;
 use super::unescape::{Unescaped, has_escapes};
 use crate::text::escape_to_one_line;
 
-const SECRET: &str = "[secret]";
+pub(crate) const SECRET: &str = "[secret]";
 /// A secret of many values costs a search for each. Past this, a field is hidden whole instead.
 const MOST_SECRETS: usize = 256;
 

@@ -2,6 +2,9 @@
 
 mod confirm;
 mod protocol;
+mod relay;
+mod task;
+mod write;
 
 use std::fmt;
 
@@ -9,6 +12,11 @@ use serde_json::{Map, Value};
 
 pub use self::confirm::{Trust, needs_confirmation};
 pub use self::protocol::ProtocolError;
+pub(crate) use self::protocol::{TASKS_EXTENSION, shown_name};
+#[cfg(feature = "rmcp3")]
+pub(crate) use self::relay::relayed;
+pub(crate) use self::task::{Method, TaskFacts};
+pub use self::task::{Task, TaskStatus};
 use crate::failure::Report;
 use crate::output::{Content, Success};
 use crate::redact::Redactor;
@@ -26,6 +34,8 @@ pub enum Reply {
     InputRequired(InputRequired),
     /// A JSON-RPC error: the request was malformed, or the server is at fault.
     ProtocolError(ProtocolError),
+    /// The work goes on, and the client asks after it with `tasks/get`.
+    Task(Task),
 }
 
 /// A result of the type `input_required`.
@@ -81,7 +91,7 @@ fn invalid<T>(why: impl Into<String>) -> Result<T, InvalidResponse> {
 }
 
 impl Reply {
-    /// Classifies any server's JSON-RPC response to `tools/call`. An absent `resultType` means complete.
+    /// Classifies any server's JSON-RPC response to `tools/call` or `tasks/get`. An absent `resultType` means complete.
     ///
     /// ```
     /// use serde_json::json;
@@ -116,6 +126,9 @@ impl Reply {
             Value::String(name) if name == "input_required" => {
                 return InputRequired::read(result).map(Self::InputRequired);
             }
+            Value::String(name) if name == "task" => {
+                return Task::read(result, Method::Call).map(Self::Task);
+            }
             other => {
                 return invalid(format!(
                     "its `resultType` is {}, which is unknown",
@@ -127,6 +140,16 @@ impl Reply {
                 ));
             }
         }
+        if result["taskId"].is_string()
+            && result["content"].is_null()
+            && result["structuredContent"].is_null()
+        {
+            return Task::read(result, Method::GetTask).map(Self::Task);
+        }
+        Self::from_complete(result)
+    }
+
+    fn from_complete(result: &Value) -> Result<Self, InvalidResponse> {
         let structured = result
             .get("structuredContent")
             .filter(|value| !value.is_null())
@@ -162,6 +185,7 @@ impl Reply {
                 Some("The call failed, and the server did not say why.".to_owned())
             }
             Self::Failure(report) => Some(escape_controls(report.text()).into_owned()),
+            Self::Task(task) => task.reply()?.for_model(),
             Self::InputRequired(_) | Self::ProtocolError(_) => None,
         }
     }

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::text::{escape_to_one_line, truncate};
 
+pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
 const INVALID_PARAMS: i64 = -32602;
 const INTERNAL_ERROR: i64 = -32603;
 const HEADER_MISMATCH: i64 = -32020;
@@ -14,6 +16,11 @@ const MISSING_CAPABILITY: i64 = -32021;
 const LEGACY_NOT_FOUND: i64 = -32002;
 const NAME_CHARS: usize = 128;
 const MESSAGE_CHARS: usize = 1000;
+
+/// A name of the caller's choosing, bounded and on one line.
+pub(crate) fn shown_name(name: &str) -> String {
+    escape_to_one_line(&truncate(name, NAME_CHARS)).into_owned()
+}
 
 /// A JSON-RPC error.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,10 +43,7 @@ impl ProtocolError {
         let hint = near_miss
             .map(|near| format!(". Did you mean `{near}`?"))
             .unwrap_or_default();
-        Self::invalid_params(format!(
-            "Unknown tool: {}{hint}",
-            escape_to_one_line(&truncate(name, NAME_CHARS))
-        ))
+        Self::invalid_params(format!("Unknown tool: {}{hint}", shown_name(name)))
     }
 
     pub(crate) fn header_mismatch(message: String) -> Self {
@@ -67,6 +71,24 @@ impl ProtocolError {
             message,
             data: Some(json!({ "requiredCapabilities": { "elicitation": { "form": {} } } })),
         }
+    }
+
+    pub(crate) fn needs_tasks() -> Self {
+        Self {
+            code: MISSING_CAPABILITY,
+            message: format!("This needs a client that declares `{TASKS_EXTENSION}`"),
+            data: Some(
+                json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION: {} } } }),
+            ),
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let mut error = json!({ "code": self.code, "message": self.message });
+        if let Some(data) = &self.data {
+            error["data"] = data.clone();
+        }
+        error
     }
 
     pub(super) fn read(error: &Value) -> Option<Self> {

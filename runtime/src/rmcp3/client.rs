@@ -12,7 +12,7 @@ use rmcp::service::PeerRequestOptions;
 use serde_json::Value;
 use tokio::sync::watch;
 
-use crate::context::elicitation::{Client, FormSupport, Seal};
+use crate::context::elicitation::{Client, FormSupport, Seal, TIME_TO_ANSWER};
 use crate::context::{Progress, can_elicit};
 
 #[derive(Clone)]
@@ -41,6 +41,10 @@ impl Client for LiveClient {
             Some(info) => super::revision::form_support(&info.protocol_version),
             None => FormSupport::None,
         }
+    }
+
+    fn time_to_answer(&self) -> Duration {
+        self.timeout
     }
 
     fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>> {
@@ -152,16 +156,12 @@ impl Default for Sealer {
     fn default() -> Self {
         Self {
             codec: RequestStateCodec::new_unchecked(random_key()),
-            lifetime: Duration::from_secs(30 * 60),
+            lifetime: TIME_TO_ANSWER,
         }
     }
 }
 
 impl Sealer {
-    pub(super) fn lifetime(&self) -> Duration {
-        self.lifetime
-    }
-
     pub(super) fn with_key(&self, key: [u8; 32]) -> Self {
         Self {
             codec: RequestStateCodec::new_unchecked(key),
@@ -178,6 +178,10 @@ impl Sealer {
 }
 
 impl Seal for Sealer {
+    fn lifetime(&self) -> Duration {
+        self.lifetime
+    }
+
     fn seal(&self, state: &[u8], call: &[u8]) -> String {
         self.codec.seal_with(
             state,

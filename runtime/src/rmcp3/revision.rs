@@ -28,11 +28,13 @@ pub(super) fn form_support(revision: &ProtocolVersion) -> FormSupport {
     }
 }
 
-/// Puts what the revision lacks into blocks that it has.
+/// Whether the revision has every kind of block.
+pub(super) fn lacks_nothing(revision: &ProtocolVersion) -> bool {
+    *revision >= ProtocolVersion::V_2025_06_18
+}
+
+/// Puts what an earlier revision lacks into blocks that it has.
 pub(super) fn fit(response: &mut CallToolResponse, revision: &ProtocolVersion) {
-    if *revision >= ProtocolVersion::V_2025_06_18 {
-        return;
-    }
     let CallToolResponse::Complete(result) = response else {
         return;
     };

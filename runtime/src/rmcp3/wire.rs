@@ -6,28 +6,52 @@ use rmcp::model::{
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use crate::context::RequestFacts;
 use crate::output::Block;
-use crate::toolset::Response;
-use crate::{Content, ProtocolError, Reply, ToolInfo};
+use crate::toolset::fault_outside_a_tool;
+use crate::{Content, ProtocolError, Reply};
 
 /// Both sides follow the protocol's schema, so their JSON is the bridge.
-fn convert<T: DeserializeOwned>(ours: &impl Serialize) -> serde_json::Result<T> {
+pub(crate) fn convert<T: DeserializeOwned>(ours: &impl Serialize) -> serde_json::Result<T> {
     serde_json::to_value(ours).and_then(serde_json::from_value)
 }
 
-pub(super) fn listing(info: &ToolInfo) -> rmcp::model::Tool {
-    convert(info).expect("a built tool serialises as the protocol's `Tool`")
-}
-
-fn error(error: &ProtocolError) -> ErrorData {
+pub(super) fn error(error: ProtocolError) -> ErrorData {
     let code = i32::try_from(error.code()).expect("the library's own codes are small");
     ErrorData::new(
         ErrorCode(code),
         error.message().to_owned(),
         error.data().cloned(),
     )
+}
+
+fn no_form(error: &serde_json::Error) -> String {
+    format!("the protocol has no form for this result: {error}")
+}
+
+pub(super) fn unsendable(why: serde_json::Error) -> ErrorData {
+    error(fault_outside_a_tool("unsendable", &no_form(&why)))
+}
+
+/// Tries the parts of a reply that rmcp may have no type for.
+pub(super) fn check(reply: &Reply) -> Result<(), String> {
+    match reply {
+        Reply::Success(success) => {
+            for content in &success.content {
+                if let Block::Foreign(block) = &content.0 {
+                    convert::<ContentBlock>(block).map_err(|error| no_form(&error))?;
+                }
+            }
+        }
+        Reply::InputRequired(input) => {
+            convert::<rmcp::model::InputRequests>(&input.requests)
+                .map_err(|error| no_form(&error))?;
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 fn block(content: Content) -> serde_json::Result<ContentBlock> {
@@ -39,36 +63,33 @@ fn block(content: Content) -> serde_json::Result<ContentBlock> {
     }
 }
 
-impl Response for Result<CallToolResponse, ErrorData> {
-    fn from_reply(reply: Reply) -> Result<Self, String> {
-        let unsendable = |error| format!("the protocol has no form for this result: {error}");
-        let response = match reply {
-            Reply::Success(success) => {
-                let blocks: Result<_, _> = success.content.into_iter().map(block).collect();
-                let mut result = CallToolResult::success(blocks.map_err(unsendable)?);
-                result.structured_content = success.structured;
-                if !success.meta.is_empty() {
-                    result.meta = Some(MetaObject(success.meta));
-                }
-                result.into()
+pub(super) fn response(reply: Reply) -> Result<CallToolResponse, ErrorData> {
+    Ok(match reply {
+        Reply::Success(success) => {
+            let blocks: Result<_, _> = success.content.into_iter().map(block).collect();
+            let mut result = CallToolResult::success(blocks.map_err(unsendable)?);
+            result.structured_content = success.structured;
+            if !success.meta.is_empty() {
+                result.meta = Some(MetaObject(success.meta));
             }
-            Reply::Failure(report) => {
-                let (text, meta) = report.into_wire();
-                let result = CallToolResult::error(vec![ContentBlock::text(text)]);
-                result.with_meta(Some(MetaObject(meta))).into()
+            result.into()
+        }
+        Reply::Failure(report) => {
+            let mut result = CallToolResult::error(vec![ContentBlock::text(report.text())]);
+            if let Value::Object(meta) = json!(report.meta()) {
+                result.meta = Some(MetaObject(meta));
             }
-            Reply::InputRequired(input) => {
-                let requests = convert(&input.requests).map_err(unsendable)?;
-                InputRequiredResult::new(Some(requests), input.state).into()
-            }
-            Reply::ProtocolError(protocol_error) => return Ok(Self::from_error(protocol_error)),
-        };
-        Ok(Ok(response))
-    }
-
-    fn from_error(protocol_error: ProtocolError) -> Self {
-        Err(error(&protocol_error))
-    }
+            result.into()
+        }
+        Reply::InputRequired(input) => {
+            let requests = convert(&input.requests).map_err(unsendable)?;
+            InputRequiredResult::new(Some(requests), input.state).into()
+        }
+        Reply::Task(task) => {
+            CallToolResponse::Task(convert(&task.to_result()).map_err(unsendable)?)
+        }
+        Reply::ProtocolError(protocol_error) => return Err(error(protocol_error)),
+    })
 }
 
 /// Only the call's span has these, so they are left out if no log wants that.

@@ -12,13 +12,15 @@ mod pace;
 mod stdio;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::handler::Handler;
 #[cfg(feature = "http")]
-pub use self::http::{Credentials, HttpService};
-use crate::Toolset;
-use crate::rmcp3::Mount;
+pub use self::http::{AuthError, Credentials, HttpService, OAuth};
+use crate::rmcp3::{Mount, convert};
+use crate::toolset::Host;
+use crate::{Icon, LiveToolset, Toolset};
 
 /// An MCP server for one [`Toolset`]. It speaks 2026-07-28, and the earlier revisions that open with `initialize`.
 ///
@@ -43,13 +45,46 @@ pub struct Server {
 impl Server {
     /// A server that gives clients this name and version.
     pub fn new(name: impl Into<String>, version: impl Into<String>, toolset: Toolset) -> Self {
+        Self::of_mount(name.into(), version.into(), Mount::new(toolset))
+    }
+
+    /// As [`new`](Self::new), for a toolset that can be replaced while it is served.
+    pub fn live(name: impl Into<String>, version: impl Into<String>, live: LiveToolset) -> Self {
+        Self::of_mount(name.into(), version.into(), Mount::live(live))
+    }
+
+    fn of_mount(name: String, version: String, mount: Mount) -> Self {
         Self {
-            handler: Handler::new(name.into(), version.into(), Mount::new(toolset)),
+            handler: Handler::new(name, version, mount),
             #[cfg(feature = "stdio")]
             local_caller: crate::Caller::local(),
             #[cfg(feature = "http")]
             http: http::Settings::default(),
         }
+    }
+
+    /// Sets the name that people see.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.handler.info.server_info.title = Some(title.into());
+        self
+    }
+
+    /// Sets the address of a page about the server.
+    pub fn website(mut self, url: impl Into<String>) -> Self {
+        self.handler.info.server_info.website_url = Some(url.into());
+        self
+    }
+
+    /// Adds an icon.
+    pub fn icon(mut self, icon: Icon) -> Self {
+        let icon = convert(&icon).expect("an icon serialises as the protocol's");
+        self.handler
+            .info
+            .server_info
+            .icons
+            .get_or_insert_default()
+            .push(icon);
+        self
     }
 
     /// Tells the model how the tools go together.
@@ -69,6 +104,26 @@ impl Server {
     pub fn state_lifetime(mut self, lifetime: Duration) -> Self {
         self.handler.mount = self.handler.mount.state_lifetime(lifetime);
         self
+    }
+}
+
+/// Stops a server's long work, however the serving ends.
+struct AbortOnDrop(Arc<Host>);
+
+impl AbortOnDrop {
+    /// How long the `after` hooks get for the calls that were cancelled.
+    const LAST_HOOKS: Duration = Duration::from_secs(5);
+
+    async fn abort(self) {
+        self.0.aborted.set();
+        let _ = tokio::time::timeout(Self::LAST_HOOKS, self.0.idle()).await;
+    }
+}
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.closing.set();
+        self.0.aborted.set();
     }
 }
 

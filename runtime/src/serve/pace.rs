@@ -5,6 +5,8 @@
 //! come too late. So only a few requests may be *runnable*: not yet polled, or finished with their answer on its way
 //! to the outbox. A call that waits for something is *parked*, and does not count, so slow calls hold up nothing.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::Notify;
@@ -19,7 +21,7 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub(super) fn park(&self) -> Parked<'_> {
+    fn park(&self) -> Parked<'_> {
         self.parked.fetch_add(1, Ordering::SeqCst);
         self.on_park.notify_one();
         Parked(self)
@@ -35,8 +37,23 @@ impl Pace {
     }
 }
 
+/// Runs a request, which is parked from the first time that it waits. Only stdio has a pace.
+pub(super) fn parking<F: Future + Unpin>(
+    pace: Option<&Pace>,
+    mut request: F,
+) -> impl Future<Output = F::Output> {
+    let mut parked = None;
+    poll_fn(move |cx| {
+        let polled = Pin::new(&mut request).poll(cx);
+        if polled.is_pending() && parked.is_none() {
+            parked = pace.map(Pace::park);
+        }
+        polled
+    })
+}
+
 /// One call that is parked, until this is dropped.
-pub(super) struct Parked<'a>(&'a Pace);
+struct Parked<'a>(&'a Pace);
 
 impl Drop for Parked<'_> {
     fn drop(&mut self) {

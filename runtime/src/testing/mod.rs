@@ -87,6 +87,7 @@ fn in_words(reply: &Reply) -> String {
     let sort = match reply {
         Reply::ProtocolError(error) => return format!("a protocol error: {error}"),
         Reply::InputRequired(_) => return "a question for the user".to_owned(),
+        Reply::Task(_) => return "a task".to_owned(),
         Reply::Success(_) => "a success".to_owned(),
         Reply::Failure(report) => report.code().map_or("a failure".to_owned(), |code| {
             format!("the failure {code:?}")

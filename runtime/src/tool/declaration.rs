@@ -18,9 +18,11 @@ pub struct Declaration {
     pub title: Option<&'static str>,
     pub description: &'static str,
     pub hints: Hints,
-    pub scope: Option<&'static str>,
+    pub scopes: &'static [&'static str],
     pub rate: Option<Rate>,
     pub timeout: Option<Duration>,
+    pub is_task: bool,
+    pub hand_off_after: Option<Duration>,
     /// The path of the tool that shows whether this one took effect.
     pub check_with: Option<&'static str>,
     pub raw_output: bool,

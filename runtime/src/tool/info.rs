@@ -93,7 +93,7 @@ impl ToolInfo {
     }
 }
 
-/// A picture that a client may show beside a tool.
+/// A picture that a client may show beside a tool or a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[must_use]

@@ -45,12 +45,17 @@ pub struct Tool {
     pub(crate) info: ToolInfo,
     pub(crate) input: Input,
     pub(crate) output: Option<Derive>,
+    /// That of a dynamic tool, as it was given.
+    pub(crate) written_output: Option<Value>,
     pub(crate) failures: FailureList,
     pub(crate) function: Function,
     pub(crate) receiver: Option<Receiver>,
     pub(crate) check_with: Option<String>,
     pub(crate) rate: Option<Rate>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) is_task: bool,
+    pub(crate) is_task_only: bool,
+    pub(crate) hand_off_after: Option<Duration>,
     pub(crate) raw_output: bool,
     pub(crate) choices: Vec<Vec<String>>,
 }
@@ -74,10 +79,14 @@ impl Tool {
             function,
             failures,
             output: None,
+            written_output: None,
             receiver: None,
             check_with: None,
             rate: None,
             timeout: None,
+            is_task: false,
+            is_task_only: false,
+            hand_off_after: None,
             raw_output: false,
             choices: Vec::new(),
         }
@@ -189,6 +198,40 @@ impl Tool {
     pub fn timeout(self, timeout: Duration) -> Self {
         Self {
             timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// Says whether the work may take longer than a client will wait. It then goes on after the call is answered.
+    ///
+    /// A client that has the tasks extension gets a task. Any other gets the result if it comes
+    /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the result by calling again.
+    pub fn task(self, is_task: bool) -> Self {
+        Self { is_task, ..self }
+    }
+
+    /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 45 seconds.
+    pub fn hand_off_after(self, wait: Duration) -> Self {
+        Self {
+            hand_off_after: Some(wait),
+            ..self
+        }
+    }
+
+    /// Says whether a [`task`](Self::task) is only for clients that have the tasks extension. The others then get
+    /// JSON-RPC `-32021`. This suits work that takes hours, for which no model should keep calling.
+    pub fn task_only(self, is_task_only: bool) -> Self {
+        Self {
+            is_task_only,
+            ..self
+        }
+    }
+
+    /// Declares the structured result of a [dynamic](Self::dynamic) tool. The schema's root must be an object.
+    /// A success that does not fit it is a server fault.
+    pub fn output_schema(self, schema: Value) -> Self {
+        Self {
+            written_output: Some(schema),
             ..self
         }
     }

@@ -5,14 +5,17 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
+use super::access::{Access, Implication};
 use super::built_tool::States;
+use super::dead_ends::DeadEnds;
+use super::hooks::Hooks;
 use super::links::{Links, Origin, declared_name};
-use super::{BuiltTool, Inner, Registered, Toolset, Visibility, telemetry};
+use super::{BuiltTool, Inner, Registered, Toolset, telemetry};
 use crate::arguments::Strictness;
-use crate::failure::spec::{FailureSpec, FixTemplate};
+use crate::failure::Raised;
+use crate::failure::spec::{FailureList, FixTemplate};
 use crate::rate_limit::{Quota, RateStore};
-use crate::text::words::count;
-use crate::{BuildError, Caller, Limits, Rate, Tool, ToolInfo};
+use crate::{BuildError, Call, Caller, Finished, Limits, Rate, Tool, ToolFailure, ToolInfo};
 
 const DEFAULT_RATE: Rate = Rate::per_second(1000);
 
@@ -26,7 +29,10 @@ pub struct ToolsetBuilder {
     rate: Option<Rate>,
     limits: Limits,
     strictness: Strictness,
-    visibility: Vec<Box<Visibility>>,
+    access: Access,
+    hooks: Hooks,
+    /// Those of the `before` hooks, which any tool can give.
+    hook_failures: FailureList,
     rate_store: RateStore,
     problems: Vec<String>,
 }
@@ -85,11 +91,94 @@ impl ToolsetBuilder {
         mut self,
         test: impl Fn(&ToolInfo, &Caller) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.visibility.push(Box::new(test));
+        self.access.tests.push(Arc::new(test));
         self
     }
 
-    /// Counts rate limits in Redis or Valkey, so that replicas share them.
+    /// Gives whoever has `scope` these scopes too, and all that they imply in turn.
+    ///
+    /// ```
+    /// let builder = toolfix::Toolset::builder().scope_implies("admin", ["read", "write"]);
+    /// ```
+    pub fn scope_implies(
+        mut self,
+        scope: impl Into<String>,
+        implied: impl IntoIterator<Item: Into<String>>,
+    ) -> Self {
+        let broader = scope.into();
+        for narrower in implied {
+            self.access.implications.push(Implication {
+                broader: broader.clone(),
+                narrower: narrower.into(),
+            });
+        }
+        self
+    }
+
+    /// Runs a hook for each call whose arguments have passed, before its function. Hooks run in the order given.
+    ///
+    /// The hook's error ends the call like any failure, and a panic is a server fault. Its time counts towards the
+    /// tool's timeout.
+    ///
+    /// ```
+    /// use toolfix::Call;
+    /// use toolfix::prelude::*;
+    ///
+    /// struct Tenant(String);
+    ///
+    /// #[derive(Debug, ToolFailure)]
+    /// #[message = "You belong to no workspace"]
+    /// #[fix = "sign in to a workspace"]
+    /// #[failure(kind = denied, then = ask_user)]
+    /// struct NoTenant;
+    ///
+    /// async fn admit(call: Call) -> Result<(), NoTenant> {
+    ///     let (tenant, _) = call.caller().id().and_then(|id| id.split_once('/')).ok_or(NoTenant)?;
+    ///     call.insert(Tenant(tenant.to_owned()));
+    ///     Ok(())
+    /// }
+    ///
+    /// let builder = Toolset::builder().before(admit);
+    /// ```
+    pub fn before<F, Fut, E>(mut self, hook: F) -> Self
+    where
+        F: Fn(Call) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<(), E>> + Send + 'static,
+        E: ToolFailure,
+    {
+        self.hook_failures.include::<E>();
+        self.hooks.before.push(Arc::new(move |call| {
+            let running = hook(call);
+            Box::pin(async move { running.await.map_err(|error| Raised::of(&error)) })
+        }));
+        self
+    }
+
+    /// Runs a hook once for every ending: a success, a failure, a fault, an unknown tool, a question and a
+    /// cancellation. Hooks run in the order given, on a Tokio task of their own, so no client can cut one short.
+    ///
+    /// The answer waits for the hook, which cannot change it. A panic is an incident in the log, and no more.
+    /// The work of a [`task`](Tool::task) is reported when it ends, and not again when its result is collected.
+    ///
+    /// ```
+    /// use toolfix::{Finished, Toolset};
+    ///
+    /// let builder = Toolset::builder().after(|done: Finished| async move {
+    ///     eprintln!("{:?} called {} with {}", done.caller().id(), done.tool(), done.arguments());
+    /// });
+    /// ```
+    pub fn after<F, Fut>(mut self, hook: F) -> Self
+    where
+        F: Fn(Finished) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = ()> + Send + 'static,
+    {
+        self.hooks
+            .after
+            .push(Arc::new(move |finished| Box::pin(hook(finished))));
+        self
+    }
+
+    /// Counts rate limits and keeps track of [tasks](Tool::task) in Redis or Valkey, so that replicas share them.
     #[cfg(feature = "redis")]
     pub fn redis(self, redis: &crate::Redis) -> Self {
         Self {
@@ -127,7 +216,8 @@ impl ToolsetBuilder {
 
         let mut tools = Vec::with_capacity(names.len());
         let mut dead_ends = DeadEnds::default();
-        for tool in self.batches.into_iter().flatten() {
+        for mut tool in self.batches.into_iter().flatten() {
+            tool.failures.add_all(&self.hook_failures);
             let name = tool.info.name.clone();
             dead_ends.find(&name, &tool.failures.specs, &links);
             match BuiltTool::new(tool, &self.states) {
@@ -160,7 +250,8 @@ impl ToolsetBuilder {
             links,
             limits: self.limits,
             strictness: self.strictness,
-            visibility: self.visibility,
+            access: self.access,
+            hooks: self.hooks,
             quota,
             rate_store: self.rate_store,
             usage: Arc::default(),
@@ -205,74 +296,6 @@ fn warn_of_risks(tools: &[Arc<BuiltTool>], links: &Links) {
             }
         }
     }
-}
-
-/// Failures whose every fix links to a tool that is not in the toolset. Many tools share an error
-/// type, and one mistake in it is one problem.
-#[derive(Default)]
-struct DeadEnds(Vec<DeadEnd>);
-
-struct DeadEnd {
-    spec: &'static FailureSpec,
-    absent_tool: &'static str,
-    /// The tools that can give this failure.
-    tools: Vec<String>,
-}
-
-impl DeadEnds {
-    fn find(&mut self, tool: &str, specs: &[&'static FailureSpec], links: &Links) {
-        for &spec in specs {
-            let Some(absent_tool) = absent_tool_of_every_fix(spec, links) else {
-                continue;
-            };
-            match self
-                .0
-                .iter_mut()
-                .find(|known| std::ptr::eq(known.spec, spec))
-            {
-                Some(known) if known.tools.last().is_some_and(|last| last == tool) => {}
-                Some(known) => known.tools.push(tool.to_owned()),
-                None => self.0.push(DeadEnd {
-                    spec,
-                    absent_tool,
-                    tools: vec![tool.to_owned()],
-                }),
-            }
-        }
-    }
-
-    fn report(self, error: &mut BuildError) {
-        for DeadEnd {
-            spec,
-            absent_tool,
-            tools,
-        } in self.0
-        {
-            let sharers = match tools.len() - 1 {
-                0 => String::new(),
-                others => format!(", shared with {},", count(others, "other tool")),
-            };
-            let problem = format!(
-                "its failure `{}`{sharers} links to `{absent_tool}`, which is not in this toolset: \
-                 give the failure a second fix with no such link, or add that tool and hide it with \
-                 `visible_when`",
-                spec.code
-            );
-            error.add(&tools[0], &problem);
-        }
-    }
-}
-
-/// The first absent tool that the fixes link to, if each of them links to one.
-fn absent_tool_of_every_fix(spec: &FailureSpec, links: &Links) -> Option<&'static str> {
-    let mut first = None;
-    for fix in spec.fixes() {
-        let absent = fix
-            .links()
-            .find(|link| links.resolve_anywhere(link).is_none())?;
-        first.get_or_insert(declared_name(absent));
-    }
-    first
 }
 
 impl fmt::Debug for ToolsetBuilder {

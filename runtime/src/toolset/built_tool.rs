@@ -11,6 +11,7 @@ use crate::failure::spec::{FailureList, FailureSpec, Template};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
 use crate::output::OutputSchema;
 use crate::rate_limit::Quota;
+use crate::schema::Object;
 use crate::text::words::{series, ticked};
 use crate::tool::invoke::{AnyState, Binding, Function};
 use crate::tool::{Input, Mirrored, compile};
@@ -19,6 +20,9 @@ use crate::{Tool, ToolInfo};
 /// The values given to `.state(…)`, by their type.
 pub(super) type States = HashMap<TypeId, AnyState>;
 
+/// Many clients give up on a call after a minute.
+const DEFAULT_HAND_OFF: Duration = Duration::from_secs(45);
+
 pub(crate) struct BuiltTool {
     pub(crate) info: ToolInfo,
     pub(super) binding: Arc<Binding>,
@@ -26,6 +30,8 @@ pub(crate) struct BuiltTool {
     pub(super) output: Option<OutputSchema>,
     pub(crate) raw_output: bool,
     pub(crate) timeout: Option<Duration>,
+    /// Present if the work may outlive its call.
+    pub(crate) task: Option<TaskSettings>,
     /// The tool's own rate limit.
     pub(crate) quota: Option<Quota>,
     /// The arguments that HTTP clients repeat in headers.
@@ -40,6 +46,13 @@ pub(crate) struct BuiltTool {
     pub(crate) check_failures: FailureList,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct TaskSettings {
+    pub(crate) hand_off_after: Duration,
+    /// Only a client with the tasks extension may call.
+    pub(crate) is_task_only: bool,
+}
+
 impl BuiltTool {
     /// The error has every problem that was found.
     pub(super) fn new(tool: Tool, states: &States) -> Result<Self, Vec<String>> {
@@ -50,7 +63,11 @@ impl BuiltTool {
             Err(problem) => problems.push(problem),
         }
         let (mut output, mut output_schema) = (None, None);
-        match tool.output.map(OutputSchema::derive).transpose() {
+        let schemas = match &tool.written_output {
+            Some(schema) => Some(compile::of_output_schema(schema)),
+            None => tool.output.map(OutputSchema::derive),
+        };
+        match schemas.transpose() {
             Ok(derived) => (output, output_schema) = derived.unzip(),
             Err(why) => problems.push(format!("its result is refused: {why}")),
         }
@@ -75,6 +92,10 @@ impl BuiltTool {
             _ => return Err(problems),
         };
 
+        let task = tool.is_task.then(|| TaskSettings {
+            hand_off_after: tool.hand_off_after.unwrap_or(DEFAULT_HAND_OFF),
+            is_task_only: tool.is_task_only,
+        });
         let mut info = tool.info;
         for choices in &tool.choices {
             let names = series(choices.iter().map(ticked), "and");
@@ -94,6 +115,7 @@ impl BuiltTool {
             output,
             raw_output: tool.raw_output,
             timeout: tool.timeout,
+            task,
             quota,
             mirrored: compiled.mirrored,
             hazards: compiled.hazards,
@@ -113,22 +135,28 @@ impl BuiltTool {
         checker.property(checker.root, name).is_some()
     }
 
-    pub(super) fn declares_no_argument(&self) -> bool {
+    /// The rules on the arguments' own object: one set, or one for each branch of a union.
+    fn root_objects(&self) -> Vec<&Object> {
         let checker = &self.signature().checker;
         let forms = checker.with_branches(&[checker.root]);
-        let mut objects = forms.iter().filter_map(|id| checker[*id].object.as_deref());
-        objects.all(|object| object.declared().next().is_none())
+        forms
+            .iter()
+            .filter_map(|id| checker[*id].object.as_deref())
+            .collect()
+    }
+
+    pub(super) fn declares_no_argument(&self) -> bool {
+        let objects = self.root_objects();
+        objects
+            .iter()
+            .all(|object| object.declared().next().is_none())
     }
 
     /// Whether it takes arguments that it does not declare, as a flattened map does.
     pub(super) fn takes_any_key(&self) -> bool {
         let checker = &self.signature().checker;
-        let forms = checker.with_branches(&[checker.root]);
-        let mut objects = forms
-            .iter()
-            .filter_map(|id| checker[*id].object.as_deref())
-            .peekable();
-        objects.peek().is_none() || objects.any(|object| object.is_open(checker))
+        let objects = self.root_objects();
+        objects.is_empty() || objects.iter().any(|object| object.is_open(checker))
     }
 
     pub(crate) fn gives_only_from_a_check(&self, template: &Template) -> bool {
@@ -194,6 +222,15 @@ fn problems_of_settings(tool: &Tool) -> Vec<String> {
     }
     if tool.timeout == Some(Duration::ZERO) {
         problems.push("its timeout is zero".to_owned());
+    }
+    if !tool.is_task && (tool.hand_off_after.is_some() || tool.is_task_only) {
+        problems.push("`hand_off_after` and `task_only` need `.task(true)`".to_owned());
+    }
+    if tool.written_output.is_some() && matches!(tool.input, Input::Declared(_)) {
+        problems.push(
+            "only a dynamic tool takes an `output_schema`: this one's comes from its return type"
+                .to_owned(),
+        );
     }
     problems
 }

@@ -51,7 +51,7 @@ struct Target {
     origin: Origin,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Links {
     /// The tools made of a function, by its path and also by its declared name, which is all that
     /// `Handles::new` and `Tool::check_with` are given.

@@ -1,45 +1,53 @@
 //! A set of tools. [`dispatch`] has the one path that a call takes through it.
 
+mod access;
 mod builder;
 mod built_tool;
+mod dead_ends;
 mod dispatch;
+mod hooks;
+mod host;
 mod links;
+mod live;
+mod request;
 mod site;
 mod stats;
+#[cfg(feature = "rmcp3")]
+mod tasks;
 mod telemetry;
 mod usage;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::Value;
-
+use self::access::Access;
 pub use self::builder::ToolsetBuilder;
 pub(crate) use self::built_tool::BuiltTool;
+pub(crate) use self::dispatch::Incoming;
 #[cfg(feature = "stdio")]
 pub(crate) use self::dispatch::Pool;
-pub(crate) use self::dispatch::Request;
 #[cfg(feature = "rmcp3")]
-pub(crate) use self::dispatch::Response;
-pub(crate) use self::dispatch::Threads;
-#[cfg(feature = "rmcp3")]
-pub(crate) use self::dispatch::Unparsed;
+pub(crate) use self::dispatch::{Threads, Unparsed};
+use self::hooks::Hooks;
+pub use self::hooks::{Call, Finished};
+pub(crate) use self::host::Host;
 use self::links::Links;
 pub(crate) use self::links::declared_name;
+pub use self::live::LiveToolset;
+pub use self::request::Request;
 pub(crate) use self::site::Site;
 pub use self::stats::{Stats, ToolStats};
 #[cfg(feature = "rmcp3")]
-pub(crate) use self::telemetry::panic_outside_a_tool;
+pub(crate) use self::telemetry::{fault_outside_a_tool, panic_outside_a_tool};
 use self::usage::{OverallUsage, ToolUsage};
 use crate::arguments::Strictness;
+use crate::context::Attachments;
 use crate::failure::builtin::GivenBy;
 use crate::rate_limit::{Quota, RateStore};
-use crate::redact::Redactor;
-use crate::{Caller, Limits, Reply, ToolContext, ToolInfo, panic};
-
-/// A test given to `visible_when`.
-type Visibility = dyn Fn(&ToolInfo, &Caller) -> bool + Send + Sync;
+use crate::work::Store;
+use crate::{Caller, Limits, ToolContext, ToolInfo};
 
 /// Tools, with their state and guards. It is cheap to clone.
 ///
@@ -62,6 +70,7 @@ type Visibility = dyn Fn(&ToolInfo, &Caller) -> bool + Send + Sync;
 #[derive(Clone)]
 pub struct Toolset(Arc<Inner>);
 
+#[derive(Clone)]
 struct Inner {
     /// In the order in which they were added.
     tools: Vec<Arc<BuiltTool>>,
@@ -69,7 +78,8 @@ struct Inner {
     links: Links,
     limits: Limits,
     strictness: Strictness,
-    visibility: Vec<Box<Visibility>>,
+    access: Access,
+    hooks: Hooks,
     /// The rate limit on all tools together.
     quota: Quota,
     rate_store: RateStore,
@@ -94,28 +104,6 @@ impl Toolset {
         self.tools()
             .map(|tool| &tool.info)
             .filter(|info| self.is_visible(info, caller))
-    }
-
-    /// Calls a tool as [the local caller](Caller::local), with no transport. `null` means no arguments.
-    pub async fn call(&self, name: &str, arguments: Value) -> Reply {
-        self.call_as(&Caller::local(), name, arguments).await
-    }
-
-    /// Calls a tool as this caller, with no transport. Dropping the future cancels the call.
-    pub async fn call_as(&self, caller: &Caller, name: &str, arguments: Value) -> Reply {
-        let arguments = match arguments {
-            Value::Null => Value::Object(serde_json::Map::new()),
-            other => other,
-        };
-        let context = ToolContext::new(caller.clone());
-        self.dispatch(Request {
-            name,
-            arguments,
-            unparsed: None,
-            context,
-            threads: Threads::OfTheRuntime,
-        })
-        .await
     }
 
     /// Counts since the toolset was built, by tool, code and argument.
@@ -153,9 +141,25 @@ impl Toolset {
         self.0.quota.rate
     }
 
-    /// How many tests `visible_when` was given.
-    pub(crate) fn visibility_tests(&self) -> usize {
-        self.0.visibility.len()
+    /// The context of a call to one of these tools.
+    pub(crate) fn context(&self, caller: Caller, attachments: Attachments) -> ToolContext {
+        let caller = self.with_implied_scopes(Cow::Owned(caller));
+        ToolContext::with_attachments(caller.into_owned(), attachments)
+    }
+
+    /// Long work is kept track of where the rate limits are counted.
+    fn work_store(&self) -> Store {
+        let limits = self.0.limits.tasks;
+        match &self.0.rate_store {
+            RateStore::Memory => Store::Memory(Arc::clone(&self.0.usage.work), limits),
+            #[cfg(feature = "redis")]
+            RateStore::Redis(redis) => Store::redis(redis, limits),
+        }
+    }
+
+    #[cfg(feature = "rmcp3")]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// Whether the dispatch itself can end a call to this tool with such a built-in failure.
@@ -168,36 +172,15 @@ impl Toolset {
             GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
             GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
             GivenBy::RateLimitsInRedis => !matches!(self.0.rate_store, RateStore::Memory),
+            GivenBy::Tasks => tool.task.is_some(),
+            GivenBy::TasksInRedis => {
+                tool.task.is_some() && !matches!(self.0.rate_store, RateStore::Memory)
+            }
             // These come from the function, and are listed by its error type.
-            GivenBy::HandleError
-            | GivenBy::Unanswered
-            | GivenBy::Upstream
-            | GivenBy::RmcpResults => false,
-        }
-    }
-
-    pub(crate) fn is_visible(&self, info: &ToolInfo, caller: &Caller) -> bool {
-        if !info.scopes().iter().all(|scope| caller.has_scope(scope)) {
-            return false;
-        }
-        for test in &self.0.visibility {
-            match panic::catch(|| test(info, caller)) {
-                Ok(true) => {}
-                Ok(false) => return false,
-                // A test that panics has not let the caller in.
-                Err(panic) => {
-                    telemetry::fault(info.name(), &panic.into(), &Redactor::empty());
-                    return false;
-                }
+            GivenBy::HandleError | GivenBy::Unanswered | GivenBy::Upstream | GivenBy::Relays => {
+                false
             }
         }
-        true
-    }
-
-    /// Whether two callers may get different lists.
-    #[cfg(feature = "rmcp3")]
-    pub(crate) fn varies_by_caller(&self) -> bool {
-        !self.0.visibility.is_empty() || self.tools().any(|tool| !tool.info.scopes.is_empty())
     }
 }
 

@@ -34,6 +34,7 @@ fn label(caller: &Caller) -> String {
 }
 
 /// One call in the log.
+#[derive(Clone)]
 pub(super) struct Trace {
     pub(super) span: Span,
     /// The clock is read only if a log wants the call's duration.
@@ -234,8 +235,11 @@ pub(super) fn fault(tool: &str, raised: &Raised, redactor: &Redactor) -> Protoco
 
 /// As [`fault`], for a panic in code that runs for no one tool, such as `authenticate`.
 pub(crate) fn panic_outside_a_tool(panic: &Panic) -> ProtocolError {
-    let cause = Redactor::empty().for_log(&panic.to_string());
-    incident(NO_TOOL, Panic::CODE, &cause)
+    fault_outside_a_tool(Panic::CODE, &panic.to_string())
+}
+
+pub(crate) fn fault_outside_a_tool(code: &str, cause: &str) -> ProtocolError {
+    incident(NO_TOOL, code, &Redactor::empty().for_log(cause))
 }
 
 /// The one place that makes a `-32603`, so that each has an id which the log repeats. It does not

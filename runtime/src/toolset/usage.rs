@@ -7,12 +7,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::ToolStats;
 use crate::arguments::Repair;
 use crate::failure::ProblemLabel;
 use crate::rate_limit::MemoryState;
+use crate::work::Registry;
 
 /// A code made at run time may come from anywhere, so only this many are told apart.
 const MOST_CODES: usize = 256;
@@ -23,6 +24,7 @@ const MOST_PATHS: usize = 256;
 #[derive(Default)]
 pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
+    pub(super) work: Arc<Registry>,
     unknown_tool_calls: AtomicU64,
 }
 

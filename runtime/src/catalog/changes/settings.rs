@@ -43,6 +43,12 @@ pub(super) fn of_server(changes: &mut Changes, old: &ServerSettings, new: &Serve
             &json!(new),
         );
     }
+    changes.compare(
+        Verb::Changed,
+        "what scopes imply",
+        &json!(old.scope_implies),
+        &json!(new.scope_implies),
+    );
     let (old, new) = (json!(old.visibility_tests), json!(new.visibility_tests));
     changes.compare(
         Verb::Changed,
@@ -72,7 +78,17 @@ pub(super) fn of_tool(changes: &mut Changes, old_tool: &ToolRecord, new_tool: &T
             format_args!("the timeout of {tool}, from {from} to {to}"),
         );
     }
+    // So has a `task`, for `still_running`.
+    if let (Some(old), Some(new)) = (old.hand_off_after_ms, new.hand_off_after_ms) {
+        changes.compare(
+            Verb::Changed,
+            format_args!("the `hand_off_after` of {tool}, in milliseconds"),
+            &json!(old),
+            &json!(new),
+        );
+    }
     for (part, old, new) in [
+        ("`task_only`", &json!(old.task_only), &json!(new.task_only)),
         (
             "`raw_output`",
             &json!(old.raw_output),

@@ -6,16 +6,19 @@ use serde_json::{Value, json};
 
 use super::basic_form::BasicForm;
 use super::form::Form;
-use super::{Client, Delivery, Elicitation, FormSupport};
+use super::{Client, Delivery, Elicitation, FormSupport, Mailbox};
 use crate::ToolContext;
+use crate::context::CAPABILITIES;
 use crate::failure::builtin::GivenBy;
 use crate::failure::spec::FailureList;
 use crate::failure::{Failure, ToolFailure, builtin};
 use crate::schema::View;
 use crate::text::escape_controls;
 
-/// How often an older client is asked, if its answers do not fit the form.
+/// How often the user is asked while the function waits, if the answers do not fit the form.
 const ATTEMPTS: usize = 3;
+/// The `action` with which a call that cannot ask its user answers a question in a mailbox.
+pub(super) const UNSUPPORTED: &str = "toolfix/unsupported";
 
 /// What came of [`ToolContext::ask`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +88,7 @@ fn read<T: DeserializeOwned>(form: &Form, response: &Value) -> Result<Answer<T>,
         Some("accept") => form.read(&response["content"]).map(Answer::Accepted),
         Some("decline") => Ok(Answer::Declined),
         Some("cancel") => Ok(Answer::Cancelled),
+        Some(UNSUPPORTED) => Ok(Answer::Unsupported),
         _ => Err(None),
     }
 }
@@ -97,25 +101,37 @@ fn params(schema: &Value, question: &str, objection: Option<String>) -> Value {
     json!({ "message": format!("{question}{objection}"), "requestedSchema": schema })
 }
 
-async fn ask_live<T: DeserializeOwned>(
-    client: &dyn Client,
+/// How a question can reach the user of a call.
+pub(super) enum Route<'a> {
+    Nowhere,
+    Live(&'a dyn Client),
+    Rounds,
+}
+
+/// Puts a question to a client while the call is open, in the kind of form that its revision has.
+pub(super) async fn elicit(client: &dyn Client, mut params: Value) -> Option<Value> {
+    if client.form_support() == FormSupport::Full {
+        return client.elicit(params).await;
+    }
+    let schema = params.get_mut("requestedSchema")?;
+    let basic = BasicForm::new(View::of(schema));
+    *schema = basic.schema.clone();
+    let mut response = client.elicit(params).await?;
+    basic.restore_lists(&mut response);
+    Some(response)
+}
+
+/// Asks until the answer fits the form. `send` gets the `params` of each attempt.
+async fn ask_until_it_fits<T: DeserializeOwned, Sent: Future<Output = Option<Value>>>(
     form: &Form,
     question: &str,
+    mut send: impl FnMut(Value) -> Sent,
 ) -> Answer<T> {
-    let basic = match client.form_support() {
-        FormSupport::None => return Answer::Unsupported,
-        FormSupport::Basic => Some(BasicForm::new(View::of(&form.schema))),
-        FormSupport::Full => None,
-    };
-    let schema = basic.as_ref().map_or(&form.schema, |basic| &basic.schema);
     let mut objection = None;
     for _ in 0..ATTEMPTS {
-        let Some(mut response) = client.elicit(params(schema, question, objection)).await else {
+        let Some(response) = send(params(&form.schema, question, objection)).await else {
             break;
         };
-        if let Some(basic) = &basic {
-            basic.restore_lists(&mut response);
-        }
         match read(form, &response) {
             Ok(answer) => return answer,
             Err(why) => objection = why,
@@ -124,13 +140,47 @@ async fn ask_live<T: DeserializeOwned>(
     Answer::Cancelled
 }
 
+async fn ask_by_mailbox<T: DeserializeOwned>(
+    elicitation: &Elicitation,
+    mailbox: &Mailbox,
+    form: &Form,
+    key: &str,
+    question: &str,
+) -> Answer<T> {
+    let mut first_key = Some(key.to_owned());
+    let send = |params| {
+        // A task may never use a key twice, so a question that is put again gets a new one.
+        let key = first_key
+            .take()
+            .unwrap_or_else(|| elicitation.unused_key(key));
+        async move {
+            mailbox
+                .ask(&key, params, elicitation.time_to_answer())
+                .await
+        }
+    };
+    ask_until_it_fits(form, question, send).await
+}
+
+impl Elicitation {
+    /// Reserves `confirm#2`, or the first free one after it.
+    fn unused_key(&self, key: &str) -> String {
+        let mut attempt = 2;
+        while !self.state().keys.insert(format!("{key}#{attempt}")) {
+            attempt += 1;
+        }
+        format!("{key}#{attempt}")
+    }
+}
+
 impl ToolContext {
     /// Asks the user to fill in a form. `key` tells this question from the call's others, so it is a server
     /// fault to use one twice.
     ///
     /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the call ends
     /// here, and the client repeats it. So ask before you change anything, and give the same `question` each
-    /// time. If its words change, the user is asked again.
+    /// time. If its words change, the user is asked again. Only the function of a [`task`](crate::Tool::task) waits
+    /// here instead, and runs once.
     ///
     /// `T` is a struct of strings, numbers, booleans, unit enums and lists of unit enums. Any other type is a
     /// server fault. Do not ask for passwords or keys: answers pass through the client, signed but not encrypted.
@@ -174,17 +224,30 @@ impl ToolContext {
                 .await;
         }
         let question = escape_controls(&question.into()).into_owned();
+        match (self.route(), elicitation.mailbox.get()) {
+            (Route::Nowhere, _) => Answer::Unsupported,
+            (_, Some(mailbox)) => ask_by_mailbox(elicitation, mailbox, &form, key, &question).await,
+            (Route::Live(client), None) => {
+                ask_until_it_fits(&form, &question, |params| elicit(client, params)).await
+            }
+            (Route::Rounds, None) => ask_in_rounds(elicitation, &form, key, question).await,
+        }
+    }
+
+    pub(super) fn route(&self) -> Route<'_> {
         // A request that brings its own capabilities has no session, and so no way to answer while
         // it is open.
         let capabilities = self.meta().get(CAPABILITIES);
-        match &elicitation.delivery {
-            Delivery::Live(client) if capabilities.is_none() && client.can_elicit() => {
-                ask_live(client.as_ref(), &form, &question).await
+        match &self.elicitation().delivery {
+            Delivery::Live(client)
+                if capabilities.is_none()
+                    && client.can_elicit()
+                    && client.form_support() != FormSupport::None =>
+            {
+                Route::Live(client.as_ref())
             }
-            Delivery::Rounds { .. } if can_elicit(capabilities) => {
-                ask_in_rounds(elicitation, &form, key, question).await
-            }
-            _ => Answer::Unsupported,
+            Delivery::Rounds { .. } if can_elicit(capabilities) => Route::Rounds,
+            _ => Route::Nowhere,
         }
     }
 }
@@ -215,8 +278,6 @@ async fn ask_in_rounds<T: DeserializeOwned>(
         })
         .await
 }
-
-const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
 /// An empty `elicitation` means forms, from before there were modes.
 pub(crate) fn can_elicit(capabilities: Option<&Value>) -> bool {

@@ -8,6 +8,8 @@
 //!    and answers with the question and a sealed copy of all that was asked so far.
 //! 2. The client asks its user, and repeats the call with the answer and the sealed state.
 //! 3. The function runs again from its start, and this time `ask` finds the answer.
+//!
+//! The work of a tool that is marked `task` runs only once, so its questions go by way of a [`Mailbox`].
 #![cfg_attr(
     not(feature = "rmcp3"),
     expect(dead_code, reason = "only a transport can reach a user")
@@ -16,11 +18,14 @@
 mod ask;
 mod basic_form;
 mod form;
+mod mailbox;
+mod relay;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -28,7 +33,12 @@ use serde_json::{Map, Value, json};
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::ask::can_elicit;
 pub use self::ask::{Answer, Unanswered};
+pub(crate) use self::mailbox::Mailbox;
+pub(crate) use self::relay::Relayed;
 use crate::{Caller, InputRequired};
+
+/// How long the user has to answer, unless the server says otherwise.
+pub(crate) const TIME_TO_ANSWER: Duration = Duration::from_secs(30 * 60);
 
 /// A client that takes `elicitation/create` requests while a call is open.
 pub(crate) trait Client: Send + Sync {
@@ -38,6 +48,7 @@ pub(crate) trait Client: Send + Sync {
     fn form_support(&self) -> FormSupport {
         FormSupport::Full
     }
+    fn time_to_answer(&self) -> Duration;
     fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>>;
 }
 
@@ -54,6 +65,7 @@ pub(crate) enum FormSupport {
 pub(crate) trait Seal: Send + Sync {
     fn seal(&self, state: &[u8], call: &[u8]) -> String;
     fn open(&self, sealed: &str, call: &[u8]) -> Option<Vec<u8>>;
+    fn lifetime(&self) -> Duration;
 }
 
 /// How questions reach the user.
@@ -66,7 +78,8 @@ pub(crate) enum Delivery {
     Live(Box<dyn Client>),
     /// The call ends with its questions, and comes again with the answers.
     Rounds {
-        seal: Arc<dyn Seal>,
+        /// A call with no transport has none, and brings all its answers each time.
+        seal: Option<Arc<dyn Seal>>,
         sealed: Option<String>,
         responses: BTreeMap<String, Value>,
     },
@@ -76,6 +89,8 @@ pub(crate) enum Delivery {
 pub(crate) struct Elicitation {
     delivery: Delivery,
     state: Mutex<State>,
+    /// Set when work that may outlive the call begins.
+    mailbox: OnceLock<Arc<Mailbox>>,
 }
 
 #[derive(Default)]
@@ -113,7 +128,7 @@ pub(crate) struct CallIdentity<'a> {
 }
 
 impl CallIdentity<'_> {
-    fn to_bytes(self) -> Vec<u8> {
+    pub(crate) fn to_bytes(self) -> Vec<u8> {
         let mut identity = json!([self.caller.owner(), self.tool, self.arguments]);
         identity.sort_all_objects();
         identity.to_string().into_bytes()
@@ -127,7 +142,22 @@ impl Elicitation {
     pub(crate) fn new(delivery: Delivery) -> Self {
         Self {
             delivery,
-            state: Mutex::default(),
+            ..Self::default()
+        }
+    }
+
+    /// From now on, questions are left in the mailbox that this returns.
+    pub(crate) fn open_mailbox(&self) -> Arc<Mailbox> {
+        Arc::clone(self.mailbox.get_or_init(Arc::default))
+    }
+
+    fn time_to_answer(&self) -> Duration {
+        match &self.delivery {
+            Delivery::Live(client) => client.time_to_answer(),
+            Delivery::Rounds {
+                seal: Some(seal), ..
+            } => seal.lifetime(),
+            _ => TIME_TO_ANSWER,
         }
     }
 
@@ -194,7 +224,7 @@ impl Elicitation {
     /// Takes up the earlier rounds, if there were any.
     pub(crate) fn resume(&self, call: CallIdentity<'_>) -> Result<(), InvalidState> {
         let Delivery::Rounds {
-            seal,
+            seal: Some(seal),
             sealed: Some(sealed),
             responses,
         } = &self.delivery
@@ -215,15 +245,19 @@ impl Elicitation {
 
     /// Ends this round: the open requests, and the state that the next round must bring.
     pub(crate) fn suspend(&self, call: CallIdentity<'_>) -> InputRequired {
-        let mut state = self.state();
-        let mut sealed = None;
-        if let Delivery::Rounds { seal, .. } = &self.delivery {
-            let asked = json!(state.asked).to_string();
-            sealed = Some(seal.seal(asked.as_bytes(), &call.to_bytes()));
+        let requests = std::mem::take(&mut self.state().open);
+        self.end_round(requests, call)
+    }
+
+    fn end_round(&self, requests: Map<String, Value>, call: CallIdentity<'_>) -> InputRequired {
+        let mut state = None;
+        if let Delivery::Rounds {
+            seal: Some(seal), ..
+        } = &self.delivery
+        {
+            let asked = json!(self.state().asked).to_string();
+            state = Some(seal.seal(asked.as_bytes(), &call.to_bytes()));
         }
-        InputRequired {
-            requests: std::mem::take(&mut state.open),
-            state: sealed,
-        }
+        InputRequired { requests, state }
     }
 }

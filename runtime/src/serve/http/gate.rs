@@ -1,107 +1,172 @@
-//! Authentication, before rmcp sees a request.
+//! Authentication and step-up, before rmcp sees a request.
 
-use std::fmt;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 
 use axum::body::Body;
-use http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
+use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderValue, Response, StatusCode};
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use crate::Caller;
-use crate::panic;
-use crate::toolset::panic_outside_a_tool;
+use super::credentials::{AuthError, Credentials, Refusal};
+use super::oauth::{OAuth, is_plain};
+use crate::panic::{self, Panic};
+use crate::redact::Redactor;
+use crate::tool::invoke::Running;
+use crate::toolset::fault_outside_a_tool;
+use crate::{Caller, ProtocolError, Toolset};
 
 type Authenticate =
-    dyn Fn(Credentials) -> Pin<Box<dyn Future<Output = Option<Caller>> + Send>> + Send + Sync;
-
-/// What an HTTP request brings to [`Server::authenticate`](crate::Server::authenticate).
-pub struct Credentials(Parts);
-
-impl Credentials {
-    /// The token of `Authorization: Bearer …`.
-    pub fn bearer(&self) -> Option<&str> {
-        let (scheme, token) = self.header(AUTHORIZATION.as_str())?.split_once(' ')?;
-        Some(token.trim())
-            .filter(|token| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty())
-    }
-
-    /// Any header, such as an API key.
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.0.headers.get(name)?.to_str().ok()
-    }
-
-    /// What middleware attached to the request.
-    pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        self.0.extensions.get()
-    }
-}
-
-impl fmt::Debug for Credentials {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Credentials").finish_non_exhaustive()
-    }
-}
+    dyn Fn(Credentials) -> Running<'static, Result<Caller, AuthError>> + Send + Sync;
 
 #[derive(Default)]
 pub(super) struct Gate {
     pub(super) authenticate: Option<Box<Authenticate>>,
     pub(super) resource_metadata: Option<String>,
+    pub(super) oauth: Option<OAuth>,
+    /// The author has named origins. Pages on loopback are served by default, but may not read the answers.
+    pub(super) lets_browsers_in: bool,
+    /// Set if the settings are not usable. Nobody is then let in.
+    pub(super) fault: Option<ProtocolError>,
 }
 
 impl Gate {
-    /// Attaches the caller to the request, or gives the response that turns it away.
-    pub(super) async fn authenticate(&self, request: &mut Parts) -> Option<Response<Body>> {
-        let authenticate = self.authenticate.as_ref()?;
-        let credentials = Credentials(request.clone());
-        let had_token = credentials.bearer().is_some();
-        let mut refusal = Response::new(Body::empty());
-        match panic::catch_async(pin!(async { authenticate(credentials).await })).await {
-            Ok(Some(caller)) => {
-                request.extensions.insert(caller);
-                return None;
-            }
-            Ok(None) => {
-                *refusal.status_mut() = StatusCode::UNAUTHORIZED;
-                refusal
-                    .headers_mut()
-                    .insert(WWW_AUTHENTICATE, self.challenge(had_token));
-            }
-            Err(panic) => {
-                let fault = panic_outside_a_tool(&panic);
-                let error = json!({ "code": fault.code(), "message": fault.message(), "data": fault.data() });
-                *refusal.status_mut() = StatusCode::INTERNAL_SERVER_ERROR;
-                *refusal.body_mut() = json!({ "jsonrpc": "2.0", "error": error })
-                    .to_string()
-                    .into();
-                refusal
-                    .headers_mut()
-                    .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            }
-        }
-        Some(refusal)
+    pub(super) fn checks_credentials(&self) -> bool {
+        self.authenticate.is_some() || self.oauth.is_some()
     }
 
-    /// RFC 6750 names an error only if a token was sent.
-    fn challenge(&self, had_token: bool) -> HeaderValue {
-        let mut parameters = Vec::new();
-        if had_token {
-            parameters.push(r#"error="invalid_token""#.to_owned());
+    /// The answer to a request that needs no credentials, and is no business of rmcp's.
+    pub(super) fn answer_itself(&self, request: &Parts) -> Option<Response<Body>> {
+        if let Some(fault) = &self.fault {
+            return Some(error_response(StatusCode::INTERNAL_SERVER_ERROR, fault));
         }
-        if let Some(url) = &self.resource_metadata {
+        let oauth = self.oauth.as_ref()?;
+        oauth
+            .serves(request.uri.path())
+            .then(|| oauth.metadata(&request.method))
+    }
+
+    /// Attaches the caller to the request, or gives the response that turns it away.
+    pub(super) async fn authenticate(&self, request: &mut Parts) -> Option<Response<Body>> {
+        if !self.checks_credentials() {
+            return None;
+        }
+        let credentials = Credentials(request.clone());
+        let token = credentials.bearer().map(Value::from);
+        let incident = |code, cause: &str| {
+            let redactor = Redactor::new(&Value::Null, token.iter());
+            fault_outside_a_tool(code, &redactor.without_secrets(cause))
+        };
+        Some(
+            match panic::catch_async(pin!(self.caller(credentials))).await {
+                Ok(Ok(mut caller)) => {
+                    // A function may let a request in as anonymous, and that caller has no token to better.
+                    caller.may_step_up = self.steps_up() && caller.id().is_some();
+                    request.extensions.insert(caller);
+                    return None;
+                }
+                Ok(Err(AuthError(Refusal::Invalid))) => {
+                    // RFC 6750 names an error only if a token was sent.
+                    let error = token.is_some().then_some("invalid_token");
+                    let scopes = self.oauth.as_ref().map_or(&[][..], |oauth| &oauth.scopes);
+                    self.challenge(StatusCode::UNAUTHORIZED, error, scopes)
+                }
+                Ok(Err(AuthError(Refusal::Unavailable { cause }))) => {
+                    let fault = incident("authentication_unavailable", &cause);
+                    let mut response = error_response(StatusCode::SERVICE_UNAVAILABLE, &fault);
+                    response
+                        .headers_mut()
+                        .insert(RETRY_AFTER, HeaderValue::from_static("5"));
+                    response
+                }
+                Err(panic) => {
+                    let fault = incident(Panic::CODE, &panic.to_string());
+                    error_response(StatusCode::INTERNAL_SERVER_ERROR, &fault)
+                }
+            },
+        )
+    }
+
+    /// With OAuth and no function to ask, only a caller whom middleware has named is let in.
+    async fn caller(&self, credentials: Credentials) -> Result<Caller, AuthError> {
+        if let Some(authenticate) = &self.authenticate {
+            return authenticate(credentials).await;
+        }
+        match credentials.extension::<Caller>() {
+            Some(caller) if caller.id().is_some() => Ok(caller.clone()),
+            _ => Err(AuthError::invalid()),
+        }
+    }
+
+    pub(super) fn steps_up(&self) -> bool {
+        self.oauth.as_ref().is_some_and(|oauth| oauth.steps_up)
+    }
+
+    /// The 403 for a call whose caller needs a better token. A handler cannot choose a status, so this is decided
+    /// here. It only adds advice: whatever gets past is still an unknown tool to the dispatch.
+    pub(super) fn step_up(
+        &self,
+        request: &Parts,
+        message: &[u8],
+        toolset: &Toolset,
+    ) -> Option<Response<Body>> {
+        #[derive(Deserialize)]
+        struct Call {
+            params: Params,
+        }
+        #[derive(Deserialize)]
+        struct Params {
+            name: String,
+        }
+
+        let call: Call = serde_json::from_slice(message).ok()?;
+        let scopes = toolset.scopes_to_step_up_to(&call.params.name, request.extensions.get()?)?;
+        Some(self.challenge(StatusCode::FORBIDDEN, Some("insufficient_scope"), scopes))
+    }
+
+    fn challenge(
+        &self,
+        status: StatusCode,
+        error: Option<&str>,
+        scopes: &[String],
+    ) -> Response<Body> {
+        let mut parameters = Vec::new();
+        if let Some(error) = error {
+            parameters.push(format!(r#"error="{error}""#));
+        }
+        let own_metadata = self.oauth.as_ref().map(OAuth::metadata_url);
+        if let Some(url) = self.resource_metadata.as_ref().or(own_metadata.as_ref()) {
             parameters.push(format!(r#"resource_metadata="{}""#, percent_encode(url)));
         }
+        if !scopes.is_empty() {
+            let scopes: Vec<_> = scopes.iter().map(|scope| percent_encode(scope)).collect();
+            parameters.push(format!(r#"scope="{}""#, scopes.join(" ")));
+        }
         let challenge = format!("Bearer {}", parameters.join(", "));
-        HeaderValue::from_str(challenge.trim_end()).expect("it is printable ASCII")
+        let challenge = HeaderValue::from_str(challenge.trim_end()).expect("it is printable ASCII");
+        let mut response = Response::new(Body::empty());
+        *response.status_mut() = status;
+        response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
+        response
     }
 }
 
+fn error_response(status: StatusCode, error: &ProtocolError) -> Response<Body> {
+    let body = json!({ "jsonrpc": "2.0", "error": error.to_json() });
+    let mut response = Response::new(body.to_string().into());
+    *response.status_mut() = status;
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
 /// Encodes what could not stand between a header's quotes.
-fn percent_encode(url: &str) -> String {
+fn percent_encode(text: &str) -> String {
     let mut encoded = String::new();
-    for byte in url.bytes() {
-        if byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\') {
+    for byte in text.bytes() {
+        if is_plain(byte) {
             encoded.push(byte.into());
         } else {
             encoded += &format!("%{byte:02X}");

@@ -1,9 +1,12 @@
 //! Serving Streamable HTTP.
 
 mod connection;
+mod cors;
+mod credentials;
 mod gate;
 mod keep_alive;
 mod limits;
+mod oauth;
 mod receive;
 mod service;
 mod sessions;
@@ -17,14 +20,16 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio::net::{TcpListener, ToSocketAddrs};
 
 use self::connection::{BoundedListener, Link};
-pub use self::gate::Credentials;
+pub use self::credentials::{AuthError, Credentials};
 use self::gate::Gate;
 use self::limits::HttpLimits;
+pub use self::oauth::OAuth;
 use self::receive::Receiver;
 pub use self::service::HttpService;
 use self::sessions::BoundedSessions;
-use super::Server;
+use super::{AbortOnDrop, Server};
 use crate::Caller;
+use crate::toolset::fault_outside_a_tool;
 
 /// How long calls in flight get to finish, once shutdown begins.
 const GRACE: Duration = Duration::from_secs(30);
@@ -66,10 +71,36 @@ impl Server {
     /// });
     /// # Ok::<(), toolfix::BuildError>(())
     /// ```
-    pub fn authenticate<F, Fut>(mut self, authenticate: F) -> Self
+    pub fn authenticate<F, Fut>(self, authenticate: F) -> Self
     where
         F: Fn(Credentials) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Option<Caller>> + Send + 'static,
+    {
+        self.try_authenticate(move |credentials| {
+            let caller = authenticate(credentials);
+            async move { caller.await.ok_or_else(AuthError::invalid) }
+        })
+    }
+
+    /// As [`authenticate`](Self::authenticate), for a check that can itself fail. A 401 sends the user to log in
+    /// again, so an outage must not be one.
+    ///
+    /// ```
+    /// use toolfix::AuthError;
+    /// use toolfix::prelude::*;
+    ///
+    /// # async fn user_of(token: &str) -> std::io::Result<Option<String>> { Ok(None) }
+    /// let server = Server::new("shop", "1.0.0", Toolset::builder().build()?).try_authenticate(|credentials| async move {
+    ///     let token = credentials.bearer().ok_or_else(AuthError::invalid)?;
+    ///     let user = user_of(token).await.map_err(AuthError::unavailable)?;
+    ///     user.map(Caller::new).ok_or_else(AuthError::invalid)
+    /// });
+    /// # Ok::<(), toolfix::BuildError>(())
+    /// ```
+    pub fn try_authenticate<F, Fut>(mut self, authenticate: F) -> Self
+    where
+        F: Fn(Credentials) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<Caller, AuthError>> + Send + 'static,
     {
         self.http.gate.authenticate = Some(Box::new(move |credentials| {
             Box::pin(authenticate(credentials))
@@ -77,7 +108,18 @@ impl Server {
         self
     }
 
-    /// Names, in each 401, the URL of the OAuth metadata (RFC 9728) from which a client learns how to get a token.
+    /// Serves the metadata from which a client learns how to get a token (RFC 9728), and names it and the scopes in
+    /// each 401.
+    ///
+    /// Every other request then needs a caller, from [`try_authenticate`](Self::try_authenticate) or from middleware.
+    /// If a URL or a scope is malformed, `serve_http` fails, and [`into_service`](Self::into_service) logs why and
+    /// gives a service that lets nobody in.
+    pub fn oauth(mut self, oauth: OAuth) -> Self {
+        self.http.gate.oauth = Some(oauth);
+        self
+    }
+
+    /// Names, in each 401, the URL of OAuth metadata that something else serves. [`oauth`](Self::oauth) serves it.
     pub fn resource_metadata(mut self, url: impl Into<String>) -> Self {
         self.http.gate.resource_metadata = Some(url.into());
         self
@@ -94,10 +136,13 @@ impl Server {
         self
     }
 
-    /// Sets the `Origin`s that are served, such as `https://app.example.com:443`. By default a request that has an
-    /// `Origin`, as a browser's does, is served only if that is on loopback.
+    /// Lets pages at these `Origin`s in, such as `https://app.example.com:443`. Their preflights are answered, and
+    /// they may read the answers and their headers (CORS).
+    ///
+    /// By default a request that has an `Origin` is served only if that is on loopback, and gets no CORS headers.
     pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
         self.http.config.allowed_origins = origins.into_iter().map(Into::into).collect();
+        self.http.gate.lets_browsers_in = true;
         self
     }
 
@@ -105,9 +150,13 @@ impl Server {
     pub fn into_service(self) -> HttpService {
         let Settings {
             config,
-            gate,
+            mut gate,
             limits,
         } = self.http;
+        if let Some(Err(mistake)) = gate.oauth.as_ref().map(OAuth::check) {
+            gate.fault = Some(fault_outside_a_tool("bad_oauth", &mistake.to_string()));
+        }
+        let mount = self.handler.mount.clone();
         let receiver = Receiver::new(self.handler.limits(), limits.timeouts.body);
         let handler = Arc::new(self.handler);
         // The receiver has limited the body by the time that rmcp gets it.
@@ -118,15 +167,15 @@ impl Server {
         let sessions = Arc::new(BoundedSessions::new(limits.sessions));
         let protocol =
             StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions, config);
-        HttpService::new(protocol, gate, receiver, limits.keep_alive)
+        HttpService::new(protocol, mount, gate, receiver, limits.keep_alive)
     }
 
-    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight then get 30 seconds to finish. A second signal
-    /// ends the process at once.
+    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight and the work of tasks then get 30 seconds to
+    /// finish. A second signal ends the process at once.
     ///
     /// # Errors
     ///
-    /// If the address cannot be bound.
+    /// If the address cannot be bound, or the [`oauth`](Self::oauth) settings are malformed.
     pub async fn serve_http(self, address: impl ToSocketAddrs) -> io::Result<()> {
         let signalled = signals::shutdown()?;
         self.serve_http_until(TcpListener::bind(address).await?, signalled)
@@ -137,17 +186,28 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the listener fails.
+    /// If the listener fails, or the [`oauth`](Self::oauth) settings are malformed.
     pub async fn serve_http_until(
         self,
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
         let listener = BoundedListener::new(listener, &self.http.limits);
+        let background = AbortOnDrop(Arc::clone(self.handler.mount.host()));
+        let oauth = self.http.gate.oauth.clone();
+        if let Some(oauth) = &oauth {
+            oauth.check()?;
+        }
         let service = self.into_service();
-        let router = axum::Router::new()
-            .route_service("/mcp", service.clone())
-            .layer(axum::middleware::from_fn(connection::track));
+        let mut router = axum::Router::new().route_service("/mcp", service.clone());
+        if let Some(oauth) = oauth {
+            // Not a route, since axum reads braces and colons in a route's path.
+            router = router.fallback(move |request: axum::extract::Request| {
+                let response = oauth.metadata_or_not_found(request.method(), request.uri().path());
+                std::future::ready(response)
+            });
+        }
+        let router = router.layer(axum::middleware::from_fn(connection::track));
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
         let serving = axum::serve(
             listener,
@@ -166,6 +226,7 @@ impl Server {
             tokio::time::timeout(GRACE, async { tokio::join!(serving, service.shutdown()).0 })
                 .await;
         service.abort();
+        background.abort().await;
         finished.unwrap_or(Ok(()))
     }
 }

@@ -42,6 +42,13 @@ pub(super) struct Received {
     room_to_wait: Option<Room>,
 }
 
+impl Received {
+    /// The message, without any large arguments.
+    pub(super) fn text(&self) -> &[u8] {
+        &self.content.text
+    }
+}
+
 /// Why a body is not passed on.
 pub(super) enum Refusal {
     TimedOut,

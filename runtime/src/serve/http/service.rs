@@ -7,18 +7,21 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
+use http::header::ORIGIN;
 use http::request::Parts;
 use http::{Method, Request, Response, StatusCode};
 use http_body::{Frame, SizeHint};
 use rmcp::transport::streamable_http_server::StreamableHttpService;
 use tokio::sync::watch;
+use tower_service::Service;
 
 use super::gate::Gate;
-use super::keep_alive;
 use super::receive::Receiver;
 use super::sessions::{BoundedSessions, SessionSeal};
+use super::{cors, keep_alive};
 use crate::Caller;
 use crate::limits::SMALL_MESSAGE_BYTES;
+use crate::rmcp3::Mount;
 use crate::serve::Handler;
 use crate::serve::intake::Kind;
 
@@ -33,6 +36,7 @@ pub struct HttpService(Arc<Inner>);
 
 struct Inner {
     protocol: Protocol,
+    mount: Mount,
     gate: Gate,
     seal: SessionSeal,
     receiver: Receiver,
@@ -50,7 +54,7 @@ impl Inner {
             .size_hint()
             .upper()
             .is_some_and(|bytes| bytes <= SMALL_MESSAGE_BYTES as u64);
-        if (self.gate.authenticate.is_some() || !has_small_body)
+        if (self.gate.checks_credentials() || !has_small_body)
             && let Some(refusal) = self.refuse_foreign(&request).await
         {
             return refusal;
@@ -77,6 +81,19 @@ impl Inner {
         response
     }
 
+    /// A preflight brings no credentials, so it is answered before they are asked for.
+    async fn respond_to_browser<B>(self: Arc<Self>, request: Parts, body: B) -> Response<Body>
+    where
+        B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
+    {
+        if let Some(refusal) = self.refuse_foreign(&request).await {
+            return refusal;
+        }
+        let responding = cors::around(WithoutCors(self)).call(Request::from_parts(request, body));
+        let Ok(response) = responding.await;
+        response
+    }
+
     async fn post<B>(self: &Arc<Self>, mut request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
@@ -86,6 +103,14 @@ impl Inner {
             Err(refusal) => return refusal.into_response(),
         };
         let kind = received.heading.kind;
+        if kind == Kind::Call
+            && self.gate.steps_up()
+            && let Some(refusal) =
+                self.gate
+                    .step_up(&request, received.text(), &self.mount.toolset())
+        {
+            return refusal;
+        }
         let inner = Arc::clone(self);
         let responding = Box::pin(async move {
             let body = inner.receiver.wait_for_room(&mut request, received).await;
@@ -116,15 +141,39 @@ impl Inner {
     }
 }
 
+/// [`Inner::respond`], in the form that tower-http wraps.
+struct WithoutCors(Arc<Inner>);
+
+impl<B> Service<Request<B>> for WithoutCors
+where
+    B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
+{
+    type Response = Response<Body>;
+    type Error = Infallible;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, Infallible>> + Send>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        let (parts, body) = request.into_parts();
+        let responding = Arc::clone(&self.0).respond(parts, body);
+        Box::pin(async { Ok(responding.await) })
+    }
+}
+
 impl HttpService {
     pub(super) fn new(
         protocol: Protocol,
+        mount: Mount,
         gate: Gate,
         receiver: Receiver,
         keep_alive: Duration,
     ) -> Self {
         Self(Arc::new(Inner {
             protocol,
+            mount,
             gate,
             seal: SessionSeal::default(),
             receiver,
@@ -133,12 +182,14 @@ impl HttpService {
         }))
     }
 
-    /// Waits for the calls in flight to be answered, then ends all sessions. Await it while your own server shuts
-    /// down, or the open streams of older clients will keep that server waiting.
+    /// Ends the subscriptions, waits for the calls in flight and the work of tasks, and then ends all sessions. Await
+    /// it while your own server shuts down, or the open streams of clients will keep that server waiting.
     ///
     /// It waits as long as the calls take, so give it a timeout.
     pub async fn shutdown(&self) {
+        self.0.mount.host().closing.set();
         self.0.in_flight.closed().await;
+        self.0.mount.shutdown().await;
         self.abort();
     }
 
@@ -147,7 +198,7 @@ impl HttpService {
     }
 }
 
-impl<B> tower_service::Service<Request<B>> for HttpService
+impl<B> Service<Request<B>> for HttpService
 where
     B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
 {
@@ -164,7 +215,13 @@ where
         Box::pin(async move {
             let (parts, body) = request.into_parts();
             let in_flight = (parts.method == Method::POST).then(|| inner.in_flight.subscribe());
-            let response = inner.respond(parts, body).await;
+            let response = if let Some(response) = inner.gate.answer_itself(&parts) {
+                response
+            } else if inner.gate.lets_browsers_in && parts.headers.contains_key(ORIGIN) {
+                inner.respond_to_browser(parts, body).await
+            } else {
+                inner.respond(parts, body).await
+            };
             Ok(response.map(|body| ResponseBody::holding(body, in_flight)))
         })
     }

@@ -1,8 +1,9 @@
 //! Serving on the standard streams.
 
-mod boxed;
+mod hosted;
 mod line;
 mod outbox;
+mod prewritten;
 mod schedule;
 mod shortcut;
 mod streams;
@@ -13,12 +14,15 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use rmcp::service::ServerInitializeError;
+use rmcp::{RoleServer, ServerHandler, Service};
 
-use self::boxed::Boxed;
+use self::hosted::Hosted;
+use self::outbox::WriteMessage;
 use self::transport::LineTransport;
-use super::Server;
 use super::pace::Pace;
-use crate::Caller;
+use super::{AbortOnDrop, Server};
+use crate::rmcp3::Mount;
+use crate::{Caller, Limits};
 
 impl Server {
     /// Says who the caller on stdio is. The default is [`Caller::local`], who has every scope.
@@ -29,8 +33,9 @@ impl Server {
         }
     }
 
-    /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are answered, and
-    /// then this returns. If nobody can read the answers any more, the calls are cancelled, and this returns at once.
+    /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are answered and the
+    /// work of tasks is finished, and then this returns. If nobody can read the answers any more, all of that is
+    /// cancelled instead.
     ///
     /// Meanwhile the streams are the protocol's alone. Whatever else the process or its children print goes to
     /// stderr, and whatever else reads stdin finds it empty.
@@ -39,34 +44,81 @@ impl Server {
     ///
     /// If the streams cannot be taken over, or the client opens with something other than a request.
     pub async fn serve_stdio(mut self) -> io::Result<()> {
-        let (streams, _restore) = streams::take_over()?;
         let pace = Arc::new(Pace::default());
-        let transport = LineTransport::new(streams, self.handler.limits(), Arc::clone(&pace));
-        let outbox = transport.outbox();
-        self.handler.pace = Some(pace);
+        self.handler.pace = Some(Arc::clone(&pace));
+        self.handler.shortcut = prewritten::pack;
         self.handler.mount = self
             .handler
             .mount
             .caller(move |_| self.local_caller.clone());
-        let running = tokio::select! {
-            biased;
-            () = outbox.broken() => return Ok(()),
-            started = rmcp::serve_server(Boxed(self.handler), transport) => match started {
-                Ok(running) => running,
-                Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-                Err(_) if outbox.is_broken() => return Ok(()),
-                Err(error) => return Err(io::Error::other(error.to_string())),
-            },
+        let settings = Settings {
+            mount: self.handler.mount.clone(),
+            limits: self.handler.limits().clone(),
+            pace,
+            write: prewritten::unpack,
         };
-        let calls = running.cancellation_token();
-        let mut serving = pin!(running.waiting());
-        let ended = tokio::select! {
-            ended = &mut serving => ended,
-            () = outbox.broken() => {
-                calls.cancel();
-                serving.await
-            }
-        };
-        ended.map(drop).map_err(io::Error::other)
+        serve(self.handler, settings).await
     }
+}
+
+impl Mount {
+    /// Serves the handler that this is mounted in, on the transport of [`Server::serve_stdio`].
+    ///
+    /// The handler's own tools then have its guard on stdout too, and its limits on messages. The caller is
+    /// [`Caller::local`], unless [`caller`](Self::caller) says otherwise.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Server::serve_stdio`].
+    pub async fn serve_stdio(&self, handler: impl ServerHandler) -> io::Result<()> {
+        let pace = Arc::new(Pace::default());
+        let hosted = Hosted {
+            service: handler,
+            mount: self.clone(),
+            pace: Arc::clone(&pace),
+        };
+        let settings = Settings {
+            mount: self.clone(),
+            limits: self.toolset().limits().clone(),
+            pace,
+            write: |line, message| serde_json::to_writer(line, message),
+        };
+        serve(hosted, settings).await
+    }
+}
+
+/// What the transport needs besides its streams.
+struct Settings {
+    mount: Mount,
+    limits: Limits,
+    pace: Arc<Pace>,
+    write: WriteMessage,
+}
+
+async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Result<()> {
+    let (streams, _restore) = streams::take_over()?;
+    let background = AbortOnDrop(Arc::clone(settings.mount.host()));
+    let transport = LineTransport::new(streams, settings);
+    let outbox = transport.outbox();
+    let running = tokio::select! {
+        biased;
+        () = outbox.broken() => return Ok(()),
+        started = rmcp::serve_server(service, transport) => match started {
+            Ok(running) => running,
+            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+            Err(_) if outbox.is_broken() => return Ok(()),
+            Err(error) => return Err(io::Error::other(error.to_string())),
+        },
+    };
+    let calls = running.cancellation_token();
+    let mut serving = pin!(running.waiting());
+    let ended = tokio::select! {
+        ended = &mut serving => ended,
+        () = outbox.broken() => {
+            calls.cancel();
+            serving.await
+        }
+    };
+    background.abort().await;
+    ended.map(drop).map_err(io::Error::other)
 }

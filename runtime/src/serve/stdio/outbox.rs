@@ -16,9 +16,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 
 use super::streams::{BUFFER_BYTES, Output};
+use crate::flag::Flag;
+
+/// Appends a message to a line, as JSON.
+pub(super) type WriteMessage = fn(&mut Vec<u8>, &ServerJsonRpcMessage) -> serde_json::Result<()>;
 
 /// Clones use the same queue and stream.
 #[derive(Clone)]
@@ -31,8 +35,9 @@ struct OutboxState {
     /// The bytes in the queue and in the batch.
     unsent: AtomicUsize,
     most_unsent: usize,
+    write: WriteMessage,
     on_room: Notify,
-    is_broken: watch::Sender<bool>,
+    is_broken: Flag,
 }
 
 struct Writer {
@@ -42,7 +47,7 @@ struct Writer {
 }
 
 impl Outbox {
-    pub(super) fn new(output: Output, most_unsent: usize) -> Self {
+    pub(super) fn new(output: Output, most_unsent: usize, write: WriteMessage) -> Self {
         let writer = Writer {
             output,
             batch: io::Cursor::default(),
@@ -52,8 +57,9 @@ impl Outbox {
             writer: tokio::sync::Mutex::new(writer),
             unsent: AtomicUsize::new(0),
             most_unsent,
+            write,
             on_room: Notify::new(),
-            is_broken: watch::Sender::new(false),
+            is_broken: Flag::default(),
         }))
     }
 
@@ -65,7 +71,7 @@ impl Outbox {
     pub(super) fn push(&self, message: &ServerJsonRpcMessage) -> io::Result<()> {
         let mut queue = self.queue();
         let start = queue.len();
-        if let Err(error) = serde_json::to_writer(&mut *queue, message) {
+        if let Err(error) = (self.0.write)(&mut queue, message) {
             queue.truncate(start);
             return Err(error.into());
         }
@@ -113,15 +119,14 @@ impl Outbox {
 
     /// Notes that nobody can read the stream any more.
     pub(super) fn mark_broken(&self) {
-        self.0.is_broken.send_replace(true);
+        self.0.is_broken.set();
     }
 
     pub(super) fn is_broken(&self) -> bool {
-        *self.0.is_broken.borrow()
+        self.0.is_broken.is_set()
     }
 
     pub(super) async fn broken(&self) {
-        // This cannot fail, since `self` holds the sender.
-        let _ = self.0.is_broken.subscribe().wait_for(|it| *it).await;
+        self.0.is_broken.wait().await;
     }
 }

@@ -1,7 +1,7 @@
 //! The client's requests that we have yet to answer: those that run, and those that wait their turn.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use rmcp::model::{ClientRequest, JsonRpcRequest, RequestId};
@@ -12,10 +12,15 @@ use crate::serve::intake::Weight;
 
 pub(super) type Request = JsonRpcRequest<ClientRequest>;
 
+/// Any further ones count as calls, so that there is a bound on them too.
+const MOST_SUBSCRIPTIONS: usize = 64;
+
 pub(super) struct Schedule {
     limits: ServingLimits,
     /// The bytes in work of each request that rmcp has been given.
     running: HashMap<RequestId, usize>,
+    /// Those of them that are subscriptions. They never end, so no other request may wait for them.
+    subscriptions: HashSet<RequestId>,
     bytes_in_work: usize,
     queue: VecDeque<(Request, Weight)>,
     waiting_bytes: usize,
@@ -31,6 +36,7 @@ impl Schedule {
         Self {
             limits,
             running: HashMap::new(),
+            subscriptions: HashSet::new(),
             bytes_in_work: 0,
             queue: VecDeque::new(),
             waiting_bytes: 0,
@@ -53,23 +59,32 @@ impl Schedule {
     /// A request that is over the limit by itself runs alone.
     pub(super) fn has_room_for(&self, weight: Weight) -> bool {
         let bytes = self.bytes_in_work.saturating_add(weight.in_work);
-        self.running.is_empty()
-            || (self.running.len() < self.limits.calls_at_once
-                && bytes <= self.limits.bytes_in_work)
+        let calls = self.running.len() - self.subscriptions.len();
+        calls == 0 || (calls < self.limits.calls_at_once && bytes <= self.limits.bytes_in_work)
     }
 
-    pub(super) fn start(&mut self, id: &RequestId, weight: Weight) -> Result<(), IdInUse> {
-        let Entry::Vacant(entry) = self.running.entry(id.clone()) else {
+    pub(super) fn start(&mut self, request: &Request, weight: Weight) -> Result<(), IdInUse> {
+        let Entry::Vacant(entry) = self.running.entry(request.id.clone()) else {
             return Err(IdInUse);
         };
         entry.insert(weight.in_work);
         self.bytes_in_work += weight.in_work;
+        if matches!(
+            request.request,
+            ClientRequest::SubscriptionsListenRequest(_)
+        ) && self.subscriptions.len() < MOST_SUBSCRIPTIONS
+        {
+            self.subscriptions.insert(request.id.clone());
+        }
         Ok(())
     }
 
     pub(super) fn finish(&mut self, id: &RequestId) {
         if let Some(bytes) = self.running.remove(id) {
             self.bytes_in_work -= bytes;
+            if !self.subscriptions.is_empty() {
+                self.subscriptions.remove(id);
+            }
         }
     }
 

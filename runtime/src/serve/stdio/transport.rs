@@ -22,13 +22,14 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 
+use super::Settings;
 use super::line::{BadLine, LineReader};
 use super::outbox::Outbox;
 use super::schedule::{IdInUse, Request, Schedule};
 use super::streams::{OutputWatch, Streams};
-use crate::Limits;
 use crate::serve::intake::{Sizes, Weight};
 use crate::serve::pace::Pace;
+use crate::toolset::Host;
 
 pub(super) struct LineTransport {
     lines: LineReader,
@@ -36,6 +37,7 @@ pub(super) struct LineTransport {
     output_watch: OutputWatch,
     schedule: Schedule,
     pace: Arc<Pace>,
+    host: Arc<Host>,
     /// A refusal has gone into an outbox that was full, so no more is read until it has room.
     has_overfilled_outbox: bool,
     /// Our requests that the client has yet to answer.
@@ -52,13 +54,15 @@ enum Event {
 }
 
 impl LineTransport {
-    pub(super) fn new(streams: Streams, limits: &Limits, pace: Arc<Pace>) -> Self {
+    pub(super) fn new(streams: Streams, settings: Settings) -> Self {
+        let limits = &settings.limits;
         Self {
             lines: LineReader::new(streams.input, Sizes::of(limits)),
-            outbox: Outbox::new(streams.output, limits.serving.unsent_bytes),
+            outbox: Outbox::new(streams.output, limits.serving.unsent_bytes, settings.write),
             output_watch: streams.output_watch,
             schedule: Schedule::new(limits.serving),
-            pace,
+            host: Arc::clone(settings.mount.host()),
+            pace: settings.pace,
             has_overfilled_outbox: false,
             server_requests: HashSet::new(),
         }
@@ -118,7 +122,7 @@ impl LineTransport {
 
     /// `None` means that the request was refused.
     fn start(&mut self, request: Request, weight: Weight) -> Option<ClientJsonRpcMessage> {
-        if let Err(IdInUse) = self.schedule.start(&request.id, weight) {
+        if let Err(IdInUse) = self.schedule.start(&request, weight) {
             let error = ErrorData::invalid_request("A request with this id is still running", None);
             self.refuse(Some(request.id), error);
             return None;
@@ -191,11 +195,15 @@ impl LineTransport {
     }
 
     async fn next_event_after_input(&mut self) -> Event {
-        if self.schedule.running() == 0 && !self.schedule.has_waiting() {
+        self.host.closing.set();
+        let is_answered = self.schedule.running() == 0 && !self.schedule.has_waiting();
+        let done = async {
             let _ = self.outbox.clone().drain().await;
-            return Event::Done;
-        }
+            self.host.idle().await;
+        };
         tokio::select! {
+            biased;
+            () = done, if is_answered => return Event::Done,
             () = self.outbox.room() => {}
             () = self.output_watch.reader_gone() => self.outbox.mark_broken(),
         }

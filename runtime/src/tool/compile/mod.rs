@@ -11,6 +11,7 @@ pub(crate) use self::headers::{Mirrored, mirrored};
 pub(crate) use self::null_clears::input_schema_as_first_released;
 pub(crate) use self::parameters::of_parameters;
 use crate::arguments::{Hazard, Signature, Take, exceeds_depth};
+use crate::output::OutputSchema;
 use crate::schema::{Checker, Types, View};
 
 /// As deep as serde_json reads.
@@ -46,22 +47,31 @@ fn refused(why: String) -> Vec<String> {
     vec![format!("its input schema is refused: {why}")]
 }
 
-pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {
+/// Another author's schema for an object, and its checker.
+fn as_written(schema: &Value) -> Result<(Checker, Value), String> {
     if exceeds_depth(schema, DEEPEST_SCHEMA) {
-        return Err(refused(format!(
-            "it nests over {DEEPEST_SCHEMA} levels deep"
-        )));
+        return Err(format!("it nests over {DEEPEST_SCHEMA} levels deep"));
     }
     let mut schema = schema.clone();
-    // Arguments are always an object, and the protocol wants the schema to say so.
+    // The protocol wants the schema to say that its root is an object.
     if let Some(root) = schema.as_object_mut() {
         root.entry("type").or_insert("object".into());
     }
     if !View::of(&schema).is_type("object") {
-        return Err(refused(r#"the root must have `"type": "object"`"#.into()));
+        return Err(r#"the root must have `"type": "object"`"#.into());
     }
     schema.sort_all_objects();
-    let checker = Checker::as_written(&schema).map_err(refused)?;
+    Ok((Checker::as_written(&schema)?, schema))
+}
+
+/// The schema to enforce, and the one to advertise.
+pub(crate) fn of_output_schema(schema: &Value) -> Result<(OutputSchema, Value), String> {
+    let (checker, schema) = as_written(schema)?;
+    Ok((OutputSchema::written(checker), schema))
+}
+
+pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {
+    let (checker, schema) = as_written(schema).map_err(refused)?;
     finish(
         Signature {
             checker,

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::threads::Work;
-use super::{Ending, OpenCall, headers, run};
+use super::threads::Job;
+use super::{Ending, OpenCall, headers, run, settle};
 use crate::arguments::{Rejection, Repair, Values};
 use crate::failure::builtin;
 use crate::text::words;
@@ -32,12 +32,15 @@ pub(crate) enum Unparsed {
 
 impl OpenCall {
     /// Repairs the call's arguments in place, checks them and decodes them.
-    pub(super) fn admit(&mut self) -> Result<Values, Ending> {
-        admit(&self.toolset, &self.tool, &self.usage, &mut self.invocation)
+    pub(super) async fn admit(&mut self) -> Result<Values, Ending> {
+        match self.unparsed.take() {
+            None => admit(&self.toolset, &self.tool, &self.usage, &mut self.invocation),
+            Some(unparsed) => Box::pin(self.admit_unparsed(unparsed)).await,
+        }
     }
 
     /// As [`admit`](Self::admit), but parses the arguments first, and does it all on another thread.
-    pub(super) async fn admit_unparsed(&mut self, unparsed: Unparsed) -> Result<Values, Ending> {
+    async fn admit_unparsed(&mut self, unparsed: Unparsed) -> Result<Values, Ending> {
         let limits = self.toolset.limits();
         let text = match unparsed {
             Unparsed::Text(text) => text,
@@ -59,11 +62,11 @@ impl OpenCall {
             });
             (invocation, admitted)
         };
-        let Some((invocation, admitted)) = self.threads.run(Work::Check, check).await else {
+        let Some((invocation, admitted)) = self.host.threads.run(Job::Check, check).await else {
             return Err(Ending::failure(run::shutting_down()));
         };
         self.invocation = invocation;
-        admitted.unwrap_or_else(|panic| Err(Ending::failure(panic)))
+        settle(admitted)
     }
 }
 

@@ -9,56 +9,54 @@ use crate::toolset::usage::{Counted, FailedCall};
 use crate::toolset::{Site, telemetry};
 use crate::{ProtocolError, Reply, panic};
 
-/// The form in which a transport wants its answer.
-///
-/// The conversion is a step of `finish`, so that a reply which cannot be sent is counted and
-/// logged as the server fault that it is.
-pub(crate) trait Response: Sized {
-    /// The error says why this reply cannot be sent.
-    fn from_reply(reply: Reply) -> Result<Self, String>;
-
-    fn from_error(error: ProtocolError) -> Self;
-}
-
-impl Response for Reply {
-    fn from_reply(reply: Reply) -> Result<Self, String> {
-        Ok(reply)
-    }
-
-    fn from_error(error: ProtocolError) -> Self {
-        Self::ProtocolError(error)
-    }
-}
-
 impl OpenCall {
-    pub(super) fn finish<R: Response>(mut self, ending: Ending) -> R {
+    /// The future is the wait for the `after` hooks.
+    pub(super) fn finish(&mut self, ending: Ending) -> impl Future<Output = Reply> + use<> {
         self.is_finished = true;
         let answer = || {
             let _entered = self.trace.span.enter();
             let (reply, counted) = self.reply(ending);
-            let error = ErrorType::of(&reply);
-            let response = R::from_reply(reply).map_err(|why| Raised::fault("unsendable", why))?;
-            self.log_end(&counted, error);
-            Ok((response, counted))
+            (self.host.check_reply)(&reply).map_err(|why| Raised::fault("unsendable", why))?;
+            self.log_end(&counted, ErrorType::of(&reply));
+            Ok((reply, counted))
         };
-        let (response, counted) = match panic::catch(answer) {
+        let (reply, counted) = match panic::catch(answer) {
             Ok(Ok(answered)) => answered,
             Ok(Err(unsendable)) => self.last_resort(&unsendable),
             Err(panic) => self.last_resort(&panic.into()),
         };
         self.usage.count(counted);
-        response
+        // Their `Drop` is the user's code, and the answer stands whatever it does.
+        if let Err(panic) = panic::catch(|| self.invocation.context.drop_inserted()) {
+            telemetry::panic_outside_a_tool(&panic);
+        }
+        let hooks = self.report(Some(&reply));
+        async move {
+            if let Some(hooks) = hooks {
+                hooks.wait().await;
+            }
+            reply
+        }
     }
 
     /// The answer when answering went wrong.
     #[cold]
-    fn last_resort<R: Response>(&self, fault: &Raised) -> (R, Counted) {
+    fn last_resort(&self, fault: &Raised) -> (Reply, Counted) {
         let redactor = self.redactor();
         let error = telemetry::fault(self.tool.info.name(), fault, &redactor);
         let counted = Counted::Failure(FailedCall::new(fault.failure.redacted_code(&redactor)));
         // If this panics too, the fault that is in the log already is the one to mend.
         let _ = panic::catch(|| self.log_end(&counted, Some(ErrorType::JsonRpc(error.code()))));
-        (R::from_error(error), counted)
+        (Reply::ProtocolError(error), counted)
+    }
+
+    pub(super) fn site(&self) -> Site<'_> {
+        Site {
+            toolset: &self.toolset,
+            tool: &self.tool,
+            caller: Some(self.invocation.context.caller()),
+            arguments: &self.invocation.arguments,
+        }
     }
 
     fn log_end(&self, counted: &Counted, error: Option<ErrorType>) {
@@ -90,13 +88,7 @@ impl OpenCall {
             failed.problems = std::mem::take(&mut problems.labels);
             failed.has_unknown_key = problems.has_unknown_key;
         }
-        let site = Site {
-            toolset: &self.toolset,
-            tool: &self.tool,
-            caller: Some(self.invocation.context.caller()),
-            arguments: &self.invocation.arguments,
-        };
-        let reply = site.reply_to(&redactor, &raised, problems);
+        let reply = self.site().reply_to(&redactor, &raised, problems);
         // A path may hold the caller's own keys, and only a declared name may be a label.
         if let Reply::Failure(report) = &reply
             && let Some(param) = report.param()
@@ -159,7 +151,10 @@ impl Drop for OpenCall {
         }
         self.invocation.context.cancel();
         let counted = Counted::Cancelled;
-        let log = || self.log_end(&counted, None);
+        let log = || {
+            self.report(None);
+            self.log_end(&counted, None);
+        };
         if let Err(panic) = panic::catch(log) {
             telemetry::panic_outside_a_tool(&panic);
         }

@@ -5,48 +5,53 @@
 //! | find | Whether there is such a tool for this caller |
 //! | limit | Whether the caller is within its rate limits |
 //! | admit | Whether the request and its arguments are sound |
+//! | before | Whether the `before` hooks let it go on |
 //! | run | What the function gives |
-//! | finish | What the caller is told, and what is counted and logged |
+//! | finish | What the caller is told, and what is counted, logged and given to the `after` hooks |
 //!
 //! A stage that ends the call gives an [`Ending`], and every ending goes through `finish`. A panic
-//! in any stage is a server fault.
+//! in any stage is a server fault. [`long`] has the same stages for work that may outlive its call.
 
 mod admit;
+mod after;
 mod finish;
 mod headers;
+mod long;
 mod run;
 mod threads;
+mod unknown;
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 use tracing::Instrument;
 
 pub(crate) use self::admit::Unparsed;
-pub(crate) use self::finish::Response;
+use self::after::Observer;
 #[cfg(feature = "stdio")]
 pub(crate) use self::threads::Pool;
 pub(crate) use self::threads::Threads;
+use self::unknown::UnknownTool;
 use super::telemetry::Trace;
-use super::{BuiltTool, Registered, ToolUsage, Toolset, telemetry};
+use super::{BuiltTool, Host, Registered, ToolUsage, Toolset, telemetry};
 use crate::arguments::Rejection;
 use crate::failure::Raised;
-use crate::panic;
+use crate::panic::{self, Panic};
 use crate::rate_limit::{NotAllowed, RateLimit};
 use crate::redact::Redactor;
-use crate::text::near::closest;
 use crate::tool::invoke::Invocation;
-use crate::{Caller, InputRequired, ProtocolError, Success, ToolContext, ToolInfo};
+use crate::{Caller, InputRequired, ProtocolError, Reply, Success, ToolContext};
 
 /// A `tools/call`, as a transport hands it over.
-pub(crate) struct Request<'a> {
+pub(crate) struct Incoming<'a> {
     pub(crate) name: &'a str,
     pub(crate) arguments: Value,
     /// Takes the place of `arguments`, which are then empty, once the call has passed `limit`.
     pub(crate) unparsed: Option<Unparsed>,
     pub(crate) context: ToolContext,
-    pub(crate) threads: Threads,
+    pub(crate) host: Arc<Host>,
 }
 
 /// A call whose tool has been found. It owns all that it needs, so it may outlive the request.
@@ -57,8 +62,12 @@ struct OpenCall {
     usage: Arc<ToolUsage>,
     invocation: Invocation,
     unparsed: Option<Unparsed>,
-    threads: Threads,
+    host: Arc<Host>,
     trace: Trace,
+    /// What is left of the tool's timeout.
+    time_left: Option<Duration>,
+    /// Present if there are `after` hooks.
+    observer: Option<Box<Observer>>,
     is_finished: bool,
 }
 
@@ -87,60 +96,52 @@ impl Ending {
     }
 }
 
+/// What some stages gave, or how they ended the call.
+#[allow(
+    clippy::result_large_err,
+    reason = "boxing it would cost each good call an allocation"
+)]
+fn settle<T>(caught: Result<Result<T, Ending>, Panic>) -> Result<T, Ending> {
+    caught.unwrap_or_else(|panic| Err(Ending::failure(panic)))
+}
+
 impl Toolset {
     /// Answers a call. It never panics, and dropping the future cancels the call.
-    pub(crate) async fn dispatch<R: Response>(&self, request: Request<'_>) -> R {
-        match panic::catch_async(pin!(self.find_and_answer(request))).await {
-            Ok(response) => response,
-            // The stages catch the panics of a call. What is left is a log subscriber's.
-            Err(panic) => R::from_error(telemetry::panic_outside_a_tool(&panic)),
-        }
-    }
-
-    async fn find_and_answer<R: Response>(&self, request: Request<'_>) -> R {
-        let caller = request.context.caller();
-        let Some(found) = self.find(caller, request.name) else {
-            // Boxed, so that a good call does not carry this future.
-            return R::from_error(
-                Box::pin(self.unknown_tool(&request.context, request.name)).await,
-            );
-        };
-        let mut call = OpenCall::new(self, found, request);
-        let span = call.trace.span.clone();
-        let stages = async {
-            call.limit().await?;
-            let values = match call.unparsed.take() {
-                None => call.admit()?,
-                Some(unparsed) => Box::pin(call.admit_unparsed(unparsed)).await?,
+    pub(crate) fn dispatch(
+        &self,
+        incoming: Incoming<'_>,
+    ) -> impl Future<Output = Reply> + Send + use<> {
+        // The tool is found before the future is made, so that the future holds the call only once.
+        let mut found = self.open(incoming);
+        async move {
+            let answering = async {
+                match &mut found {
+                    Ok(call) => call.answer().await,
+                    // Boxed, so that a good call does not carry this future.
+                    Err(unknown) => Box::pin(unknown.answer()).await,
+                }
             };
-            Ok(call.run(values).await)
-        };
-        let ending = match panic::catch_async(pin!(stages.instrument(span))).await {
-            Ok(Ok(ending) | Err(ending)) => ending,
-            Err(panic) => Ending::failure(panic),
-        };
-        call.finish(ending)
-    }
-
-    /// A tool that the caller may not use is as absent as one that does not exist.
-    fn find(&self, caller: &Caller, name: &str) -> Option<&Registered> {
-        let found = self.0.by_name.get(name)?;
-        self.is_visible(&found.tool.info, caller).then_some(found)
-    }
-
-    /// A call to an unknown tool counts against the toolset's rate limit. If the limit does not let it
-    /// through, the answer is still "Unknown tool", but with no search for a near miss and no log line.
-    async fn unknown_tool(&self, context: &ToolContext, name: &str) -> ProtocolError {
-        let caller = context.caller();
-        self.0.usage.count_unknown_tool();
-        if self.spend_overall_limit(caller).await.is_err() {
-            return ProtocolError::unknown_tool(name, None);
+            match panic::catch_async(pin!(answering)).await {
+                Ok(reply) => reply,
+                // The stages catch the panics of a call. What is left is a log subscriber's.
+                Err(panic) => Reply::ProtocolError(telemetry::panic_outside_a_tool(&panic)),
+            }
         }
-        let trace = Trace::start(telemetry::NO_TOOL, context);
-        let near_miss = closest(name, self.list(caller).map(ToolInfo::name));
-        let error = ProtocolError::unknown_tool(name, near_miss);
-        telemetry::unknown_tool(caller, &trace, &error);
-        error
+    }
+
+    /// The stage `find`. A tool that the caller may not use is as absent as one that does not exist.
+    fn open(&self, incoming: Incoming<'_>) -> Result<OpenCall, UnknownTool> {
+        match self.0.by_name.get(incoming.name) {
+            Some(found) if self.may_call(&found.tool.info, incoming.context.caller()) => {
+                Ok(OpenCall::new(self, found, incoming))
+            }
+            _ => Err(UnknownTool {
+                toolset: self.clone(),
+                name: incoming.name.to_owned(),
+                observer: Observer::start(self, &incoming.host),
+                context: incoming.context,
+            }),
+        }
     }
 
     fn spend_overall_limit(&self, caller: &Caller) -> impl Future<Output = Result<(), NotAllowed>> {
@@ -154,34 +155,55 @@ impl Toolset {
 }
 
 impl OpenCall {
-    fn new(toolset: &Toolset, found: &Registered, request: Request<'_>) -> Self {
+    fn new(toolset: &Toolset, found: &Registered, incoming: Incoming<'_>) -> Self {
         let Registered { tool, usage } = found.clone();
-        let trace = panic::catch(|| Trace::start(tool.info.name(), &request.context));
+        let trace = panic::catch(|| Trace::start(tool.info.name(), &incoming.context));
         Self {
             toolset: toolset.clone(),
             invocation: Invocation {
                 binding: Arc::clone(&tool.binding),
-                arguments: Arc::new(request.arguments),
-                context: request.context,
+                arguments: Arc::new(incoming.arguments),
+                context: incoming.context,
             },
-            unparsed: request.unparsed,
-            threads: request.threads,
+            unparsed: incoming.unparsed,
+            observer: Observer::start(toolset, &incoming.host),
+            host: incoming.host,
             trace: trace.unwrap_or_else(|panic| {
                 // The call can do without its span.
                 telemetry::panic_outside_a_tool(&panic);
                 Trace::none()
             }),
+            time_left: tool.timeout,
             tool,
             usage,
             is_finished: false,
         }
     }
 
-    /// The toolset's limit, then the tool's own.
-    async fn limit(&self) -> Result<(), Ending> {
+    async fn answer(&mut self) -> Reply {
+        if let Some(settings) = self.tool.task {
+            return Box::pin(self.answer_long(settings)).await;
+        }
+        let span = self.trace.span.clone();
+        let stages = async {
+            self.limit_overall().await?;
+            self.limit_own().await?;
+            let values = self.admit().await?;
+            self.before().await?;
+            Ok(self.run(values).await)
+        };
+        let (Ok(ending) | Err(ending)) =
+            settle(panic::catch_async(pin!(stages.instrument(span))).await);
+        self.finish(ending).await
+    }
+
+    async fn limit_overall(&self) -> Result<(), Ending> {
         let caller = self.invocation.context.caller();
         let overall = self.toolset.spend_overall_limit(caller).await;
-        overall.map_err(Ending::failure)?;
+        overall.map_err(Ending::failure)
+    }
+
+    async fn limit_own(&self) -> Result<(), Ending> {
         let Some(quota) = &self.tool.quota else {
             return Ok(());
         };
@@ -190,6 +212,7 @@ impl OpenCall {
             quota,
             in_memory: &self.usage.rate,
         };
+        let caller = self.invocation.context.caller();
         let own = self.toolset.0.rate_store.spend(limit, caller).await;
         own.map_err(Ending::failure)
     }

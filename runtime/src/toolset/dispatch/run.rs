@@ -1,11 +1,18 @@
-//! The stage `run`: call the function under its timeout, and make its value a result.
+//! The stages `before` and `run`: call the hooks and the function under the tool's timeout, and make the function's
+//! value a result.
+#![allow(
+    clippy::result_large_err,
+    reason = "boxing it would cost each good call an allocation"
+)]
 
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 
-use super::threads::{Threads, Work};
+use tokio::time::Instant;
+
+use super::threads::{Job, Threads};
 use super::{Ending, OpenCall};
 use crate::arguments::{Values, first_problem};
 use crate::context::elicitation::{CallIdentity, Interruption};
@@ -14,59 +21,88 @@ use crate::output::{Body, Finisher, Outcome, Unfit, has_unsafe_integer};
 use crate::text::words;
 use crate::tool::invoke::{Blocking, Function, Invocation, Running};
 use crate::toolset::{BuiltTool, telemetry};
-use crate::{Output, panic};
+use crate::{Call, Output, panic};
 
 impl OpenCall {
+    /// Runs the `before` hooks, and gives the function the values that they insert.
+    pub(super) async fn before(&mut self) -> Result<(), Ending> {
+        if self.toolset.0.hooks.before.is_empty() {
+            return Ok(());
+        }
+        // Boxed, so that a call with no hooks does not carry this future.
+        Box::pin(self.run_hooks()).await
+    }
+
+    async fn run_hooks(&mut self) -> Result<(), Ending> {
+        for hook in &self.toolset.0.hooks.before {
+            let call = Call::new(&self.tool, &self.invocation);
+            let started = Instant::now();
+            let verdict = self.supervise(hook(call.clone())).await?;
+            verdict.map_err(Ending::failure)?;
+            self.invocation.context.insert(call.take_inserted());
+            if let Some(time_left) = &mut self.time_left {
+                *time_left = time_left.saturating_sub(started.elapsed());
+            }
+        }
+        Ok(())
+    }
+
     pub(super) async fn run(&self, values: Values) -> Ending {
+        let running = match &self.tool.function {
+            Function::Asynchronous(start) => start(&self.invocation, values),
+            Function::Blocking(run) => on_a_thread(
+                &self.host.threads,
+                Arc::clone(run),
+                &self.invocation,
+                values,
+            ),
+        };
+        match self.supervise(running).await {
+            Ok(Ok(output)) => self.to_result(output),
+            Ok(Err(raised)) => Ending::failure(raised),
+            Err(ending) => ending,
+        }
+    }
+
+    /// Runs the user's code until it returns, times out, or stops to ask the user.
+    async fn supervise<T>(&self, mut running: Running<'_, T>) -> Result<T, Ending> {
         let context = &self.invocation.context;
-        let stopped = match self.tool.timeout {
-            None => self.run_function(values).await,
-            Some(limit) => match tokio::time::timeout(limit, self.run_function(values)).await {
+        let until_stopped = poll_fn(|cx| match running.as_mut().poll(cx) {
+            Poll::Ready(outcome) => Poll::Ready(Ok(outcome)),
+            Poll::Pending => context.elicitation().poll_interruption(cx).map(Err),
+        });
+        let stopped = match self.time_left {
+            None => until_stopped.await,
+            Some(time_left) => match tokio::time::timeout(time_left, until_stopped).await {
                 Ok(stopped) => stopped,
                 Err(_) => {
+                    drop(running);
                     context.cancel();
-                    let timed_out = self.tool.timed_out().fill_with(words::duration(limit));
-                    return Ending::failure(timed_out);
+                    let limit = words::duration(self.tool.timeout.unwrap_or_default());
+                    return Err(Ending::failure(self.tool.timed_out().fill_with(limit)));
                 }
             },
         };
-        match stopped {
-            Ok(Ok(output)) => self.to_result(output),
-            Ok(Err(raised)) => Ending::failure(raised),
-            Err(Interruption::Fault(cause)) => {
-                Ending::failure(Raised::fault("bad_question", cause))
-            }
-            Err(Interruption::Questions) => {
+        stopped.map_err(|interruption| match interruption {
+            Interruption::Fault(cause) => Ending::failure(Raised::fault("bad_question", cause)),
+            Interruption::Questions => {
                 context.cancel();
                 let call = identity(&self.tool, &self.invocation);
                 Ending::Question(Box::new(context.elicitation().suspend(call)))
             }
+        })
+    }
+
+    pub(super) fn finisher(&self) -> Finisher<'_> {
+        Finisher {
+            schema: self.tool.output.as_ref(),
+            raw: self.tool.raw_output,
+            most_bytes: self.toolset.limits().result_bytes,
         }
     }
 
-    /// Runs the function until it returns, or stops to ask the user.
-    async fn run_function(&self, values: Values) -> Result<Outcome, Interruption> {
-        let mut running = match &self.tool.function {
-            Function::Asynchronous(start) => start(&self.invocation, values),
-            Function::Blocking(run) => {
-                on_a_thread(&self.threads, Arc::clone(run), &self.invocation, values)
-            }
-        };
-        let elicitation = self.invocation.context.elicitation();
-        poll_fn(|cx| match running.as_mut().poll(cx) {
-            Poll::Ready(outcome) => Poll::Ready(Ok(outcome)),
-            Poll::Pending => elicitation.poll_interruption(cx).map(Err),
-        })
-        .await
-    }
-
     fn to_result(&self, output: Output<Body>) -> Ending {
-        let most_bytes = self.toolset.limits().result_bytes;
-        let finisher = Finisher {
-            schema: self.tool.output.as_ref(),
-            raw: self.tool.raw_output,
-            most_bytes,
-        };
+        let finisher = self.finisher();
         match finisher.finish(output) {
             Ok(success) => {
                 if success.structured().is_some_and(has_unsafe_integer)
@@ -79,7 +115,7 @@ impl OpenCall {
                 Ending::Success(success)
             }
             Err(Unfit::TooLarge) => {
-                let limit = words::size(most_bytes);
+                let limit = words::size(finisher.most_bytes);
                 Ending::failure(self.tool.output_too_large().fill_with(limit))
             }
             Err(Unfit::BreaksSchema(checker, value)) => {
@@ -116,7 +152,7 @@ fn on_a_thread<'a>(
         Some(panic::catch(|| function(&invocation, values)))
     };
     Box::pin(async {
-        match threads.run(Work::Function, call).await.flatten() {
+        match threads.run(Job::Function, call).await.flatten() {
             Some(Ok(outcome)) => outcome,
             Some(Err(panic)) => Err(panic.into()),
             None => Err(shutting_down()),

@@ -11,12 +11,11 @@ use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Semaphore;
 
 /// Where a call's blocking work runs.
-#[derive(Clone)]
 #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
 pub(crate) enum Threads {
     /// For a call with no transport. A test's paused clock stands still for work on this pool, and on no other.
     OfTheRuntime,
-    Own(Arc<OwnThreads>),
+    Own(OwnThreads),
 }
 
 /// Work waits for a permit, and not in the pool's queue, so that a call which is cancelled leaves nothing behind.
@@ -28,7 +27,7 @@ pub(crate) struct OwnThreads {
 
 /// Each kind has its own share of the threads, so functions that are stuck hold up no check.
 #[derive(Clone, Copy)]
-pub(super) enum Work {
+pub(super) enum Job {
     Function,
     Check,
 }
@@ -39,17 +38,17 @@ impl Threads {
     pub(crate) fn own(functions: usize) -> Self {
         let functions = functions.min(Semaphore::MAX_PERMITS);
         let checks = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self::Own(Arc::new(OwnThreads {
+        Self::Own(OwnThreads {
             pool: Pool::new("toolfix-tool", functions + checks),
             functions: Arc::new(Semaphore::new(functions)),
             checks: Arc::new(Semaphore::new(checks)),
-        }))
+        })
     }
 
     /// Runs `work` with the caller's runtime and span as the current ones. `None` means that the pool has shut down.
     pub(super) async fn run<T: Send + 'static>(
         &self,
-        kind: Work,
+        kind: Job,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
         let span = tracing::Span::current();
@@ -58,8 +57,8 @@ impl Threads {
             return task.await.ok();
         };
         let share = match kind {
-            Work::Function => &own.functions,
-            Work::Check => &own.checks,
+            Job::Function => &own.functions,
+            Job::Check => &own.checks,
         };
         let permit = Arc::clone(share).acquire_owned().await.ok()?;
         let runtime = Handle::current();

@@ -1,0 +1,166 @@
+//! Telling clients that their list of tools has changed.
+//!
+//! Under 2026-07-28 a client asks to be told, with a `subscriptions/listen` that stays open. An older client is told
+//! for as long as its session lasts.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rmcp::model::{RequestId, SubscriptionFilter};
+use rmcp::service::{NotificationContext, SubscriptionContext};
+use rmcp::{ErrorData, Peer, RoleServer};
+
+use super::listing::Fingerprint;
+use super::{Context, Mount, wire};
+use crate::Caller;
+
+/// rmcp tells nobody when a session ends, so its watcher looks this often.
+const SESSION_CHECK: Duration = Duration::from_secs(30);
+
+/// The older clients that are being watched for.
+#[derive(Default)]
+pub(super) struct Sessions(Mutex<HashMap<SessionKey, Subscriber>>);
+
+/// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has no id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SessionKey(usize);
+
+impl SessionKey {
+    fn of<T>(peer_info: &Arc<T>) -> Self {
+        Self(Arc::as_ptr(peer_info).addr())
+    }
+}
+
+#[derive(Clone)]
+struct Subscriber {
+    caller: Caller,
+    /// The list as the client last knew it.
+    known: Fingerprint,
+}
+
+impl Sessions {
+    fn lock(&self) -> MutexGuard<'_, HashMap<SessionKey, Subscriber>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Mount {
+    fn subscriber(&self, caller: Caller) -> Subscriber {
+        let known = self.fingerprint(&caller);
+        Subscriber { caller, known }
+    }
+
+    /// Whether the subscriber must be told. It is taken to know from now on.
+    fn has_changed_for(&self, subscriber: &mut Subscriber) -> bool {
+        let current = self.fingerprint(&subscriber.caller);
+        std::mem::replace(&mut subscriber.known, current) != current
+    }
+
+    /// The part of a subscription that the toolset serves, or `None` if it is not [live](Self::live).
+    pub fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        self.sessions.as_ref()?;
+        let mut accepted = SubscriptionFilter::default();
+        accepted.tools_list_changed = requested.tools_list_changed;
+        Some(accepted)
+    }
+
+    /// Tells a client of 2026-07-28 of each change to its list, until it cancels or [`shutdown`](Self::shutdown) is
+    /// called.
+    ///
+    /// # Errors
+    ///
+    /// If the function given to [`caller`](Self::caller) panics.
+    pub async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let caller = self
+            .identify(context.request_context())
+            .map_err(wire::error)?;
+        let mut replacements = self.live.replacements();
+        let mut subscriber = self.subscriber(caller);
+        let notify = async {
+            while replacements.changed().await.is_ok() {
+                if self.has_changed_for(&mut subscriber) {
+                    // This fails if the client did not ask for such news, or has gone.
+                    let _ = context.sink().notify_tool_list_changed().await;
+                }
+            }
+        };
+        tokio::select! {
+            () = context.cancelled() => {}
+            () = self.host.closing.wait() => {}
+            () = notify => {}
+        }
+        Ok(())
+    }
+
+    /// Tells an older client of each change to its list, from now until its session ends.
+    pub fn on_initialized(&self, context: &NotificationContext<RoleServer>) {
+        let (Some(sessions), Some(peer_info)) = (&self.sessions, context.peer.peer_info()) else {
+            return;
+        };
+        // The host's function knows a caller only from a request, so it is given one that came the same way.
+        let mut request = Context::new(RequestId::Number(0), context.peer.clone());
+        request.extensions = context.extensions.clone();
+        let Ok(caller) = self.identify(&request) else {
+            return;
+        };
+        let replacements = self.live.replacements();
+        let subscriber = self.subscriber(caller);
+        let key = SessionKey::of(&peer_info);
+        match sessions.lock().entry(key) {
+            Entry::Occupied(_) => return,
+            Entry::Vacant(place) => place.insert(subscriber),
+        };
+        let (mount, sessions) = (self.clone(), Arc::clone(sessions));
+        tokio::spawn(async move {
+            tokio::select! {
+                () = mount.watch_session(&sessions, key, &request.peer, replacements) => {}
+                () = mount.host.closing.wait() => {}
+            }
+            sessions.lock().remove(&key);
+            drop(peer_info);
+        });
+    }
+
+    async fn watch_session(
+        &self,
+        sessions: &Sessions,
+        key: SessionKey,
+        peer: &Peer<RoleServer>,
+        mut replacements: tokio::sync::watch::Receiver<crate::Toolset>,
+    ) {
+        while !peer.is_transport_closed() {
+            if tokio::time::timeout(SESSION_CHECK, replacements.changed())
+                .await
+                .is_err()
+            {
+                continue;
+            }
+            // A copy, since the user's `visible_when` must not run under the lock.
+            let Some(mut subscriber) = sessions.lock().get(&key).cloned() else {
+                return;
+            };
+            if self.has_changed_for(&mut subscriber) {
+                if let Some(own) = sessions.lock().get_mut(&key) {
+                    own.known = subscriber.known;
+                }
+                let _ = peer.notify_tool_list_changed().await;
+            }
+        }
+    }
+
+    /// A session's token may have gained or lost scopes since it began.
+    pub(super) fn note_listing(&self, context: &Context, caller: &Caller) {
+        let (Some(sessions), Some(peer_info)) = (&self.sessions, context.peer.peer_info()) else {
+            return;
+        };
+        let subscriber = self.subscriber(caller.clone());
+        if let Some(own) = sessions.lock().get_mut(&SessionKey::of(&peer_info)) {
+            *own = subscriber;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Handing a call that has ended to the `after` hooks.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
+use tokio::time::Instant;
+use tracing::Instrument;
+
+use super::OpenCall;
+use crate::failure::Raised;
+use crate::redact::{Redactor, SECRET};
+use crate::toolset::host::Busy;
+use crate::toolset::{Host, telemetry};
+use crate::{Caller, Finished, Reply, Toolset, panic};
+
+/// What a call carries for the `after` hooks, from its start.
+pub(super) struct Observer {
+    toolset: Toolset,
+    pub(super) started: Instant,
+    /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it cancels.
+    busy: Busy,
+}
+
+/// The hooks run on whether or not anyone waits for them.
+pub(super) struct RunningHooks(Option<JoinHandle<()>>);
+
+impl RunningHooks {
+    pub(super) async fn wait(self) {
+        if let Some(task) = self.0 {
+            // Its panics are caught, so this fails only if the runtime is shutting down.
+            let _ = task.await;
+        }
+    }
+}
+
+impl Observer {
+    /// `None` if there are no hooks.
+    #[inline]
+    pub(super) fn start(toolset: &Toolset, host: &Host) -> Option<Box<Self>> {
+        if toolset.0.hooks.after.is_empty() {
+            return None;
+        }
+        Some(Box::new(Self {
+            toolset: toolset.clone(),
+            started: Instant::now(),
+            busy: host.busy(),
+        }))
+    }
+
+    pub(super) fn report(
+        self,
+        tool: &str,
+        caller: &Caller,
+        arguments: Arc<Value>,
+        reply: Option<&Reply>,
+    ) -> RunningHooks {
+        let log = |tool: &str, fault: Raised| {
+            telemetry::fault(tool, &fault, &Redactor::empty());
+        };
+        let Ok(runtime) = Handle::try_current() else {
+            let cause =
+                "the `after` hooks did not run, since the call ended outside a Tokio runtime";
+            log(tool, Raised::fault("no_runtime", cause.to_owned()));
+            return RunningHooks(None);
+        };
+        let finished = Finished {
+            tool: tool.into(),
+            caller: caller.clone(),
+            arguments,
+            reply: reply.cloned().map(Arc::new),
+            elapsed: self.started.elapsed(),
+        };
+        let hooks = async move {
+            for hook in &self.toolset.0.hooks.after {
+                let running = pin!(async { hook(finished.clone()).await });
+                if let Err(panic) = panic::catch_async(running).await {
+                    log(finished.tool(), panic.into());
+                }
+            }
+            drop(self.busy);
+        };
+        RunningHooks(Some(runtime.spawn(hooks.in_current_span())))
+    }
+}
+
+pub(super) fn no_arguments() -> Arc<Value> {
+    Arc::new(Value::Object(Map::new()))
+}
+
+impl OpenCall {
+    /// Starts the hooks, if there are any. A call that was cancelled has no reply.
+    pub(super) fn report(&mut self, reply: Option<&Reply>) -> Option<RunningHooks> {
+        let observer = self.observer.take()?;
+        let _entered = self.trace.span.enter();
+        let caller = self.invocation.context.caller();
+        Some(observer.report(self.tool.info.name(), caller, self.without_secrets(), reply))
+    }
+
+    fn without_secrets(&self) -> Arc<Value> {
+        let secrets = &self.tool.signature().secrets;
+        let Value::Object(sent) = &*self.invocation.arguments else {
+            return no_arguments();
+        };
+        if secrets.is_empty() {
+            return Arc::clone(&self.invocation.arguments);
+        }
+        let redactor = self.redactor();
+        let mut shown = Map::new();
+        for (key, value) in sent {
+            let value = if secrets.contains(key) || !self.tool.has_argument(key) {
+                SECRET.into()
+            } else {
+                redactor.json_without_secrets(value)
+            };
+            shown.insert(key.clone(), value);
+        }
+        Arc::new(Value::Object(shown))
+    }
+}

@@ -1,0 +1,157 @@
+//! A call to a tool that is marked `task`.
+//!
+//! The stages up to `before` are settled in the call, as for any tool. Then the call is split in two. The original
+//! goes with the function to a Tokio task of its own (`runner`), and is finished there, so the work is counted, logged
+//! and reported once, whoever collects it. The other half is answered at once with a task, or waits (`waiter`).
+//!
+//! Say that an export takes 100 seconds, and its client has no tasks. The first call waits for 45 seconds, *hands the
+//! work off*, and ends as `still_running`. The model repeats the call. That one finds the work in the store, *joins*
+//! it, and ends in the same way at 90 seconds. The third call is waiting when the work ends, and delivers its result.
+
+mod runner;
+mod waiter;
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use tokio::time::Instant;
+use tracing::{Instrument, Span};
+
+use self::runner::Runner;
+use super::after::Observer;
+use super::{Ending, OpenCall, settle};
+use crate::context::elicitation::CallIdentity;
+use crate::failure::builtin;
+use crate::reply::Method;
+use crate::toolset::built_tool::TaskSettings;
+use crate::work::{CallDigest, Claim, Handle, Store, Work};
+use crate::{ProtocolError, Reply, panic};
+
+/// The work that a call leads to.
+enum Begun {
+    New(Arc<Work>),
+    Joined(Handle),
+}
+
+/// Stops work whose call is dropped before the hand-off, since nobody could then collect its result.
+struct StopUnlessHandedOff(Arc<Work>);
+
+impl Drop for StopUnlessHandedOff {
+    fn drop(&mut self) {
+        if !self.0.handed_off.is_set() {
+            self.0.released.set();
+            self.0.cancelled.set();
+        }
+    }
+}
+
+impl OpenCall {
+    pub(super) async fn answer_long(&mut self, settings: TaskSettings) -> Reply {
+        let arrived = Instant::now();
+        let store = self.toolset.work_store();
+        let span = self.trace.span.clone();
+        let stages = self.begin(settings, arrived, &store).instrument(span);
+        let begun = settle(panic::catch_async(pin!(stages)).await);
+        let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
+        match begun {
+            Err(ending) => self.finish(ending).await,
+            Ok(Begun::Joined(handle)) => self.join(handle, time_left).await,
+            Ok(Begun::New(work)) if self.invocation.context.accepts_tasks() => {
+                let lifetime = self.toolset.limits().tasks.result_lifetime;
+                Reply::Task(
+                    work.first_state()
+                        .into_task(work.id(), lifetime, Method::Call),
+                )
+            }
+            Ok(Begun::New(work)) => {
+                let _stop = StopUnlessHandedOff(Arc::clone(&work));
+                self.wait(store.handle(work), time_left).await
+            }
+        }
+    }
+
+    /// Only the repaired arguments tell whether a call joins, so the tool's own limit comes after them here.
+    async fn begin(
+        &mut self,
+        settings: TaskSettings,
+        arrived: Instant,
+        store: &Store,
+    ) -> Result<Begun, Ending> {
+        self.limit_overall().await?;
+        let accepts_tasks = self.invocation.context.accepts_tasks();
+        if settings.is_task_only && !accepts_tasks {
+            return Err(Ending::malformed(
+                "needs_tasks",
+                ProtocolError::needs_tasks(),
+            ));
+        }
+        let values = self.admit().await?;
+        let call = self.digest(store);
+        let owner = self.invocation.context.caller().owner();
+        if let Some(handle) = store
+            .handed_off(&call, owner)
+            .await
+            .map_err(Ending::failure)?
+        {
+            return Ok(Begun::Joined(handle));
+        }
+        self.limit_own().await?;
+        self.before().await?;
+
+        let claim = if accepts_tasks {
+            Claim::ById
+        } else {
+            let hand_off_in = settings.hand_off_after.saturating_sub(arrived.elapsed());
+            Claim::ByCall { call, hand_off_in }
+        };
+        let lost = builtin::WORK_LOST.fill(&[]).into();
+        let if_lost = self.site().reply_to(&self.redactor(), &lost, None);
+        let work = Work::new(
+            &self.invocation.context,
+            self.tool.info.scopes(),
+            claim,
+            if_lost,
+        );
+        let work = Arc::new(work.map_err(Ending::failure)?);
+        store.add(&work).await.map_err(Ending::failure)?;
+        let runner = Runner::new(Arc::clone(&work), store.clone());
+        runner.spawn(self.split_off(), values);
+        Ok(Begun::New(work))
+    }
+
+    /// Anonymous callers are told apart by their addresses here, since anyone can guess a call's arguments.
+    fn digest(&self, store: &Store) -> CallDigest {
+        let mut call = self.identity().to_bytes();
+        call.extend(self.invocation.context.caller().label().bytes());
+        store.digest(&call)
+    }
+
+    fn identity(&self) -> CallIdentity<'_> {
+        super::run::identity(&self.tool, &self.invocation)
+    }
+
+    /// The half that goes with the function. It answers for the work from now on, so dropping this half cancels nothing.
+    fn split_off(&mut self) -> Self {
+        let mut observer = Observer::start(&self.toolset, &self.host);
+        if let (Some(observer), Some(own)) = (&mut observer, &self.observer) {
+            observer.started = own.started;
+        }
+        let half = Self {
+            toolset: self.toolset.clone(),
+            tool: Arc::clone(&self.tool),
+            usage: Arc::clone(&self.usage),
+            invocation: self.invocation.clone(),
+            unparsed: None,
+            host: Arc::clone(&self.host),
+            trace: self.trace.clone(),
+            time_left: self.time_left,
+            observer,
+            is_finished: false,
+        };
+        // The span is the work's, and a `still_running` must not mark that as an error.
+        self.trace.span = Span::none();
+        self.invocation.context.drop_inserted();
+        self.is_finished = true;
+        half
+    }
+}

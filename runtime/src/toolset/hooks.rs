@@ -1,0 +1,126 @@
+//! What the hooks `before` and `after` are given.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::BuiltTool;
+use crate::context::InsertedValue;
+use crate::failure::Raised;
+use crate::tool::invoke::{Invocation, Running};
+use crate::{Caller, Reply, ToolContext, ToolInfo};
+
+pub(super) type Before = dyn Fn(Call) -> Running<'static, Result<(), Raised>> + Send + Sync;
+pub(super) type After = dyn Fn(Finished) -> Running<'static, ()> + Send + Sync;
+
+/// Each list is in the order given.
+#[derive(Clone, Default)]
+pub(super) struct Hooks {
+    pub(super) before: Vec<Arc<Before>>,
+    pub(super) after: Vec<Arc<After>>,
+}
+
+/// A call whose arguments have passed, as a [`before`](crate::ToolsetBuilder::before) hook sees it. It is cheap to
+/// clone.
+#[derive(Clone)]
+pub struct Call {
+    tool: Arc<BuiltTool>,
+    invocation: Invocation,
+    inserted: Arc<Mutex<Vec<InsertedValue>>>,
+}
+
+impl Call {
+    pub(super) fn new(tool: &Arc<BuiltTool>, invocation: &Invocation) -> Self {
+        Self {
+            tool: Arc::clone(tool),
+            invocation: invocation.clone(),
+            inserted: Arc::default(),
+        }
+    }
+
+    /// The tool that is called.
+    pub fn info(&self) -> &ToolInfo {
+        &self.tool.info
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        self.invocation.context.caller()
+    }
+
+    /// The arguments, once repaired. Secrets are among them, and the defaults of those left out are not.
+    pub fn arguments(&self) -> &Value {
+        &self.invocation.arguments
+    }
+
+    /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user through it.
+    pub fn context(&self) -> &ToolContext {
+        &self.invocation.context
+    }
+
+    /// Hands a value to the later hooks and to the tool, which read it with [`ToolContext::extension`].
+    ///
+    /// It is dropped when the call ends. If the tool has given its context to other work, it is dropped once that
+    /// work lets go.
+    pub fn insert<T: Send + Sync + 'static>(&self, value: T) {
+        let mut inserted = self.inserted.lock().unwrap_or_else(PoisonError::into_inner);
+        inserted.push(Box::new(value));
+    }
+
+    pub(super) fn take_inserted(&self) -> Vec<InsertedValue> {
+        std::mem::take(&mut self.inserted.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The arguments are left out, since they may hold secrets.
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call")
+            .field("tool", &self.info().name())
+            .field("caller", self.caller())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A call that has ended, as an [`after`](crate::ToolsetBuilder::after) hook sees it. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub(super) tool: Arc<str>,
+    pub(super) caller: Caller,
+    pub(super) arguments: Arc<Value>,
+    pub(super) reply: Option<Arc<Reply>>,
+    pub(super) elapsed: Duration,
+}
+
+impl Finished {
+    /// The name that was called. That of an unknown tool is cut short, and kept to one line.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// Who called.
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, or if they were too
+    /// large to read.
+    ///
+    /// If the tool has a secret argument, the values of keys that it does not declare are replaced too, since one may
+    /// be that secret under a wrong name.
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
+    /// What the caller is told, or `None` if the call was cancelled.
+    pub fn reply(&self) -> Option<&Reply> {
+        self.reply.as_deref()
+    }
+
+    /// How long the call took.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+}
