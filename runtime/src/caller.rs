@@ -1,3 +1,4 @@
+use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Arc;
 
@@ -7,13 +8,22 @@ use std::sync::Arc;
 /// let caller = toolfix::Caller::new("user-7").scopes(["flights:write"]);
 /// assert!(caller.has_scope("flights:write") && !caller.has_scope("admin"));
 /// ```
-#[derive(Clone, Debug, Eq)]
+#[derive(Clone, Eq)]
 pub struct Caller {
     identity: Identity,
     /// `None` is every scope.
     scopes: Option<Arc<[String]>>,
     /// The server will send them for a better token, so they may see tools whose scopes they lack.
     pub(crate) may_step_up: bool,
+}
+
+impl fmt::Debug for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Caller")
+            .field("identity", &self.identity)
+            .field("scopes", &self.scopes)
+            .finish()
+    }
 }
 
 impl PartialEq for Caller {

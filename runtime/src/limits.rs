@@ -26,7 +26,6 @@ pub struct Limits {
     pub(crate) failure_chars: usize,
     pub(crate) detail_chars: usize,
     pub(crate) tasks: TaskLimits,
-    #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
     pub(crate) serving: ServingLimits,
 }
 

@@ -76,6 +76,9 @@ pub fn assert_message_conforms(era: Era, method: Option<&str>, message: &Value) 
         (Some("tools/call"), _) if message["result"]["resultType"] == "input_required" => {
             ("InputRequiredResult", &message["result"])
         }
+        // Tasks are an extension, which this schema does not have.
+        (Some("tools/call"), _) if message["result"]["resultType"] == "task" => return,
+        (Some("notifications/tools/list_changed"), _) => ("ToolListChangedNotification", message),
         (Some("tools/call"), _) => ("CallToolResult", &message["result"]),
         (Some("tools/list"), _) => ("ListToolsResult", &message["result"]),
         (Some("initialize"), _) => ("InitializeResult", &message["result"]),

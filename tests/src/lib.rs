@@ -5,6 +5,7 @@ pub mod data;
 pub mod guarded;
 pub mod imports;
 pub mod log;
+pub mod long;
 pub mod raise;
 pub mod response;
 pub mod revision;

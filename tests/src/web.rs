@@ -155,6 +155,7 @@ impl Web {
         for (header, value) in [
             ("mcp-method", &message["method"]),
             ("mcp-name", &message["params"]["name"]),
+            ("mcp-name", &message["params"]["taskId"]),
         ] {
             if let (Era::Modern, Some(value)) = (self.era, value.as_str()) {
                 request = request.header(header, value);
@@ -186,6 +187,16 @@ impl Web {
         let note =
             json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params });
         assert_eq!(self.post(&note).await.status(), 202);
+    }
+
+    /// Opens the stream on which an older client gets notifications.
+    pub async fn notifications(&self) -> Exchange {
+        Exchange {
+            response: self.bare(Method::GET).send().await.unwrap(),
+            era: self.era,
+            method: None,
+            unread: Vec::new(),
+        }
     }
 
     /// Asks for what followed this event on its stream.

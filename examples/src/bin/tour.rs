@@ -22,6 +22,19 @@ fn split_fare(euros: u32, people: u32) -> u32 {
     euros / people
 }
 
+/// Print the timetable for some months. It hands off after a second, and not the usual 45, to keep the tour short.
+#[mcp_tool(read_only, task, hand_off_after = "1s")]
+async fn print_timetable(
+    #[context] cx: &ToolContext,
+    #[arg(range = 1..=12)] months: u64,
+) -> String {
+    for done in 0..months {
+        cx.progress(done, months, "setting the months in type");
+        tokio::time::sleep(Duration::from_millis(400)).await;
+    }
+    format!("The timetable for {months} months is printed.")
+}
+
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     // `cargo run` builds only this program, so it is its own child.
@@ -32,7 +45,7 @@ async fn main() -> anyhow::Result<()> {
             .init();
         let toolset = flights::toolset()
             .tools(Shop::new(BASKET_LIFETIME).into_tools())
-            .tools(tools![split_fare]);
+            .tools(tools![print_timetable, split_fare]);
         let server = Server::new("flights", env!("CARGO_PKG_VERSION"), toolset.build()?);
         server.serve_stdio().await?;
         return Ok(());
@@ -44,6 +57,7 @@ async fn main() -> anyhow::Result<()> {
     let tour = Tour { client };
     tour.flights().await?;
     tour.baskets().await?;
+    tour.long_call().await?;
     tour.faults().await?;
     tour.client.cancel().await?;
     Ok(())
@@ -112,6 +126,18 @@ impl Tour {
             .structured()
             .context("the result is not structured")?;
         Ok(result["basket"].clone())
+    }
+
+    async fn long_call(&self) -> anyhow::Result<()> {
+        println!(
+            "== A long call is answered in time, and its work goes on until the same call collects the result"
+        );
+        loop {
+            match self.call("print_timetable", json!({ "months": 4 })).await? {
+                Reply::Failure(report) if report.code() == Some("still_running") => {}
+                _ => return Ok(()),
+            }
+        }
     }
 
     async fn faults(&self) -> anyhow::Result<()> {

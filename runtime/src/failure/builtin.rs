@@ -26,6 +26,8 @@ pub(crate) enum GivenBy {
     /// Tools that have a timeout, and are safe to call twice.
     RepeatableToolsWithTimeout,
     OtherToolsWithTimeout,
+    /// Tools that have a timeout, in a toolset with `before` hooks.
+    HookedToolsWithTimeout,
     /// The tools of a toolset that counts its rate limits in Redis.
     RateLimitsInRedis,
     /// Tools whose work may outlive a call.
@@ -52,7 +54,9 @@ impl GivenBy {
             Self::EveryTool | Self::ReadOnlyTools | Self::ToolsThatMayWrite | Self::Relays => {
                 return None;
             }
-            Self::RepeatableToolsWithTimeout | Self::OtherToolsWithTimeout => &TIMED_OUT,
+            Self::RepeatableToolsWithTimeout
+            | Self::OtherToolsWithTimeout
+            | Self::HookedToolsWithTimeout => &TIMED_OUT,
             Self::RateLimitsInRedis => &RATE_STORE_UNAVAILABLE,
             Self::Tasks => &STILL_RUNNING,
             Self::TasksInRedis => &TASK_STORE_UNAVAILABLE,
@@ -176,6 +180,15 @@ builtins! {
             ..call_again(Kind::Timeout, NOT_FINISHED, SUITS_THE_STEP)
         }),
     }
+    TIMED_OUT_IN_A_HOOK {
+        code: "timed_out",
+        given_by: HookedToolsWithTimeout,
+        template: Some(call_again(
+            Kind::Timeout,
+            &[Words("The call could not start within "), LIMIT, NOTHING_DONE],
+            SAME_ARGUMENTS,
+        )),
+    }
     READ_TOO_LARGE {
         code: "output_too_large",
         given_by: ReadOnlyTools,
@@ -236,7 +249,7 @@ builtins! {
             then: Then::CallAgainIfSafe,
             ..call_again(
                 Kind::Upstream,
-                &[Words("The server that ran this work stopped before it had a result")],
+                &[Words("The result of this work is lost: its server stopped, or it was not collected in time")],
                 SUITS_THE_STEP,
             )
         }),

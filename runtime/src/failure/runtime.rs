@@ -152,6 +152,15 @@ impl Failure {
         self
     }
 
+    /// For a failure that came before the function started, when a second call is safe whatever the tool does.
+    pub(crate) fn before_the_function(self) -> Self {
+        self.edit(|actionable| {
+            if actionable.then == Then::CallAgainIfSafe {
+                actionable.then = Then::CallAgain;
+            }
+        })
+    }
+
     /// Replaces the fixes by one that was made at run time.
     pub(crate) fn with_fix(self, fix: String) -> Self {
         self.edit(|actionable| {
@@ -185,6 +194,20 @@ impl Failure {
                 if let Part::Field(field) = part {
                     *part = Part::Link(std::mem::take(&mut field.text).into());
                 }
+            }
+        })
+    }
+
+    /// Treats each of these names as a link wherever a field has it in backticks, so that it is shown only to a caller
+    /// who has that tool.
+    pub(crate) fn with_links_to(self, tools: &[String]) -> Self {
+        self.edit(|actionable| {
+            let fixes = actionable.fixes.iter_mut().map(|fix| &mut fix.parts);
+            for parts in fixes.chain([&mut actionable.message]) {
+                *parts = std::mem::take(parts)
+                    .into_iter()
+                    .flat_map(|part| part.split_at_links(tools))
+                    .collect();
             }
         })
     }

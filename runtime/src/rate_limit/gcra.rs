@@ -43,6 +43,12 @@ impl Quota {
         })
     }
 
+    /// A `refilled_at` from a stricter limit may be further ahead than this one ever puts it. It then counts as no
+    /// calls left, so that loosening a limit takes effect at once.
+    pub(super) fn bounded(&self, refilled_at: Micros, now: Micros) -> Micros {
+        refilled_at.min(now + self.burst)
+    }
+
     /// The caller's new `refilled_at` after one more call, or how long it must wait to make one.
     pub(super) fn spend(&self, refilled_at: Micros, now: Micros) -> Result<Micros, Duration> {
         let refilled_at = refilled_at.max(now) + self.interval;

@@ -42,6 +42,7 @@ impl MemoryState {
         let mut callers = self.callers.lock().unwrap_or_else(PoisonError::into_inner);
         let now = micros(self.started.elapsed());
         if let Some(refilled_at) = callers.get_mut(&caller) {
+            *refilled_at = quota.bounded(*refilled_at, now);
             *refilled_at = quota.spend(*refilled_at, now)?;
             return Ok(());
         }

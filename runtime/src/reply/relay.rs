@@ -4,6 +4,7 @@ use super::Reply;
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::spec::FailureList;
 use crate::failure::{Raised, Report};
+use crate::grammar::is_tool_name;
 use crate::output::{Body, Finish, Outcome};
 use crate::{Failure, Output};
 
@@ -33,7 +34,8 @@ impl Finish for Reply {
     }
 }
 
-/// Keeps every fact that the other server gave. The closing step is written anew, since it names the tool.
+/// Keeps the facts that the other server gave. Its problems become detail, and the closing step is written anew, since
+/// it names the tool.
 fn failure_of(report: &Report) -> Failure {
     let mut failure = match report.message() {
         Some(message) => {
@@ -63,7 +65,10 @@ fn failure_of(report: &Report) -> Failure {
     if let Some(wait) = report.retry_after() {
         failure = failure.retry_after(wait);
     }
-    failure
+    // A link is shown as it is, so it must be no more than a name.
+    let mut tools = report.tools().to_vec();
+    tools.retain(|tool| is_tool_name(tool));
+    failure.with_links_to(&tools)
 }
 
 /// Detail is about to be quoted again.

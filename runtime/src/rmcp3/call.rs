@@ -68,7 +68,7 @@ impl Mount {
     {
         let unparsed = take_extension(&mut context);
         let caller = self.identify(&context).map_err(wire::error)?;
-        let version = context.protocol_version();
+        let version = revision::of_request(&context);
         let delivery = self.delivery(&mut request, &context, version.as_ref());
         let progress = context.meta.get_progress_token();
         let attachments = Attachments {

@@ -6,22 +6,28 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rmcp::model::{RequestId, SubscriptionFilter};
 use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer};
+use tokio::task;
 
-use super::listing::Fingerprint;
+use super::listing::{Fingerprint, Listings};
 use super::{Context, Mount, wire};
 use crate::Caller;
 
 /// rmcp tells nobody when a session ends, so its watcher looks this often.
 const SESSION_CHECK: Duration = Duration::from_secs(30);
 
-/// The older clients that are being watched for.
 #[derive(Default)]
-pub(super) struct Sessions(Mutex<HashMap<SessionKey, Subscriber>>);
+pub(super) struct Subscribers {
+    /// The older clients that are being watched for.
+    sessions: Mutex<HashMap<SessionKey, Subscriber>>,
+    /// rmcp acknowledges a subscription before it calls `listen`, and a change in between must not be missed. So the
+    /// list is noted when the subscription is accepted, under the id of the Tokio task that does both.
+    accepted: Mutex<HashMap<Option<task::Id>, (Instant, Arc<Listings>)>>,
+}
 
 /// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has no id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,21 +46,35 @@ struct Subscriber {
     known: Fingerprint,
 }
 
-impl Sessions {
-    fn lock(&self) -> MutexGuard<'_, HashMap<SessionKey, Subscriber>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl Subscriber {
+    fn knowing(listings: &Listings, caller: Caller) -> Self {
+        let known = listings.fingerprint(&caller);
+        Self { caller, known }
+    }
+}
+
+impl Subscribers {
+    fn sessions(&self) -> MutexGuard<'_, HashMap<SessionKey, Subscriber>> {
+        self.sessions.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn note_acceptance(&self, listings: Arc<Listings>) {
+        let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        // `listen` is never called for a client that has gone.
+        accepted.retain(|_, (since, _)| since.elapsed() < SESSION_CHECK);
+        accepted.insert(task::try_id(), (Instant::now(), listings));
+    }
+
+    fn take_acceptance(&self) -> Option<Arc<Listings>> {
+        let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(accepted.remove(&task::try_id())?.1)
     }
 }
 
 impl Mount {
-    fn subscriber(&self, caller: Caller) -> Subscriber {
-        let known = self.fingerprint(&caller);
-        Subscriber { caller, known }
-    }
-
     /// Whether the subscriber must be told. It is taken to know from now on.
     fn has_changed_for(&self, subscriber: &mut Subscriber) -> bool {
-        let current = self.fingerprint(&subscriber.caller);
+        let current = self.listings().fingerprint(&subscriber.caller);
         std::mem::replace(&mut subscriber.known, current) != current
     }
 
@@ -63,7 +83,7 @@ impl Mount {
         &self,
         requested: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
-        self.sessions.as_ref()?;
+        self.subscribers.as_ref()?.note_acceptance(self.listings());
         let mut accepted = SubscriptionFilter::default();
         accepted.tools_list_changed = requested.tools_list_changed;
         Some(accepted)
@@ -80,7 +100,13 @@ impl Mount {
             .identify(context.request_context())
             .map_err(wire::error)?;
         let mut replacements = self.live.replacements();
-        let mut subscriber = self.subscriber(caller);
+        let accepted = self
+            .subscribers
+            .as_deref()
+            .and_then(Subscribers::take_acceptance);
+        let mut subscriber =
+            Subscriber::knowing(&accepted.unwrap_or_else(|| self.listings()), caller);
+        replacements.mark_changed();
         let notify = async {
             while replacements.changed().await.is_ok() {
                 if self.has_changed_for(&mut subscriber) {
@@ -99,7 +125,8 @@ impl Mount {
 
     /// Tells an older client of each change to its list, from now until its session ends.
     pub fn on_initialized(&self, context: &NotificationContext<RoleServer>) {
-        let (Some(sessions), Some(peer_info)) = (&self.sessions, context.peer.peer_info()) else {
+        let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
+        else {
             return;
         };
         // The host's function knows a caller only from a request, so it is given one that came the same way.
@@ -109,26 +136,26 @@ impl Mount {
             return;
         };
         let replacements = self.live.replacements();
-        let subscriber = self.subscriber(caller);
+        let subscriber = Subscriber::knowing(&self.listings(), caller);
         let key = SessionKey::of(&peer_info);
-        match sessions.lock().entry(key) {
+        match subscribers.sessions().entry(key) {
             Entry::Occupied(_) => return,
             Entry::Vacant(place) => place.insert(subscriber),
         };
-        let (mount, sessions) = (self.clone(), Arc::clone(sessions));
+        let (mount, subscribers) = (self.clone(), Arc::clone(subscribers));
         tokio::spawn(async move {
             tokio::select! {
-                () = mount.watch_session(&sessions, key, &request.peer, replacements) => {}
+                () = mount.watch_session(&subscribers, key, &request.peer, replacements) => {}
                 () = mount.host.closing.wait() => {}
             }
-            sessions.lock().remove(&key);
+            subscribers.sessions().remove(&key);
             drop(peer_info);
         });
     }
 
     async fn watch_session(
         &self,
-        sessions: &Sessions,
+        subscribers: &Subscribers,
         key: SessionKey,
         peer: &Peer<RoleServer>,
         mut replacements: tokio::sync::watch::Receiver<crate::Toolset>,
@@ -141,11 +168,11 @@ impl Mount {
                 continue;
             }
             // A copy, since the user's `visible_when` must not run under the lock.
-            let Some(mut subscriber) = sessions.lock().get(&key).cloned() else {
+            let Some(mut subscriber) = subscribers.sessions().get(&key).cloned() else {
                 return;
             };
             if self.has_changed_for(&mut subscriber) {
-                if let Some(own) = sessions.lock().get_mut(&key) {
+                if let Some(own) = subscribers.sessions().get_mut(&key) {
                     own.known = subscriber.known;
                 }
                 let _ = peer.notify_tool_list_changed().await;
@@ -154,12 +181,13 @@ impl Mount {
     }
 
     /// A session's token may have gained or lost scopes since it began.
-    pub(super) fn note_listing(&self, context: &Context, caller: &Caller) {
-        let (Some(sessions), Some(peer_info)) = (&self.sessions, context.peer.peer_info()) else {
+    pub(super) fn note_listing(&self, context: &Context, caller: &Caller, listings: &Listings) {
+        let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
+        else {
             return;
         };
-        let subscriber = self.subscriber(caller.clone());
-        if let Some(own) = sessions.lock().get_mut(&SessionKey::of(&peer_info)) {
+        let subscriber = Subscriber::knowing(listings, caller.clone());
+        if let Some(own) = subscribers.sessions().get_mut(&SessionKey::of(&peer_info)) {
             *own = subscriber;
         }
     }

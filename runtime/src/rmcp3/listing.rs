@@ -17,7 +17,7 @@ use crate::{Caller, Toolset};
 #[derive(Default)]
 pub(super) struct ListingCache(Mutex<Option<Arc<Listings>>>);
 
-struct Listings {
+pub(super) struct Listings {
     toolset: Toolset,
     by_name: HashMap<String, Listing>,
 }
@@ -47,6 +47,14 @@ impl Listings {
         Self { toolset, by_name }
     }
 
+    pub(super) fn fingerprint(&self, caller: &Caller) -> Fingerprint {
+        let mut hasher = DefaultHasher::new();
+        for listing in self.for_caller(caller) {
+            listing.hash.hash(&mut hasher);
+        }
+        Fingerprint(hasher.finish())
+    }
+
     fn for_caller(&self, caller: &Caller) -> impl Iterator<Item = &Listing> {
         self.toolset
             .list(caller)
@@ -55,25 +63,24 @@ impl Listings {
 }
 
 impl Mount {
-    fn listings(&self) -> Arc<Listings> {
+    pub(super) fn listings(&self) -> Arc<Listings> {
         let mut cached = self
             .listings
             .0
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let toolset = self.toolset();
-        match &*cached {
-            Some(listings) if listings.toolset.is(&toolset) => Arc::clone(listings),
-            _ => Arc::clone(cached.insert(Arc::new(Listings::of(toolset)))),
+        if let Some(listings) = &*cached
+            && listings.toolset.is(&toolset)
+        {
+            return Arc::clone(listings);
         }
-    }
-
-    pub(super) fn fingerprint(&self, caller: &Caller) -> Fingerprint {
-        let mut hasher = DefaultHasher::new();
-        for listing in self.listings().for_caller(caller) {
-            listing.hash.hash(&mut hasher);
-        }
-        Fingerprint(hasher.finish())
+        let listings = Arc::new(Listings::of(toolset));
+        let earlier = cached.replace(Arc::clone(&listings));
+        // Dropping the earlier toolset runs the user's code, which must not find this locked.
+        drop(cached);
+        drop(earlier);
+        listings
     }
 
     /// The tools that the caller may use. The list is marked private if it depends on the caller, or if the caller
@@ -83,8 +90,8 @@ impl Mount {
             return ListToolsResult::with_all_items(Vec::new())
                 .with_cache_scope(CacheScope::Private);
         };
-        self.note_listing(context, &caller);
         let listings = self.listings();
+        self.note_listing(context, &caller, &listings);
         let tools = listings
             .for_caller(&caller)
             .map(|listing| listing.tool.clone());

@@ -52,7 +52,7 @@ use rmcp::service::RequestContext;
 
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::call::Shortcut;
-use self::changes::Sessions;
+use self::changes::Subscribers;
 use self::client::Sealer;
 #[cfg(feature = "http")]
 pub(crate) use self::client::random_key;
@@ -81,7 +81,7 @@ type Identify = dyn Fn(&Context) -> Caller + Send + Sync;
 pub struct Mount {
     live: LiveToolset,
     /// Present if the toolset can be replaced.
-    sessions: Option<Arc<Sessions>>,
+    subscribers: Option<Arc<Subscribers>>,
     listings: Arc<ListingCache>,
     identify: Arc<Identify>,
     sealer: Arc<Sealer>,
@@ -92,7 +92,7 @@ impl Mount {
     /// Mounts the toolset. The caller is the [`Caller`] among the request's extensions, or else anonymous.
     pub fn new(toolset: Toolset) -> Self {
         Self {
-            sessions: None,
+            subscribers: None,
             ..Self::live(LiveToolset::new(toolset))
         }
     }
@@ -102,7 +102,7 @@ impl Mount {
         let threads = Threads::own(live.current().limits().serving.threads);
         Self {
             live,
-            sessions: Some(Arc::default()),
+            subscribers: Some(Arc::default()),
             listings: Arc::default(),
             identify: Arc::new(identify::caller_in_extensions),
             sealer: Arc::default(),
@@ -144,9 +144,10 @@ impl Mount {
     }
 
     /// The host's own capabilities, with those of the toolset added: tools, changes to their list, and tasks.
+    /// Only a client of 2026-07-28 is ever given a task.
     pub fn capabilities(&self, mut capabilities: ServerCapabilities) -> ServerCapabilities {
         let tools = capabilities.tools.get_or_insert_default();
-        let is_live = self.sessions.is_some();
+        let is_live = self.subscribers.is_some();
         if is_live {
             tools.list_changed = Some(true);
         }

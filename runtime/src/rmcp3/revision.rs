@@ -18,6 +18,20 @@ use serde_json::Value;
 use crate::context::elicitation::FormSupport;
 use crate::output::NOTE_KEY;
 
+/// rmcp's own method copies and parses the text, which the usual revision can be spared.
+pub(super) fn of_request(context: &super::Context) -> Option<ProtocolVersion> {
+    const USUAL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+    match context
+        .meta
+        .0
+        .0
+        .get("io.modelcontextprotocol/protocolVersion")
+    {
+        Some(Value::String(named)) if named == USUAL.as_str() => Some(USUAL),
+        _ => context.protocol_version(),
+    }
+}
+
 pub(super) fn form_support(revision: &ProtocolVersion) -> FormSupport {
     if *revision < ProtocolVersion::V_2025_06_18 {
         FormSupport::None

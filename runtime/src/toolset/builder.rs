@@ -118,7 +118,7 @@ impl ToolsetBuilder {
     /// Runs a hook for each call whose arguments have passed, before its function. Hooks run in the order given.
     ///
     /// The hook's error ends the call like any failure, and a panic is a server fault. Its time counts towards the
-    /// tool's timeout.
+    /// tool's timeout. It also runs for a call that [joins](Call::is_joining) earlier work.
     ///
     /// ```
     /// use toolfix::Call;

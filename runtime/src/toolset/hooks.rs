@@ -28,12 +28,21 @@ pub(super) struct Hooks {
 pub struct Call {
     tool: Arc<BuiltTool>,
     invocation: Invocation,
+    purpose: Purpose,
     inserted: Arc<Mutex<Vec<InsertedValue>>>,
 }
 
+/// What a call will do, if the hooks let it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Run,
+    Join,
+}
+
 impl Call {
-    pub(super) fn new(tool: &Arc<BuiltTool>, invocation: &Invocation) -> Self {
+    pub(super) fn new(tool: &Arc<BuiltTool>, invocation: &Invocation, purpose: Purpose) -> Self {
         Self {
+            purpose,
             tool: Arc::clone(tool),
             invocation: invocation.clone(),
             inserted: Arc::default(),
@@ -58,6 +67,12 @@ impl Call {
     /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user through it.
     pub fn context(&self) -> &ToolContext {
         &self.invocation.context
+    }
+
+    /// Whether the call only waits for the work of an earlier one, which a [`task`](crate::Tool::task) allows. The
+    /// function will not run again, and the work still has the values that were inserted for it, such as a lock.
+    pub fn is_joining(&self) -> bool {
+        self.purpose == Purpose::Join
     }
 
     /// Hands a value to the later hooks and to the tool, which read it with [`ToolContext::extension`].

@@ -172,6 +172,7 @@ impl Toolset {
             GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
             GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
             GivenBy::RateLimitsInRedis => !matches!(self.0.rate_store, RateStore::Memory),
+            GivenBy::HookedToolsWithTimeout => has_timeout && !self.0.hooks.before.is_empty(),
             GivenBy::Tasks => tool.task.is_some(),
             GivenBy::TasksInRedis => {
                 tool.task.is_some() && !matches!(self.0.rate_store, RateStore::Memory)

@@ -13,7 +13,7 @@ use super::ToolStats;
 use crate::arguments::Repair;
 use crate::failure::ProblemLabel;
 use crate::rate_limit::MemoryState;
-use crate::work::Registry;
+use crate::work::{ArgumentBudget, Registry};
 
 /// A code made at run time may come from anywhere, so only this many are told apart.
 const MOST_CODES: usize = 256;
@@ -25,6 +25,7 @@ const MOST_PATHS: usize = 256;
 pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
     pub(super) work: Arc<Registry>,
+    pub(super) held_arguments: ArgumentBudget,
     unknown_tool_calls: AtomicU64,
 }
 

@@ -133,21 +133,16 @@ impl Work {
         }
     }
 
-    fn show_questions(&self) {
-        self.update(|state| state.questions = self.mailbox.open_requests());
+    pub(super) fn show_questions(&self) {
+        let open = || self.mailbox.open_requests();
+        if self.state.borrow().questions != open() {
+            self.update(|state| state.questions = open());
+        }
     }
 
     pub(super) fn answer(&self, responses: &Map<String, Value>) {
-        let mut has_answered = false;
-        for key in self.mailbox.open_requests().keys() {
-            if let Some(response) = responses.get(key) {
-                self.mailbox.answer(key, response);
-                has_answered = true;
-            }
-        }
-        // At once, so that the next to look is not asked again.
-        if has_answered {
-            self.show_questions();
+        for (key, response) in responses {
+            self.mailbox.answer(key, response);
         }
     }
 

@@ -9,6 +9,7 @@
     allow(dead_code, reason = "only a transport asks after a task")
 )]
 
+mod budget;
 mod local;
 mod memory;
 #[cfg(feature = "redis")]
@@ -20,7 +21,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use tokio::task::JoinSet;
 
+pub(crate) use self::budget::{ArgumentBudget, HeldArguments};
 pub(crate) use self::local::{Claim, Work};
 pub(crate) use self::memory::Registry;
 pub(crate) use self::state::{State, Status};
@@ -110,12 +113,18 @@ impl Store {
         }
     }
 
-    /// Keeps the store up to date while the work runs.
-    pub(crate) async fn follow(&self, #[allow(unused)] work: &Work) -> Infallible {
+    /// Keeps the store up to date, until the set of Tokio tasks that this returns is dropped. The function may hold up its
+    /// own task for longer than a lease lasts.
+    pub(crate) fn follow(&self, #[allow(unused)] work: &Arc<Work>) -> JoinSet<Infallible> {
         match self {
-            Self::Memory(..) => std::future::pending().await,
+            Self::Memory(..) => JoinSet::new(),
             #[cfg(feature = "redis")]
-            Self::Redis(records) => records.follow(work).await,
+            Self::Redis(records) => {
+                let (records, work) = (records.clone(), Arc::clone(work));
+                let mut following = JoinSet::new();
+                following.spawn(async move { records.follow(&work).await });
+                following
+            }
         }
     }
 
@@ -190,7 +199,11 @@ impl Handle {
 
     pub(crate) async fn answer(&self, responses: &Map<String, Value>) -> Result<(), Outage> {
         match self {
-            Self::Local { work, .. } => work.answer(responses),
+            Self::Local { work, .. } => {
+                work.answer(responses);
+                // At once, so that the next to look is not asked again.
+                work.show_questions();
+            }
             #[cfg(feature = "redis")]
             Self::Remote(record) => record.answer(responses).await?,
         }

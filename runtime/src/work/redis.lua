@@ -6,7 +6,7 @@
 --   step      ARGV[4] onwards                  answer
 --   add       head, state, if_lost             1, or 0 if there is no room
 --   save      head, state, if_lost, reply      as `read`, without the reply
---   find      (ARGV[3] is the digest)          the id of work that was handed off, or nil
+--   find      (ARGV[3] is the digest)          the id of the oldest that was handed off, or nil
 --   hand_off                                   nil
 --   read      owner                            status, state, reply, age, cancelled, answers; or nil
 --   answer    owner, then keys and responses   nil
@@ -36,7 +36,7 @@ local function count(index)
   return redis.call('ZCOUNT', index, now, '+inf')
 end
 
--- Whoever first sees that the lease has run out says so for good, so that no two replicas tell different stories.
+-- The reader who first sees that the lease has run out says so for good, so that no two replicas tell different stories.
 local function check_lease()
   if field('status') == 'working' and tonumber(field('lease_until')) < now then
     redis.call('HSET', work, 'status', 'lost')
@@ -85,21 +85,22 @@ if step == 'add' then
   end
   return 1
 elseif step == 'save' then
-  check_lease()
-  -- A record that is missing was lost by Redis, and is written anew.
+  -- A lease that has run out is renewed, as long as no reader has seen it so. A record that is missing was lost by
+  -- Redis, and is written anew.
   local status = field('status')
   if not status or (status == 'working' and not field('released')) then
     write(cjson.decode(ARGV[4]))
   end
   return read('')
 elseif step == 'find' then
+  local oldest, oldest_began = false, math.huge
   for _, found in ipairs(redis.call('ZRANGEBYSCORE', prefix .. ':call:' .. id, now, '+inf')) do
-    local handed_off_at = redis.call('HGET', prefix .. ':work:' .. found, 'handed_off_at')
-    if handed_off_at and tonumber(handed_off_at) <= now then
-      return found
+    local handed_off_at, began = unpack(redis.call('HMGET', prefix .. ':work:' .. found, 'handed_off_at', 'began'))
+    if handed_off_at and tonumber(handed_off_at) <= now and tonumber(began) < oldest_began then
+      oldest, oldest_began = found, tonumber(began)
     end
   end
-  return false
+  return oldest
 elseif step == 'hand_off' then
   if field('status') then
     redis.call('HSET', work, 'handed_off_at', now)

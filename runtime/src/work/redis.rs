@@ -1,7 +1,7 @@
 //! Records of work in Redis, through which any replica answers for it. `redis.lua` has their layout.
 //!
-//! The replica that runs the work holds a *lease* on its record, and renews it each time that it saves. If the lease
-//! runs out, the work counts as lost. Nothing ever starts it again but a new call.
+//! The replica that runs the work holds a *lease* on its record, and renews it each time that it saves. If a reader
+//! finds that the lease has run out, the work is lost. Nothing ever starts it again but a new call.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -170,7 +170,10 @@ impl Records {
 
     /// Says whether there was room.
     pub(super) async fn add(&self, work: &Work) -> Result<bool, Outage> {
-        self.run(&self.writing("add", work, &work.state())).await
+        let mut unconfirmed = Unconfirmed(Some(self.record_of(work)));
+        let had_room = self.run(&self.writing("add", work, &work.state())).await?;
+        unconfirmed.0 = None;
+        Ok(had_room)
     }
 
     async fn save(&self, work: &Work, state: &State) -> Result<Stored, Outage> {
@@ -233,9 +236,9 @@ impl Records {
         };
         let mut is_saved = self.save(work, &state).await.is_ok();
         work.end(status);
-        // Once the lease has run out, the work is lost whatever comes after.
         let since = Instant::now();
-        while !is_saved && !work.released.is_set() && since.elapsed() < self.limits.lease {
+        while !is_saved && !work.released.is_set() && since.elapsed() < self.limits.result_lifetime
+        {
             sleep(self.pause()).await;
             is_saved = self.save(work, &state).await.is_ok();
         }
@@ -254,6 +257,19 @@ impl Records {
 
     pub(super) fn record_of(&self, work: &Work) -> Record {
         self.record(&work.id, work.owner.clone())
+    }
+}
+
+/// Takes back a record that Redis may have written, if its call fails or is dropped before it knows. No work would
+/// stand behind it.
+struct Unconfirmed(Option<Record>);
+
+impl Drop for Unconfirmed {
+    fn drop(&mut self) {
+        if let (Some(record), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current())
+        {
+            runtime.spawn(async move { record.release().await });
+        }
     }
 }
 

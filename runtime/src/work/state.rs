@@ -78,6 +78,9 @@ impl State {
             },
             Status::Cancelled => (TaskStatus::Cancelled, None),
         };
+        if let Some(Reply::ProtocolError(error)) = &reply {
+            status_message = Some(error.message().to_owned());
+        }
         let facts = TaskFacts {
             task_id: id.to_owned(),
             status,

@@ -20,3 +20,4 @@ mod rmcp3;
 mod serve;
 mod testing;
 mod toolset;
+mod work;

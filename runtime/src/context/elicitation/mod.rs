@@ -111,6 +111,9 @@ struct State {
 struct AskedQuestion {
     question: String,
     response: Option<Value>,
+    /// The id of the work that asked, if the question came from a mailbox.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    work: Option<String>,
 }
 
 /// Why the function will not be polled again.
@@ -212,9 +215,14 @@ impl Elicitation {
     }
 
     fn record(&self, key: &str, question: String, response: Option<Value>) {
-        self.state()
-            .asked
-            .insert(key.to_owned(), AskedQuestion { question, response });
+        self.state().asked.insert(
+            key.to_owned(),
+            AskedQuestion {
+                question,
+                response,
+                work: None,
+            },
+        );
     }
 
     pub(crate) fn is_in_rounds(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::CallIdentity;
 use super::ask::{Route, UNSUPPORTED, elicit};
+use super::{AskedQuestion, CallIdentity};
 use crate::{InputRequired, ToolContext};
 
 pub(crate) enum Relayed {
@@ -14,6 +14,15 @@ pub(crate) enum Relayed {
 }
 
 impl ToolContext {
+    /// The id of the work whose questions this round of the call answers.
+    pub(crate) fn answered_work(&self) -> Option<String> {
+        let state = self.elicitation().state();
+        state
+            .asked
+            .values()
+            .find_map(|question| question.work.clone())
+    }
+
     /// `work` is the id of the work that asks, so that an answer holds for no other.
     pub(crate) async fn relay(
         &self,
@@ -44,7 +53,12 @@ impl ToolContext {
                 }
                 if answers.is_empty() {
                     for key in requests.keys() {
-                        elicitation.record(key, work.to_owned(), None);
+                        let question = AskedQuestion {
+                            question: work.to_owned(),
+                            response: None,
+                            work: Some(work.to_owned()),
+                        };
+                        elicitation.state().asked.insert(key.clone(), question);
                     }
                     return Relayed::NextRound(elicitation.end_round(requests, call));
                 }

@@ -13,9 +13,10 @@ use super::credentials::{AuthError, Credentials, Refusal};
 use super::oauth::{OAuth, is_plain};
 use crate::panic::{self, Panic};
 use crate::redact::Redactor;
+use crate::rmcp3::Mount;
 use crate::tool::invoke::Running;
 use crate::toolset::fault_outside_a_tool;
-use crate::{Caller, ProtocolError, Toolset};
+use crate::{Caller, ProtocolError};
 
 type Authenticate =
     dyn Fn(Credentials) -> Running<'static, Result<Caller, AuthError>> + Send + Sync;
@@ -105,11 +106,11 @@ impl Gate {
 
     /// The 403 for a call whose caller needs a better token. A handler cannot choose a status, so this is decided
     /// here. It only adds advice: whatever gets past is still an unknown tool to the dispatch.
-    pub(super) fn step_up(
+    pub(super) async fn step_up(
         &self,
         request: &Parts,
         message: &[u8],
-        toolset: &Toolset,
+        mount: &Mount,
     ) -> Option<Response<Body>> {
         #[derive(Deserialize)]
         struct Call {
@@ -121,7 +122,12 @@ impl Gate {
         }
 
         let call: Call = serde_json::from_slice(message).ok()?;
-        let scopes = toolset.scopes_to_step_up_to(&call.params.name, request.extensions.get()?)?;
+        let (name, caller) = (&call.params.name, request.extensions.get::<Caller>()?);
+        let toolset = mount.toolset();
+        let scopes = toolset.scopes_to_step_up_to(name, caller)?;
+        toolset
+            .note_refused_call(name, caller.clone(), mount.host())
+            .await;
         Some(self.challenge(StatusCode::FORBIDDEN, Some("insufficient_scope"), scopes))
     }
 

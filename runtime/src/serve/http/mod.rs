@@ -109,7 +109,7 @@ impl Server {
     }
 
     /// Serves the metadata from which a client learns how to get a token (RFC 9728), and names it and the scopes in
-    /// each 401.
+    /// each 401. The resource's host is served, besides the [`allowed_hosts`](Self::allowed_hosts).
     ///
     /// Every other request then needs a caller, from [`try_authenticate`](Self::try_authenticate) or from middleware.
     /// If a URL or a scope is malformed, `serve_http` fails, and [`into_service`](Self::into_service) logs why and
@@ -149,13 +149,16 @@ impl Server {
     /// The server as a tower `Service`, to nest in axum at a path of your choice.
     pub fn into_service(self) -> HttpService {
         let Settings {
-            config,
+            mut config,
             mut gate,
             limits,
         } = self.http;
         if let Some(Err(mistake)) = gate.oauth.as_ref().map(OAuth::check) {
             gate.fault = Some(fault_outside_a_tool("bad_oauth", &mistake.to_string()));
         }
+        config
+            .allowed_hosts
+            .extend(gate.oauth.as_ref().and_then(OAuth::host));
         let mount = self.handler.mount.clone();
         let receiver = Receiver::new(self.handler.limits(), limits.timeouts.body);
         let handler = Arc::new(self.handler);
@@ -180,6 +183,20 @@ impl Server {
         let signalled = signals::shutdown()?;
         self.serve_http_until(TcpListener::bind(address).await?, signalled)
             .await
+    }
+
+    /// As [`serve_http`](Self::serve_http), on your own listener, such as one whose port the system has chosen.
+    ///
+    /// # Errors
+    ///
+    /// If the listener fails, or the [`oauth`](Self::oauth) settings are malformed.
+    pub fn serve_http_on(
+        self,
+        listener: TcpListener,
+    ) -> impl Future<Output = io::Result<()>> + use<> {
+        // Signals are caught from now, so that the caller can announce the address before it awaits this.
+        let signalled = signals::shutdown();
+        async move { self.serve_http_until(listener, signalled?).await }
     }
 
     /// As [`serve_http`](Self::serve_http), on your own listener and until `shutdown` resolves.

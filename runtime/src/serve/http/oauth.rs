@@ -63,13 +63,17 @@ impl OAuth {
     }
 
     /// Where the metadata is served. In a router of your own, send this path to the
-    /// [`HttpService`](crate::HttpService) too.
+    /// [`HttpService`](crate::HttpService) too, with axum's `route_service`: nesting would take the path off.
     pub fn metadata_path(&self) -> String {
         let resource = self.resource.parse().unwrap_or_else(|_| Uri::default());
         match resource.path() {
             "/" => WELL_KNOWN.to_owned(),
             path => format!("{WELL_KNOWN}{path}"),
         }
+    }
+
+    pub(super) fn host(&self) -> Option<String> {
+        Some(self.resource.parse::<Uri>().ok()?.host()?.to_owned())
     }
 
     pub(super) fn metadata_url(&self) -> String {

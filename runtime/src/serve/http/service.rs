@@ -23,6 +23,7 @@ use crate::Caller;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
+use crate::serve::budget::Room;
 use crate::serve::intake::Kind;
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
@@ -105,15 +106,21 @@ impl Inner {
         let kind = received.heading.kind;
         if kind == Kind::Call
             && self.gate.steps_up()
-            && let Some(refusal) =
-                self.gate
-                    .step_up(&request, received.text(), &self.mount.toolset())
+            && let Some(refusal) = self
+                .gate
+                .step_up(&request, received.text(), &self.mount)
+                .await
         {
             return refusal;
         }
+        let is_subscription =
+            kind != Kind::Call && is_plain_subscription(&request, received.text());
         let inner = Arc::clone(self);
         let responding = Box::pin(async move {
             let body = inner.receiver.wait_for_room(&mut request, received).await;
+            if is_subscription {
+                request.extensions.remove::<Room>();
+            }
             inner.pass_on(request, body).await
         });
         if kind != Kind::Call {
@@ -139,6 +146,14 @@ impl Inner {
         let response = self.protocol.handle(probe).await;
         (response.status() != StatusCode::METHOD_NOT_ALLOWED).then(|| response.map(Body::new))
     }
+}
+
+/// A subscription never ends, so it would keep its room from calls for good. One of the usual size gives it back, and is
+/// bounded by the limit on connections. rmcp refuses a request whose header and body disagree.
+fn is_plain_subscription(request: &Parts, message: &[u8]) -> bool {
+    const USUAL_BYTES: usize = 2048;
+    let method = request.headers.get("mcp-method");
+    message.len() <= USUAL_BYTES && method.is_some_and(|method| method == "subscriptions/listen")
 }
 
 /// [`Inner::respond`], in the form that tower-http wraps.

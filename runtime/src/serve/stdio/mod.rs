@@ -67,6 +67,9 @@ impl Mount {
     /// The handler's own tools then have its guard on stdout too, and its limits on messages. The caller is
     /// [`Caller::local`], unless [`caller`](Self::caller) says otherwise.
     ///
+    /// When this ends, the mount and its clones have shut down, and take no more tasks or subscriptions. To serve HTTP
+    /// as well, make a second mount of the same toolset.
+    ///
     /// # Errors
     ///
     /// As for [`Server::serve_stdio`].

@@ -26,16 +26,20 @@ impl OpenCall {
             Err(panic) => self.last_resort(&panic.into()),
         };
         self.usage.count(counted);
-        // Their `Drop` is the user's code, and the answer stands whatever it does.
-        if let Err(panic) = panic::catch(|| self.invocation.context.drop_inserted()) {
-            telemetry::panic_outside_a_tool(&panic);
-        }
+        self.drop_inserted();
         let hooks = self.report(Some(&reply));
         async move {
             if let Some(hooks) = hooks {
                 hooks.wait().await;
             }
             reply
+        }
+    }
+
+    /// Their `Drop` is the user's code, and the ending stands whatever it does.
+    pub(super) fn drop_inserted(&mut self) {
+        if let Err(panic) = panic::catch(|| self.invocation.context.drop_inserted()) {
+            telemetry::panic_outside_a_tool(&panic);
         }
     }
 
@@ -150,6 +154,7 @@ impl Drop for OpenCall {
             return;
         }
         self.invocation.context.cancel();
+        self.drop_inserted();
         let counted = Counted::Cancelled;
         let log = || {
             self.report(None);

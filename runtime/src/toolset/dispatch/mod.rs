@@ -34,6 +34,7 @@ use self::after::Observer;
 pub(crate) use self::threads::Pool;
 pub(crate) use self::threads::Threads;
 use self::unknown::UnknownTool;
+use super::hooks::Purpose;
 use super::telemetry::Trace;
 use super::{BuiltTool, Host, Registered, ToolUsage, Toolset, telemetry};
 use crate::arguments::Rejection;
@@ -135,12 +136,12 @@ impl Toolset {
             Some(found) if self.may_call(&found.tool.info, incoming.context.caller()) => {
                 Ok(OpenCall::new(self, found, incoming))
             }
-            _ => Err(UnknownTool {
-                toolset: self.clone(),
-                name: incoming.name.to_owned(),
-                observer: Observer::start(self, &incoming.host),
-                context: incoming.context,
-            }),
+            _ => Err(UnknownTool::new(
+                self,
+                incoming.name,
+                incoming.context,
+                &incoming.host,
+            )),
         }
     }
 
@@ -189,7 +190,7 @@ impl OpenCall {
             self.limit_overall().await?;
             self.limit_own().await?;
             let values = self.admit().await?;
-            self.before().await?;
+            self.before(Purpose::Run).await?;
             Ok(self.run(values).await)
         };
         let (Ok(ending) | Err(ending)) =

@@ -16,29 +16,36 @@ use super::threads::{Job, Threads};
 use super::{Ending, OpenCall};
 use crate::arguments::{Values, first_problem};
 use crate::context::elicitation::{CallIdentity, Interruption};
-use crate::failure::Raised;
+use crate::failure::spec::FailureSpec;
+use crate::failure::{Raised, builtin};
 use crate::output::{Body, Finisher, Outcome, Unfit, has_unsafe_integer};
 use crate::text::words;
 use crate::tool::invoke::{Blocking, Function, Invocation, Running};
+use crate::toolset::hooks::Purpose;
 use crate::toolset::{BuiltTool, telemetry};
 use crate::{Call, Output, panic};
 
 impl OpenCall {
     /// Runs the `before` hooks, and gives the function the values that they insert.
-    pub(super) async fn before(&mut self) -> Result<(), Ending> {
+    pub(super) async fn before(&mut self, purpose: Purpose) -> Result<(), Ending> {
         if self.toolset.0.hooks.before.is_empty() {
             return Ok(());
         }
         // Boxed, so that a call with no hooks does not carry this future.
-        Box::pin(self.run_hooks()).await
+        Box::pin(self.run_hooks(purpose)).await
     }
 
-    async fn run_hooks(&mut self) -> Result<(), Ending> {
+    async fn run_hooks(&mut self, purpose: Purpose) -> Result<(), Ending> {
         for hook in &self.toolset.0.hooks.before {
-            let call = Call::new(&self.tool, &self.invocation);
+            let call = Call::new(&self.tool, &self.invocation, purpose);
             let started = Instant::now();
-            let verdict = self.supervise(hook(call.clone())).await?;
-            verdict.map_err(Ending::failure)?;
+            let verdict = self
+                .supervise(hook(call.clone()), &builtin::TIMED_OUT_IN_A_HOOK)
+                .await?;
+            if let Err(mut raised) = verdict {
+                raised.failure = raised.failure.before_the_function();
+                return Err(Ending::failure(raised));
+            }
             self.invocation.context.insert(call.take_inserted());
             if let Some(time_left) = &mut self.time_left {
                 *time_left = time_left.saturating_sub(started.elapsed());
@@ -57,7 +64,7 @@ impl OpenCall {
                 values,
             ),
         };
-        match self.supervise(running).await {
+        match self.supervise(running, self.tool.timed_out()).await {
             Ok(Ok(output)) => self.to_result(output),
             Ok(Err(raised)) => Ending::failure(raised),
             Err(ending) => ending,
@@ -65,7 +72,11 @@ impl OpenCall {
     }
 
     /// Runs the user's code until it returns, times out, or stops to ask the user.
-    async fn supervise<T>(&self, mut running: Running<'_, T>) -> Result<T, Ending> {
+    async fn supervise<T>(
+        &self,
+        mut running: Running<'_, T>,
+        timed_out: &'static FailureSpec,
+    ) -> Result<T, Ending> {
         let context = &self.invocation.context;
         let until_stopped = poll_fn(|cx| match running.as_mut().poll(cx) {
             Poll::Ready(outcome) => Poll::Ready(Ok(outcome)),
@@ -79,7 +90,7 @@ impl OpenCall {
                     drop(running);
                     context.cancel();
                     let limit = words::duration(self.tool.timeout.unwrap_or_default());
-                    return Err(Ending::failure(self.tool.timed_out().fill_with(limit)));
+                    return Err(Ending::failure(timed_out.fill_with(limit)));
                 }
             },
         };

@@ -1,33 +1,61 @@
 //! The answer when the stage `find` finds nothing.
 
-use super::after::{self, Observer};
+use super::after::{self, Observer, RunningHooks};
 use crate::reply::shown_name;
 use crate::text::near::closest;
+use crate::toolset::Host;
 use crate::toolset::telemetry::{self, Trace};
-use crate::{ProtocolError, Reply, ToolContext, ToolInfo, Toolset};
+use crate::{ProtocolError, Reply, ToolContext, ToolInfo, Toolset, panic};
 
 /// A call to a tool that this caller does not have.
 pub(super) struct UnknownTool {
-    pub(super) toolset: Toolset,
-    pub(super) name: String,
-    pub(super) context: ToolContext,
-    pub(super) observer: Option<Box<Observer>>,
+    toolset: Toolset,
+    name: String,
+    context: ToolContext,
+    observer: Option<Box<Observer>>,
+}
+
+impl Toolset {
+    /// Counts, logs and reports a call that was turned away for its scopes before it reached the dispatch.
+    #[cfg(feature = "http")]
+    pub(crate) async fn note_refused_call(
+        &self,
+        name: &str,
+        mut caller: crate::Caller,
+        host: &Host,
+    ) {
+        // Or the near miss would be the very tool.
+        caller.may_step_up = false;
+        let context = self.context(caller, crate::context::Attachments::default());
+        let mut call = UnknownTool::new(self, name, context, host);
+        if let Err(panic) = panic::catch_async(std::pin::pin!(call.answer())).await {
+            telemetry::panic_outside_a_tool(&panic);
+        }
+    }
 }
 
 impl UnknownTool {
+    pub(super) fn new(toolset: &Toolset, name: &str, context: ToolContext, host: &Host) -> Self {
+        Self {
+            toolset: toolset.clone(),
+            name: name.to_owned(),
+            context,
+            observer: Observer::start(toolset, host),
+        }
+    }
+
     pub(super) async fn answer(&mut self) -> Reply {
         let reply = Reply::ProtocolError(self.error().await);
-        if let Some(observer) = self.observer.take() {
-            let name = shown_name(&self.name);
-            let hooks = observer.report(
-                &name,
-                self.context.caller(),
-                after::no_arguments(),
-                Some(&reply),
-            );
+        if let Some(hooks) = self.report(Some(&reply)) {
             hooks.wait().await;
         }
         reply
+    }
+
+    fn report(&mut self, reply: Option<&Reply>) -> Option<RunningHooks> {
+        let observer = self.observer.take()?;
+        let name = shown_name(&self.name);
+        Some(observer.report(&name, self.context.caller(), after::no_arguments(), reply))
     }
 
     /// The call counts against the toolset's rate limit. If the limit does not let it through, the
@@ -49,5 +77,14 @@ impl UnknownTool {
         let error = ProtocolError::unknown_tool(name, near_miss);
         telemetry::unknown_tool(caller, &trace, &error);
         error
+    }
+}
+
+/// A caller must not stay out of the journal by cancelling at once.
+impl Drop for UnknownTool {
+    fn drop(&mut self) {
+        if let Err(panic) = panic::catch(|| self.report(None)) {
+            telemetry::panic_outside_a_tool(&panic);
+        }
     }
 }

@@ -6,6 +6,7 @@
 
 mod library;
 mod plain;
+mod tasks;
 mod tools;
 
 use std::sync::Arc;
@@ -14,12 +15,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use axum::routing::get;
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::*;
-use rmcp::service::RequestContext;
+use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{RoleServer, ServerHandler};
 use serde_json::Value;
 use toolfix::rmcp3::Mount;
+use toolfix::{LiveToolset, Toolset};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -39,7 +41,8 @@ impl ServerHandler for Fixture {
             .enable_tools()
             .enable_prompts()
             .enable_completions();
-        ServerConfig::new(capabilities.enable_logging().enable_resources().build())
+        let own = capabilities.enable_logging().enable_resources().build();
+        ServerConfig::new(self.mount.capabilities(own))
     }
 
     async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
@@ -62,6 +65,33 @@ impl ServerHandler for Fixture {
         self.mount
             .call_tool_beside(&self.plain, self, request, cx)
             .await
+    }
+
+    async fn get_task(
+        &self,
+        request: GetTaskParams,
+        cx: Context,
+    ) -> Result<GetTaskResult, ErrorData> {
+        self.mount.get_task(request, cx).await
+    }
+
+    async fn update_task(&self, request: UpdateTaskParams, cx: Context) -> Result<(), ErrorData> {
+        self.mount.update_task(request, cx).await
+    }
+
+    async fn cancel_task(&self, request: CancelTaskParams, cx: Context) -> Result<(), ErrorData> {
+        self.mount.cancel_task(request, cx).await
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        self.mount.accepted_subscription_filter(requested)
+    }
+
+    async fn listen(&self, cx: SubscriptionContext) -> Result<(), ErrorData> {
+        self.mount.listen(cx).await
     }
 
     async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
@@ -101,8 +131,9 @@ impl ServerHandler for Fixture {
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let toolset = tools::toolset()?;
-    let mount = Mount::new(toolset.clone());
+    let live = LiveToolset::new(Toolset::builder().build()?);
+    live.replace(tools::toolset(&live, 1)?);
+    let mount = Mount::live(live.clone());
     let fixture = move || {
         Ok(Fixture {
             plain: Fixture::tool_router(),
@@ -114,9 +145,10 @@ async fn main() -> anyhow::Result<()> {
     let mounted =
         StreamableHttpService::new(fixture, sessions, StreamableHttpServerConfig::default());
     let alone =
-        toolfix::Server::new("alone", env!("CARGO_PKG_VERSION"), toolset.clone()).into_service();
+        toolfix::Server::live("alone", env!("CARGO_PKG_VERSION"), live.clone()).into_service();
     let calls = move || {
-        let calls: Value = toolset
+        let calls: Value = live
+            .current()
             .stats()
             .tools()
             .iter()

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix::{BuildError, Unanswered};
+use toolfix::{BuildError, LiveToolset, Unanswered};
+
+use crate::tasks;
 
 /// One black pixel.
 pub const PNG: &[u8] =
@@ -250,7 +252,14 @@ fn contact_schema() -> Value {
     })
 }
 
-pub fn toolset() -> Result<Toolset, BuildError> {
+/// Each generation has a list of its own, and a tool that replaces it by the next.
+pub fn toolset(live: &LiveToolset, generation: u32) -> Result<Toolset, BuildError> {
+    let live = live.clone();
+    let change = move |_, _| {
+        let replaced = toolset(&live, generation + 1).map(|next| live.replace(next));
+        std::future::ready(replaced.map_err(Failure::fault))
+    };
+    let description = format!("End generation {generation} of the list.");
     let confirming = |name| {
         tools![test_input_required_result_request_state]
             .remove(0)
@@ -258,6 +267,14 @@ pub fn toolset() -> Result<Toolset, BuildError> {
     };
     let echo = async |contact: Value, _: ToolContext| contact;
     Toolset::builder()
+        .before(tasks::ask_name_first)
+        .tools(tasks::tools())
+        .tool(Tool::dynamic(
+            "test_trigger_tool_change",
+            description,
+            json!({}),
+            change,
+        )?)
         .tools(tools![
             test_simple_text,
             test_image_content,

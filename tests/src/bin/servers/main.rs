@@ -5,11 +5,13 @@
 //! | `asking [ADDRESS]` | tools that ask the user, on stdio, or over HTTP at the address |
 //! | `flights` | the flights example on stdio |
 //! | `flights-catalog PATH` | `assert_catalog` on that example, since a test cannot set its own environment |
+//! | `long [mounted] [http] [REDIS_URL]` | tools with long work, in a live toolset. Over HTTP it prints its URL. |
 //! | `outputs` | tools whose schemas and results are hard on clients, on stdio |
 //! | `patterns` | no server: says how each pattern on stdin is advertised and enforced |
 //! | `plain` | a server written with rmcp's own macros |
 //! | `scripted [JSON]` | a server that behaves as its script says |
 
+mod long;
 mod outputs;
 mod patterns;
 mod plain;
@@ -30,6 +32,7 @@ fn main() -> anyhow::Result<()> {
             assert_catalog(&flights::toolset().build()?, path);
             Ok(())
         }
+        ("long", _) => long::serve(std::env::args().skip(2).collect()),
         ("outputs", None) => outputs::serve(),
         ("patterns", None) => patterns::report(),
         ("plain", None) => plain::serve(),

@@ -40,9 +40,13 @@ fn fetch() -> Result<(), toolfix::Upstream> {
     Ok(())
 }
 
+/// Takes long.
+#[mcp_tool(task, check_with = read)]
+fn export() {}
+
 #[test]
 fn the_librarys_failures() {
-    let toolset = toolset(tools![read, write, fetch]);
+    let toolset = toolset(tools![read, write, fetch, export]);
     assert_catalog(&toolset, "catalogs/library.json");
     // That lets the library's own changes pass, and here they are the very thing to catch.
     let committed = Catalog::from_json(fs::read("catalogs/library.json").unwrap()).unwrap();

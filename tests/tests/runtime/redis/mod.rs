@@ -3,7 +3,7 @@
 mod connection;
 mod local_rate_limits;
 mod refusals;
-mod store;
+pub mod store;
 mod tls;
 mod values;
 

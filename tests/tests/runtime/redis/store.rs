@@ -9,18 +9,18 @@ use toolfix_tests::wire::{Client, Era};
 
 use crate::programs::FIXTURE;
 
-pub(super) fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.local_addr().unwrap().port()
 }
 
-pub(super) struct Store {
-    pub(super) port: u16,
+pub struct Store {
+    pub port: u16,
     server: Option<Child>,
 }
 
 impl Store {
-    pub(super) fn start() -> Self {
+    pub fn start() -> Self {
         let port = free_port();
         let mut store = Self { port, server: None };
         std::fs::create_dir_all(store.folder()).unwrap();
@@ -28,7 +28,7 @@ impl Store {
         store
     }
 
-    pub(super) fn folder(&self) -> String {
+    pub fn folder(&self) -> String {
         format!(
             "{}/redis-{}-{}",
             env!("CARGO_TARGET_TMPDIR"),
@@ -37,7 +37,7 @@ impl Store {
         )
     }
 
-    pub(super) fn resume(&mut self) {
+    pub fn resume(&mut self) {
         let arguments = [
             "--bind",
             "127.0.0.1",
@@ -66,14 +66,14 @@ impl Store {
         panic!("redis-server did not start");
     }
 
-    pub(super) fn stop(&mut self) {
+    pub fn stop(&mut self) {
         if let Some(mut server) = self.server.take() {
             server.kill().unwrap();
             server.wait().unwrap();
         }
     }
 
-    pub(super) fn command(&self, words: &[&str]) -> String {
+    pub fn command(&self, words: &[&str]) -> String {
         let output = Command::new("redis-cli")
             .args(["-h", "127.0.0.1", "-p", &self.port.to_string()])
             .args(words)
@@ -82,16 +82,16 @@ impl Store {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
-    pub(super) fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("redis://127.0.0.1:{}", self.port)
     }
 
-    pub(super) fn configure(&self, name: &str, value: &str) {
+    pub fn configure(&self, name: &str, value: &str) {
         assert_eq!(self.command(&["CONFIG", "SET", name, value]), "OK");
     }
 
     /// A number from `INFO`.
-    pub(super) fn figure(&self, name: &str) -> u64 {
+    pub fn figure(&self, name: &str) -> u64 {
         let info = self.command(&["INFO"]);
         let value = info
             .lines()
@@ -100,28 +100,28 @@ impl Store {
     }
 
     /// How many connections the server takes while `work` runs.
-    pub(super) async fn connections_during(&self, work: impl Future<Output = ()>) -> u64 {
+    pub async fn connections_during(&self, work: impl Future<Output = ()>) -> u64 {
         let before = self.figure("total_connections_received");
         work.await;
         // Asking takes one too.
         self.figure("total_connections_received") - before - 1
     }
 
-    pub(super) fn drop_connections(&self) {
+    pub fn drop_connections(&self) {
         assert_eq!(self.command(&["CLIENT", "KILL", "TYPE", "normal"]), "1");
     }
 
-    pub(super) fn redis(&self) -> Redis {
+    pub fn redis(&self) -> Redis {
         Redis::open(&self.url())
             .unwrap()
             .timeout(Duration::from_secs(20))
     }
 
-    pub(super) fn handles(&self) -> Handles<Vec<u8>> {
+    pub fn handles(&self) -> Handles<Vec<u8>> {
         Handles::new("open").redis(&self.redis(), "lists")
     }
 
-    pub(super) async fn replicas(&self) -> [Client; 2] {
+    pub async fn replicas(&self) -> [Client; 2] {
         [
             Client::start(FIXTURE, &[&self.url()], Era::Modern).await,
             Client::start(FIXTURE, &[&self.url()], Era::Legacy).await,

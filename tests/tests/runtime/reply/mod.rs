@@ -1,5 +1,7 @@
 //! The client's side: sorting any server's answer, and deciding when to ask the user.
 
+mod relay;
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -168,8 +170,12 @@ fn what_is_no_answer_to_a_call_is_invalid() {
             "lacks a code",
         ),
         (
+            json!({ "result": { "resultType": "later", "content": [] } }),
+            r#""later", which is unknown"#,
+        ),
+        (
             json!({ "result": { "resultType": "task", "content": [] } }),
-            r#""task", which is unknown"#,
+            "its task lacks an id",
         ),
         (
             json!({ "result": { "resultType": "input_required" } }),

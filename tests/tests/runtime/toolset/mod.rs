@@ -3,7 +3,11 @@
 mod access;
 mod builder;
 mod dispatch;
+mod hooks;
 mod limits;
+mod live;
 mod log;
+mod request;
+mod scopes;
 mod stats;
 mod telemetry;

@@ -18,12 +18,14 @@ use tokio::time::Instant;
 use tracing::{Instrument, Span};
 
 use self::runner::Runner;
+use self::waiter::Joined;
 use super::after::Observer;
 use super::{Ending, OpenCall, settle};
 use crate::context::elicitation::CallIdentity;
 use crate::failure::builtin;
 use crate::reply::Method;
 use crate::toolset::built_tool::TaskSettings;
+use crate::toolset::hooks::Purpose;
 use crate::work::{CallDigest, Claim, Handle, Store, Work};
 use crate::{ProtocolError, Reply, panic};
 
@@ -55,7 +57,7 @@ impl OpenCall {
         let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
         match begun {
             Err(ending) => self.finish(ending).await,
-            Ok(Begun::Joined(handle)) => self.join(handle, time_left).await,
+            Ok(Begun::Joined(handle)) => self.wait(handle, Joined::Late, time_left).await,
             Ok(Begun::New(work)) if self.invocation.context.accepts_tasks() => {
                 let lifetime = self.toolset.limits().tasks.result_lifetime;
                 Reply::Task(
@@ -65,7 +67,8 @@ impl OpenCall {
             }
             Ok(Begun::New(work)) => {
                 let _stop = StopUnlessHandedOff(Arc::clone(&work));
-                self.wait(store.handle(work), time_left).await
+                self.wait(store.handle(work), Joined::InTime, time_left)
+                    .await
             }
         }
     }
@@ -87,16 +90,21 @@ impl OpenCall {
         }
         let values = self.admit().await?;
         let call = self.digest(store);
-        let owner = self.invocation.context.caller().owner();
-        if let Some(handle) = store
-            .handed_off(&call, owner)
-            .await
-            .map_err(Ending::failure)?
-        {
+        if let Some(handle) = self.work_to_join(store, &call).await? {
+            // A hook may wait for a lock that the work holds, and the client must still be answered in time.
+            let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
+            let Ok(verdict) = tokio::time::timeout(time_left, self.before(Purpose::Join)).await
+            else {
+                return Err(Ending::failure(
+                    builtin::STILL_RUNNING.fill_with("with no news of it"),
+                ));
+            };
+            verdict?;
+            self.drop_inserted();
             return Ok(Begun::Joined(handle));
         }
         self.limit_own().await?;
-        self.before().await?;
+        self.before(Purpose::Run).await?;
 
         let claim = if accepts_tasks {
             Claim::ById
@@ -113,10 +121,35 @@ impl OpenCall {
             if_lost,
         );
         let work = Arc::new(work.map_err(Ending::failure)?);
+        let budget = &self.toolset.0.usage.held_arguments;
+        let Some(held) = budget.hold(
+            &self.invocation.arguments,
+            self.toolset.limits().serving.bytes_in_work,
+        ) else {
+            return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));
+        };
         store.add(&work).await.map_err(Ending::failure)?;
         let runner = Runner::new(Arc::clone(&work), store.clone());
-        runner.spawn(self.split_off(), values);
+        runner.spawn(self.split_off(), values, held);
         Ok(Begun::New(work))
+    }
+
+    /// A round that answers some work's questions joins that work or none. The client sends it by itself, and it must
+    /// not start the work again.
+    async fn work_to_join(
+        &self,
+        store: &Store,
+        call: &CallDigest,
+    ) -> Result<Option<Handle>, Ending> {
+        let context = &self.invocation.context;
+        let owner = context.caller().owner();
+        let Some(id) = context.answered_work() else {
+            return store.handed_off(call, owner).await.map_err(Ending::failure);
+        };
+        match store.find(&id, owner) {
+            Some(handle) => Ok(Some(handle)),
+            None => Err(Ending::failure(builtin::WORK_LOST.fill(&[]))),
+        }
     }
 
     /// Anonymous callers are told apart by their addresses here, since anyone can guess a call's arguments.
@@ -150,7 +183,7 @@ impl OpenCall {
         };
         // The span is the work's, and a `still_running` must not mark that as an error.
         self.trace.span = Span::none();
-        self.invocation.context.drop_inserted();
+        self.drop_inserted();
         self.is_finished = true;
         half
     }

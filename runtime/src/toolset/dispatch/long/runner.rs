@@ -8,7 +8,7 @@ use tracing::Instrument;
 use crate::arguments::Values;
 use crate::panic;
 use crate::toolset::dispatch::{Ending, OpenCall};
-use crate::work::{Status, Store, Work};
+use crate::work::{HeldArguments, Status, Store, Work};
 
 /// Work that has a place in the store.
 pub(super) struct Runner {
@@ -21,7 +21,7 @@ impl Runner {
         Self { work, store }
     }
 
-    pub(super) fn spawn(self, call: OpenCall, values: Values) {
+    pub(super) fn spawn(self, call: OpenCall, values: Values, held: HeldArguments) {
         let host = Arc::clone(&call.host);
         let busy = host.busy();
         tokio::spawn(async move {
@@ -33,13 +33,18 @@ impl Runner {
                 std::future::pending().await
             };
             // The `after` hooks are part of `run`, so the lease is renewed while they take their time.
+            let renewing = store.follow(work);
             let status = tokio::select! {
                 status = self.run(call, values) => status,
                 never = following => match never {},
-                never = store.follow(work) => match never {},
                 never = closing => never,
             };
-            store.end(work, status).await;
+            drop((renewing, held));
+            tokio::select! {
+            biased;
+            () = store.end(work, status) => {}
+            () = host.aborted.wait() => {}
+            }
             drop((busy, host));
             store.keep(work).await;
         });

@@ -14,22 +14,20 @@ use crate::text::words;
 use crate::toolset::dispatch::{Ending, OpenCall};
 use crate::work::{Handle, State, Status};
 
-impl OpenCall {
-    pub(super) async fn join(&mut self, handle: Handle, time_left: Duration) -> Reply {
-        // A result that nobody was waiting for may be stale, and must not pass for a new one.
-        if let Ok(Some(State {
-            status: Status::Ended(reply),
-            age,
-            ..
-        })) = handle.read().await
-        {
-            let reply = self.deliver(&handle, reply).await;
-            return self.with_age(reply, age);
-        }
-        self.wait(handle, time_left).await
-    }
+/// Whether a call has seen its work running. A result that nobody waited for may be stale, and must not pass for new.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Joined {
+    InTime,
+    Late,
+}
 
-    pub(super) async fn wait(&mut self, mut handle: Handle, time_left: Duration) -> Reply {
+impl OpenCall {
+    pub(super) async fn wait(
+        &mut self,
+        mut handle: Handle,
+        mut joined: Joined,
+        time_left: Duration,
+    ) -> Reply {
         let mut hand_off = pin!(tokio::time::sleep(time_left));
         let mut is_due = false;
         loop {
@@ -43,7 +41,11 @@ impl OpenCall {
                 }
             };
             match state.status {
-                Status::Working => {}
+                Status::Working => joined = Joined::InTime,
+                Status::Ended(reply) if joined == Joined::Late => {
+                    let reply = self.deliver(&handle, reply).await;
+                    return self.with_age(reply, state.age);
+                }
                 Status::Ended(reply) => return self.deliver(&handle, reply).await,
                 Status::Lost(_) | Status::Cancelled => return self.lost(&handle).await,
             }
@@ -53,7 +55,7 @@ impl OpenCall {
             }
             if !state.questions.is_empty() {
                 if let Some(ending) = self
-                    .relay(&handle, state.questions, hand_off.as_mut())
+                    .relay(&mut handle, state.questions, hand_off.as_mut())
                     .await
                 {
                     return self.finish(ending).await;
@@ -70,20 +72,16 @@ impl OpenCall {
     /// Takes the work's questions to the user. It gives an ending if the call cannot go on waiting.
     async fn relay(
         &self,
-        handle: &Handle,
+        handle: &mut Handle,
         questions: Map<String, Value>,
         hand_off: Pin<&mut Sleep>,
     ) -> Option<Ending> {
         let context = &self.invocation.context;
-        let mut relaying = pin!(context.relay(handle.id(), questions, self.identity()));
+        let (id, asked) = (handle.id().to_owned(), questions.keys().next()?.clone());
         let relayed = tokio::select! {
             biased;
-            relayed = &mut relaying => relayed,
-            // The form stays open. But if the client gives up on this call now, the work must go on.
-            () = hand_off => {
-                handle.hand_off().await;
-                relaying.await
-            }
+            relayed = context.relay(&id, questions, self.identity()) => relayed,
+            () = watch_while_asking(handle, &asked, hand_off) => return None,
         };
         let ending = match relayed {
             Relayed::NextRound(question) => Ending::Question(Box::new(question)),
@@ -108,7 +106,7 @@ impl OpenCall {
 
     fn with_age(&self, mut reply: Reply, age: Duration) -> Reply {
         let note = format!(
-            "This is the result of work that began {} ago. The same arguments now start new work.",
+            "This is the result of work that began {} ago. Call again if you need a newer one.",
             whole_seconds(age)
         );
         match &mut reply {
@@ -117,6 +115,27 @@ impl OpenCall {
             _ => {}
         }
         reply
+    }
+}
+
+/// Resolves when the question with this key needs no answer any more. The form stays open past the time for the
+/// hand-off. But if the client gives up on the call after that, the work must go on.
+async fn watch_while_asking(handle: &mut Handle, key: &str, mut hand_off: Pin<&mut Sleep>) {
+    let mut is_handed_off = false;
+    loop {
+        if is_handed_off {
+            handle.changed().await;
+        } else if pause(handle, hand_off.as_mut()).await {
+            handle.hand_off().await;
+            is_handed_off = true;
+        }
+        match handle.read().await {
+            Ok(Some(state))
+                if matches!(state.status, Status::Working) && state.questions.contains_key(key) => {
+            }
+            Ok(_) => return,
+            Err(_) => {}
+        }
     }
 }
 

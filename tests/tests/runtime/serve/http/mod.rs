@@ -2,5 +2,6 @@
 
 mod connections;
 mod lifecycle;
+mod oauth;
 mod requests;
 mod sessions;

@@ -1,0 +1,76 @@
+//! What a replacement keeps.
+
+use std::time::Duration;
+
+use serde_json::json;
+use toolfix::LiveToolset;
+use toolfix::prelude::*;
+use toolfix::testing::assert_failure;
+use toolfix_tests::{protocol_error, toolset};
+
+fn saying(word: &'static str) -> Tool {
+    let say = move |_, _| async move {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        word
+    };
+    Tool::dynamic("say", "Say a word.", json!({}), say).unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_in_flight_finishes_on_its_own_toolset() {
+    let live = LiveToolset::new(toolset([saying("old")]));
+    let say = async || {
+        live.current()
+            .call("say", json!({}))
+            .await
+            .for_model()
+            .unwrap()
+    };
+    let (first, second) = tokio::join!(biased; say(), async {
+        live.clone().replace(toolset([saying("new")]));
+        say().await
+    });
+    assert_eq!([first, second], ["old", "new"]);
+    assert_eq!(live.current().stats().tools()["say"].successes(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn limits_and_counters_outlast_even_the_absence_of_their_tool() {
+    let limited = || toolset([saying("word").rate_limit(Rate::per_hour(1))]);
+    let live = LiveToolset::new(limited());
+    live.current().call("say", json!({})).await;
+    live.replace(toolset([]));
+    protocol_error(live.current().call("say", json!({})).await);
+    live.replace(limited());
+    assert_failure(&live.current().call("say", json!({})).await, "rate_limited");
+    let stats = live.current().stats();
+    assert_eq!(
+        (stats.tools()["say"].calls(), stats.unknown_tool_calls()),
+        (2, 1)
+    );
+
+    live.replace(toolset([saying("word").rate_limit(Rate::per_minute(1))]));
+    let refused = toolfix_tests::failure(live.current().call("say", json!({})).await);
+    assert_eq!(refused.retry_after(), Some(Duration::from_secs(60)));
+    tokio::time::sleep(Duration::from_secs(60)).await;
+    assert_eq!(
+        live.current()
+            .call("say", json!({}))
+            .await
+            .for_model()
+            .unwrap(),
+        "word"
+    );
+
+    let overall = || {
+        Toolset::builder()
+            .tool(saying("word"))
+            .rate_limit(Rate::per_hour(1))
+            .build()
+            .unwrap()
+    };
+    let live = LiveToolset::new(overall());
+    live.current().call("say", json!({})).await;
+    live.replace(overall());
+    assert_failure(&live.current().call("say", json!({})).await, "rate_limited");
+}

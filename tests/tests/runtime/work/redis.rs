@@ -1,0 +1,191 @@
+//! Replicas that share their long work through a real `redis-server`.
+
+use serde_json::{Value, json};
+use toolfix::testing::assert_failure;
+use toolfix::{Caller, Limits};
+use toolfix_tests::long::Jobs;
+use toolfix_tests::response::{code_and_text, failure_code, text};
+use toolfix_tests::wire::{Client, Era};
+use toolfix_tests::{assert_has, structured};
+
+use super::{collect, poll_until, sure, with_tasks};
+use crate::programs::SERVERS;
+use crate::redis::store::Store;
+
+async fn replica(store: &Store, capabilities: Value) -> Client {
+    Client::start_with(SERVERS, &["long", &store.url()], Era::Modern, capabilities).await
+}
+
+async fn until(client: &mut Client, status: &str, task: &Value) -> Value {
+    poll_until(status, async || {
+        client
+            .request("tasks/get", json!({ "taskId": task["result"]["taskId"] }))
+            .await
+    })
+    .await
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn any_replica_joins_the_work_and_takes_its_question_to_the_user() {
+    let store = Store::start();
+    let asks = json!({ "elicitation": {} });
+    let (mut one, mut other) = (
+        replica(&store, asks.clone()).await,
+        replica(&store, asks).await,
+    );
+    let label = json!({ "label": "private-label" });
+    assert_eq!(
+        failure_code(&one.call("export", label.clone()).await),
+        "still_running"
+    );
+    assert_eq!(
+        failure_code(&other.call("export", label.clone()).await),
+        "still_running"
+    );
+    for key in store.command(&["KEYS", "toolfix:tasks:1:work:*"]).lines() {
+        assert_eq!(store.command(&["HGET", key, "format"]), "1");
+        assert!(!store.command(&["HGETALL", key]).contains("private-label"));
+    }
+    one.call("release", json!({})).await;
+    let answer = collect(async || other.call("export", label.clone()).await).await;
+    assert_eq!(answer["result"]["structuredContent"]["run"], 1);
+    assert_eq!(
+        other.call("runs", json!({})).await["result"]["structuredContent"]["result"],
+        0
+    );
+    assert_eq!(store.command(&["ZCARD", "toolfix:tasks:1:all"]), "0");
+
+    let asked = collect(async || one.call("purge", json!({})).await).await;
+    let round = json!({ "name": "purge", "requestState": asked["result"]["requestState"], "inputResponses": { "confirm": sure() } });
+    let answer = collect(async || other.request("tools/call", round.clone()).await).await;
+    assert_eq!(text(&answer), "true in run 2");
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn any_replica_answers_for_a_task() {
+    let store = Store::start();
+    let (mut one, mut other) = (
+        replica(&store, with_tasks()).await,
+        replica(&store, with_tasks()).await,
+    );
+    let task = one.call("purge", json!({})).await;
+    until(&mut other, "input_required", &task).await;
+    let update =
+        json!({ "taskId": task["result"]["taskId"], "inputResponses": { "confirm": sure() } });
+    other.request("tasks/update", update).await;
+    assert_eq!(
+        text(&until(&mut other, "completed", &task).await),
+        "true in run 1"
+    );
+
+    let task = one.call("export", json!({ "label": "a" })).await;
+    other
+        .request(
+            "tasks/cancel",
+            json!({ "taskId": task["result"]["taskId"] }),
+        )
+        .await;
+    until(&mut other, "cancelled", &task).await;
+    assert_has(&one.close().await.stderr, "export: cancelled");
+
+    let key = format!(
+        "toolfix:tasks:1:work:{}",
+        task["result"]["taskId"].as_str().unwrap()
+    );
+    store.command(&["HSET", &key, "owner", "id:another"]);
+    for id in [&task["result"]["taskId"], &json!("no\nsuch")] {
+        assert_eq!(
+            other.request("tasks/get", json!({ "taskId": id })).await["error"]["code"],
+            -32602
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn the_work_of_a_replica_that_is_killed_is_lost_and_not_run_again() {
+    let store = Store::start();
+    let (mut doomed, mut other) = (
+        replica(&store, json!({})).await,
+        replica(&store, json!({})).await,
+    );
+    let (mut doomed_too, mut poller) = (
+        replica(&store, with_tasks()).await,
+        replica(&store, with_tasks()).await,
+    );
+    let calls = [
+        ("export", json!({ "label": "a" }), "check_first"),
+        ("nap", json!({ "milliseconds": 600_000 }), "call_again"),
+    ];
+    for (name, arguments, _) in &calls {
+        assert_eq!(
+            failure_code(&doomed.call(name, arguments.clone()).await),
+            "still_running"
+        );
+    }
+    let task = doomed_too.call("export", json!({ "label": "b" })).await;
+    drop((doomed, doomed_too));
+
+    for (name, arguments, then) in calls {
+        let answer = collect(async || other.call(name, arguments.clone()).await).await;
+        assert_eq!(code_and_text(&answer).0, "work_lost");
+        assert_eq!(answer["result"]["_meta"]["toolfix/failure"]["then"], then);
+    }
+    assert_eq!(
+        code_and_text(&until(&mut poller, "completed", &task).await).0,
+        "work_lost"
+    );
+    assert_eq!(
+        other.call("runs", json!({})).await["result"]["structuredContent"]["result"],
+        0
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn replicas_share_the_limits_and_outlive_a_restart_of_the_store() {
+    let mut store = Store::start();
+    let jobs = Jobs::new();
+    let redis = store.redis().local_rate_limits_when_down();
+    let limits = Limits::default().tasks(2).tasks_per_caller(1);
+    let [one, other] = [&jobs, &Jobs::new()].map(|jobs| {
+        jobs.quick_toolset()
+            .limits(limits.clone())
+            .redis(&redis)
+            .build()
+            .unwrap()
+    });
+    let label = |label| json!({ "label": label });
+    assert_failure(&one.call("export", label("a")).await, "still_running");
+    assert_failure(&other.call("export", label("b")).await, "too_many_tasks");
+    assert_failure(
+        &other
+            .call_as(&Caller::new("ann"), "export", label("a"))
+            .await,
+        "still_running",
+    );
+    assert_failure(
+        &one.call_as(&Caller::new("bob"), "export", label("a")).await,
+        "too_many_tasks",
+    );
+
+    store.stop();
+    assert_failure(&one.call("export", label("a")).await, "store_unavailable");
+    // It comes back empty, and the replicas write their records anew.
+    store.resume();
+    toolfix_tests::web::eventually(async {
+        while store.command(&["ZCARD", "toolfix:tasks:1:all"]) != "2" {
+            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+    jobs.release().await;
+    let answer = collect(async || other.call("export", label("a")).await.to_response(1)).await;
+    assert_eq!(
+        structured(toolfix::Reply::from_response(&answer).unwrap())["run"],
+        1
+    );
+    assert_eq!(jobs.runs().await, 1);
+}
