@@ -1,0 +1,130 @@
+//! The issuer's public keys (JWKS), fetched when they are needed.
+//!
+//! An issuer changes its keys from time to time, so a key id that is not known is a reason to fetch them again. But
+//! anyone can make up a key id. So there is at most one fetch in [`FETCH_INTERVAL`], and its outcome stands until the
+//! next. A token whose key is known never waits for a fetch, and still works during a short outage of the issuer.
+
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use jsonwebtoken::DecodingKey;
+use jsonwebtoken::jwk::JwkSet;
+use reqwest::{Client, Url};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Mutex;
+use tokio::time::Instant;
+use toolfix::AuthError;
+
+use crate::http_client;
+
+const FETCH_INTERVAL: Duration = Duration::from_secs(10);
+/// A key that the issuer has withdrawn is trusted for this long at most.
+const KEY_LIFETIME: Duration = Duration::from_secs(15 * 60);
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub(super) struct Keys {
+    client: Client,
+    issuer: String,
+    cache: Arc<RwLock<Option<Cache>>>,
+    /// It is locked during a fetch, so that requests which come together share one.
+    last_fetch: Arc<Mutex<Option<Fetch>>>,
+}
+
+struct Cache {
+    by_id: HashMap<String, DecodingKey>,
+    expires: Instant,
+}
+
+struct Fetch {
+    ended: Instant,
+    outcome: anyhow::Result<()>,
+}
+
+/// The part of OpenID Connect's discovery document that is needed here.
+#[derive(Deserialize)]
+struct Discovery {
+    issuer: String,
+    jwks_uri: String,
+}
+
+impl Keys {
+    pub(super) fn new(issuer: &str) -> anyhow::Result<Self> {
+        let url = Url::parse(issuer).context("the issuer is not a URL")?;
+        Ok(Self {
+            client: http_client::new(&url, TIMEOUT)?,
+            issuer: issuer.to_owned(),
+            cache: Arc::default(),
+            last_fetch: Arc::default(),
+        })
+    }
+
+    /// `None` if the issuer has no such key. If it cannot be asked, the token may well be good, so that is no 401.
+    pub(super) async fn find(&self, id: &str) -> Result<Option<DecodingKey>, AuthError> {
+        if let Some(key) = self.cached(id) {
+            return Ok(Some(key));
+        }
+        // On a task of its own, so that a client who hangs up cannot stop a fetch before it is counted.
+        let refresh = tokio::spawn(self.clone().refresh());
+        refresh.await.map_err(AuthError::unavailable)??;
+        Ok(self.cached(id))
+    }
+
+    fn cached(&self, id: &str) -> Option<DecodingKey> {
+        let cache = self.cache.read().unwrap_or_else(PoisonError::into_inner);
+        match &*cache {
+            Some(cache) if Instant::now() < cache.expires => cache.by_id.get(id).cloned(),
+            _ => None,
+        }
+    }
+
+    async fn refresh(self) -> Result<(), AuthError> {
+        let mut last_fetch = self.last_fetch.lock().await;
+        let fetch = match &*last_fetch {
+            Some(recent) if recent.ended.elapsed() < FETCH_INTERVAL => recent,
+            _ => {
+                let outcome = self.fetch().await;
+                let ended = Instant::now();
+                last_fetch.insert(Fetch { ended, outcome })
+            }
+        };
+        match &fetch.outcome {
+            Ok(()) => Ok(()),
+            Err(error) => Err(AuthError::unavailable(format_args!("{error:#}"))),
+        }
+    }
+
+    async fn fetch(&self) -> anyhow::Result<()> {
+        let base = self.issuer.trim_end_matches('/');
+        let url = format!("{base}/.well-known/openid-configuration");
+        let discovery: Discovery = self.get(&url).await?;
+        ensure!(
+            discovery.issuer == self.issuer,
+            "the issuer calls itself {:?}, not {:?}",
+            discovery.issuer,
+            self.issuer
+        );
+        let published: JwkSet = self.get(&discovery.jwks_uri).await?;
+        let mut by_id = HashMap::new();
+        for jwk in published.keys {
+            // A set may also hold keys of kinds that are of no use here.
+            if let Ok(key) = DecodingKey::from_jwk(&jwk)
+                && let Some(id) = jwk.common.key_id
+            {
+                by_id.insert(id, key);
+            }
+        }
+        let expires = Instant::now() + KEY_LIFETIME;
+        *self.cache.write().unwrap_or_else(PoisonError::into_inner) =
+            Some(Cache { by_id, expires });
+        Ok(())
+    }
+
+    async fn get<T: DeserializeOwned>(&self, url: &str) -> reqwest::Result<T> {
+        let response = self.client.get(url).send().await?;
+        response.error_for_status()?.json().await
+    }
+}
