@@ -1,21 +1,11 @@
 //! Public test data that is not part of the project. `TOOLFIX_TEST_DATA` names its folder.
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
+pub use crate::data_files::{folder, read};
 use crate::wire::Era;
-
-pub fn folder() -> Option<PathBuf> {
-    std::env::var_os("TOOLFIX_TEST_DATA").map(PathBuf::from)
-}
-
-pub fn read(path: &std::path::Path) -> Value {
-    let text =
-        std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    serde_json::from_str(&text).unwrap()
-}
 
 const DEFINITIONS: [&str; 11] = [
     "JSONRPCMessage",

@@ -17,6 +17,7 @@ mod redact;
 mod redis;
 mod reply;
 mod rmcp3;
+mod schema;
 mod serve;
 mod testing;
 mod toolset;

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use toolfix::prelude::*;
-use toolfix_tests::log::Log;
-use toolfix_tests::{assert_has, protocol_error};
 
+use crate::common::{assert_has, protocol_error};
+use crate::log::Log;
 use crate::{problems, showing, shown, unlimited};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -286,7 +286,7 @@ fn build_warns_once_of_each_hazard_by_its_type_and_of_nothing_else() {
     ];
     assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
     for (tool, opening) in expected {
-        let is_it = |event: &toolfix_tests::log::Event| {
+        let is_it = |event: &crate::log::Event| {
             event["tool"] == tool && event["message"].starts_with(opening)
         };
         assert!(warnings.iter().any(is_it), "{tool}: {warnings:#?}");

@@ -11,8 +11,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use toolfix::{Rate, Reply, Report, Toolset, mcp_tool, tools};
-use toolfix_tests::{block_on, echo, structured};
 
+use crate::common::{block_on, echo, structured};
 use crate::generators::{hostile, schema, value};
 use crate::{derived, one_argument};
 

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolfix::prelude::*;
-use toolfix_tests::{echo, structured};
 
+use crate::common::{echo, structured};
 use crate::{lines, one_argument, problems};
 
 #[derive(Serialize, Deserialize, JsonSchema)]

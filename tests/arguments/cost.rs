@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolfix::Limits;
 use toolfix::prelude::*;
-use toolfix_tests::log::Log;
-use toolfix_tests::{assert_has, block_on, echo, failure, is_success, with_watchdog};
 
+use crate::common::{assert_has, block_on, echo, failure, is_success, with_watchdog};
+use crate::log::Log;
 use crate::{one_argument, unlimited};
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -23,6 +23,18 @@ mod strings;
 mod suite;
 mod wording;
 
+// The helpers that these tests share with `toolfix-tests`, which is too slow to build as a dependency.
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "../src/common.rs"]
+mod common;
+#[path = "../src/data_files.rs"]
+mod data;
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "../src/log.rs"]
+mod log;
+#[path = "../src/portability.rs"]
+mod portability;
+
 use serde_json::{Value, json};
 use toolfix::{Reply, Toolset};
 
@@ -38,7 +50,7 @@ fn problems(reply: Reply) -> Vec<Value> {
         assert!(problem.as_object_mut().unwrap().remove("rule").is_some());
         problem
     };
-    toolfix_tests::failure(reply)
+    common::failure(reply)
         .problems()
         .iter()
         .map(without_words)
@@ -47,7 +59,7 @@ fn problems(reply: Reply) -> Vec<Value> {
 
 /// The lines between the first and the last.
 async fn lines(toolset: &Toolset, tool: &str, arguments: Value) -> Vec<String> {
-    let report = toolfix_tests::failure(toolset.call(tool, arguments).await);
+    let report = common::failure(toolset.call(tool, arguments).await);
     report
         .text()
         .lines()
@@ -73,7 +85,7 @@ use showing;
 /// The text of a call that must succeed.
 async fn shown(toolset: &Toolset, tool: &str, arguments: Value) -> String {
     let reply = toolset.call(tool, arguments.clone()).await;
-    assert!(toolfix_tests::is_success(&reply), "{arguments}: {reply:?}");
+    assert!(common::is_success(&reply), "{arguments}: {reply:?}");
     reply.for_model().unwrap().to_string()
 }
 

@@ -6,8 +6,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix_tests::structured;
 
+use crate::common::structured;
 use crate::lines;
 
 /// A type that takes any value, and has the given schema.

@@ -4,101 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix_examples::flights::Cabin;
-use toolfix_tests::structured;
 
+use crate::common::structured;
 use crate::derived;
-
-fn assert_portable(schema: &Value, is_input: bool, is_optional: bool) {
-    assert_ne!(*schema, true);
-    for keyword in [
-        "$schema",
-        "title",
-        "const",
-        "oneOf",
-        "unevaluatedProperties",
-        "x-aliases",
-        "x-expected",
-    ] {
-        assert!(schema.get(keyword).is_none(), "{keyword} in {schema}");
-    }
-    assert!(
-        !schema["type"].is_array() && schema.get("default") != Some(&Value::Null),
-        "{schema}"
-    );
-    assert!(
-        schema["type"] == "string" || schema.get("format").is_none(),
-        "{schema}"
-    );
-    assert!(
-        schema["type"] != "array" || schema["items"].is_object(),
-        "{schema}"
-    );
-    assert!(
-        schema
-            .get("$ref")
-            .is_none_or(|reference| reference == "#/$defs/Tree"),
-        "{schema}"
-    );
-    assert!(
-        !is_input || schema.get("properties").is_none() || schema["additionalProperties"] == false,
-        "{schema}"
-    );
-    let branches = schema["anyOf"].as_array().into_iter().flatten();
-    assert!(
-        !(is_input && is_optional) || branches.clone().all(|branch| branch["type"] != "null"),
-        "{schema}"
-    );
-
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        assert_portable(
-            property,
-            is_input,
-            !schema["required"]
-                .as_array()
-                .is_some_and(|names| names.contains(&json!(name))),
-        );
-    }
-    let definitions = schema["$defs"]
-        .as_object()
-        .into_iter()
-        .flat_map(|definitions| definitions.values());
-    let others = [schema.get("items"), schema.get("additionalProperties")]
-        .into_iter()
-        .flatten();
-    branches
-        .chain(definitions)
-        .chain(others)
-        .for_each(|inner| assert_portable(inner, is_input, false));
-}
+use crate::portability::assert_schemas_are_portable;
 
 #[test]
 fn every_schema_keeps_every_rule() {
-    let toolsets = [
-        derived::toolset(),
-        toolfix_examples::flights::toolset().build().unwrap(),
-        toolfix_examples::basket::toolset().build().unwrap(),
-    ];
-    let caller = Caller::local();
-    for tool in toolsets.iter().flat_map(|toolset| toolset.list(&caller)) {
-        for (schema, is_input) in [
-            (tool.input_schema(), true),
-            (tool.output_schema().unwrap(), false),
-        ] {
-            assert!(
-                schema["type"] == "object"
-                    && schema["properties"].is_object()
-                    && schema.get("anyOf").is_none(),
-                "{schema}"
-            );
-            assert!(
-                jsonschema::draft7::meta::is_valid(schema)
-                    && jsonschema::draft202012::meta::is_valid(schema),
-                "{schema}"
-            );
-            assert_portable(schema, is_input, false);
-        }
-    }
+    assert_schemas_are_portable(&derived::toolset());
 }
 
 #[tokio::test]
@@ -151,6 +64,14 @@ fn enums_are_plain_and_a_root_union_is_told_in_words() {
         words.contains("\n- `radius` and `type` set to \"circle\": A round one.\n"),
         "{words}"
     );
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Cabin {
+    Economy,
+    PremiumEconomy,
+    Business,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -210,5 +131,5 @@ async fn the_text_of_a_bad_booking_is_exact() {
 - `passengers[1].age` is missing; it must be an integer from 0 to 120.
 - `notes` is not an argument of this tool. Did you mean `note`?
 Fix: correct these arguments. Then call `book_flight` again."#;
-    assert_eq!(toolfix_tests::failure(reply).text(), expected);
+    assert_eq!(crate::common::failure(reply).text(), expected);
 }

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 use toolfix::{Problem, ProblemRule};
-use toolfix_tests::log::Log;
-use toolfix_tests::{echo, failure};
 
+use crate::common::{echo, failure};
+use crate::log::Log;
 use crate::one_argument;
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use toolfix::Toolset;
-use toolfix_tests::{assert_has, block_on, echo, is_success, with_watchdog};
 
+use crate::common::{assert_has, block_on, echo, is_success, with_watchdog};
 use crate::{lines, one_argument};
 
 fn matching(pattern: &str) -> Toolset {

@@ -1,8 +1,8 @@
 //! Advice that leads to the right call, at the first try.
 
 use serde_json::{Value, json};
-use toolfix_tests::{echo, failure};
 
+use crate::common::{echo, failure};
 use crate::{lines, one_argument, problems};
 
 fn taking(properties: Value) -> toolfix::Toolset {

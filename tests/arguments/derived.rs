@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix_tests::structured;
 
+use crate::common::structured;
 use crate::{lines, problems};
 
 /// How far along it is.

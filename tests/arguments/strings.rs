@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix_tests::{echo, is_success, structured, toolset};
 
+use crate::common::{echo, is_success, structured, toolset};
 use crate::{lines, one_argument};
 
 #[derive(Deserialize, Serialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord)]

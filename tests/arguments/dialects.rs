@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use toolfix::prelude::*;
-use toolfix_tests::{data, echo, is_success, toolset};
 
+use crate::common::{echo, is_success, toolset};
+use crate::data;
 use crate::{lines, one_argument};
 
 const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";

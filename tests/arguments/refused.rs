@@ -1,7 +1,8 @@
 //! A schema that would not be enforced is refused, by the name of its keyword.
 
 use serde_json::json;
-use toolfix_tests::echo;
+
+use crate::common::echo;
 
 #[test]
 fn each_refusal_names_its_cause() {

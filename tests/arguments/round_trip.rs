@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::{Reply, mcp_tool, tools};
-use toolfix_tests::{assert_has, block_on, structured};
 
+use crate::common::{assert_has, block_on, structured};
 use crate::{showing, shown, unlimited};
 
 macro_rules! derived {
@@ -195,7 +195,7 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
     let ran = Cell::new(0);
     let faults = Cell::new(0);
     // The faults go to the log, and not to the test's output.
-    let _log = toolfix_tests::log::Log::capture();
+    let _log = crate::log::Log::capture();
     let property = |(mut sent, edits): (Value, Vec<Edit>)| {
         for (route, key, new) in edits {
             edit(&mut sent, &route, key, new);

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 use toolfix::Reply;
-use toolfix_tests::{data, echo};
+
+use crate::common::echo;
+use crate::data;
 
 const ASSERTED_FORMATS: [&str; 10] = [
     "date",

@@ -1,8 +1,8 @@
 //! The line for each kind of problem.
 
 use serde_json::json;
-use toolfix_tests::{echo, failure};
 
+use crate::common::{echo, failure};
 use crate::{lines, one_argument};
 
 #[tokio::test]

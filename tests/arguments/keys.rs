@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use toolfix::prelude::*;
-use toolfix_tests::{failure, structured};
 
+use crate::common::{failure, structured};
 use crate::lines;
 
 const MOST: f32 = 0.7;

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 use toolfix::Reply;
-use toolfix_tests::{block_on, echo, failure, structured, with_watchdog};
+
+use crate::common::{block_on, echo, failure, structured, with_watchdog};
 
 fn cases() -> Vec<Value> {
-    serde_json::from_str(include_str!("../../cases/arguments.json")).unwrap()
+    serde_json::from_str(include_str!("cases.json")).unwrap()
 }
 
 #[tokio::test]
