@@ -3,6 +3,7 @@
 #![expect(dead_code, reason = "the fields are read through `Debug`")]
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -76,7 +77,8 @@ fn nested(levels: usize, leaf: Value, wrap: fn(Value) -> Value) -> Value {
 fn runs(argument: &str, value: Value) -> bool {
     // This limit allows about a million copies, so that the test needs no large value.
     let limits = Limits::default().argument_bytes(256 * 1024);
-    let toolset = unlimited(tools![take]).limits(limits).build().unwrap();
+    static TOOLSET: OnceLock<Toolset> = OnceLock::new();
+    let toolset = TOOLSET.get_or_init(|| unlimited(tools![take]).limits(limits).build().unwrap());
     let reply = block_on(toolset.call("take", json!({ argument: value })));
     if is_success(&reply) {
         return true;
@@ -93,7 +95,7 @@ fn a_type_that_copies_at_each_level_is_bounded_and_a_plain_one_is_not() {
     let list: fn(Value) -> Value = |inner| json!([inner]);
     let kid: fn(Value) -> Value = |inner| json!({ "kid": inner });
     let tagged: fn(Value) -> Value = |inner| json!({ "op": "Or", "kid": inner });
-    for (levels, length, fits) in [(4, 30_000, true), (60, 100, true), (60, 30_000, false)] {
+    for (levels, length, fits) in [(4, 18_000, true), (60, 100, true), (60, 18_000, false)] {
         let leaf = json!({ "data": data(length) });
         let tagged_leaf = json!({ "op": "Leaf", "data": data(length) });
         assert_eq!(

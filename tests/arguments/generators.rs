@@ -38,11 +38,25 @@ fn scalar() -> impl Strategy<Value = Value> {
     ]
 }
 
+/// Up to three levels of `wrap` round a leaf. `prop_recursive` would build its strategies again for every case.
+fn nested<S: Strategy<Value = Value> + 'static>(
+    leaf: impl Strategy<Value = Value> + 'static,
+    wrap: impl Fn(BoxedStrategy<Value>) -> S,
+) -> BoxedStrategy<Value> {
+    let leaf = leaf.boxed();
+    let mut strategy = leaf.clone();
+    // How often each level wraps, from the innermost.
+    for percent in [7, 40, 90] {
+        strategy = prop_oneof![100 - percent => leaf.clone(), percent => wrap(strategy)].boxed();
+    }
+    strategy
+}
+
 fn containing(
     scalar: impl Strategy<Value = Value> + 'static,
     key: impl Strategy<Value = String> + Clone + 'static,
 ) -> impl Strategy<Value = Value> {
-    scalar.prop_recursive(3, 16, 3, move |inner| {
+    nested(scalar, move |inner| {
         prop_oneof![
             vec(inner.clone(), 0..4).prop_map(Value::from),
             btree_map(key.clone(), inner, 0..4).prop_map(Value::from_iter)
@@ -128,7 +142,7 @@ fn plain_keywords() -> Vec<BoxedStrategy<(&'static str, Value)>> {
 
 /// A schema for the argument `v`.
 pub fn schema() -> impl Strategy<Value = Value> {
-    combined(plain_keywords()).prop_recursive(3, 12, 3, |inner| {
+    nested(combined(plain_keywords()), |inner| {
         // Only a child may refer to the whole, or the schema would never move into the value.
         let child = prop_oneof![6 => inner.clone(), 1 => any::<bool>().prop_map(Value::from), 1 => Just(json!({ "$ref": "#/properties/v" }))].boxed();
         let properties = btree_map(select(KEYS), child.clone(), 1..3);
@@ -138,13 +152,31 @@ pub fn schema() -> impl Strategy<Value = Value> {
             keyword("properties", properties.clone()),
             keyword("properties", properties),
             keyword("additionalProperties", Just(false)),
-            keyword("patternProperties", child.clone().prop_map(|child| json!({ "^c": child }))),
-            keyword("dependentSchemas", inner.clone().prop_map(|inner| json!({ "a": inner }))),
+            keyword(
+                "patternProperties",
+                child.clone().prop_map(|child| json!({ "^c": child })),
+            ),
+            keyword(
+                "dependentSchemas",
+                inner.clone().prop_map(|inner| json!({ "a": inner })),
+            ),
             keyword("prefixItems", vec(child.clone(), 1..3)),
         ];
-        keywords.extend(["items", "contains", "additionalProperties", "unevaluatedProperties"].map(|name| keyword(name, child.clone())));
-        keywords.extend(["not", "if", "then", "else", "propertyNames"].map(|name| keyword(name, inner.clone())));
-        keywords.extend(["allOf", "anyOf", "oneOf"].map(|name| keyword(name, vec(inner.clone(), 1..3))));
+        keywords.extend(
+            [
+                "items",
+                "contains",
+                "additionalProperties",
+                "unevaluatedProperties",
+            ]
+            .map(|name| keyword(name, child.clone())),
+        );
+        keywords.extend(
+            ["not", "if", "then", "else", "propertyNames"].map(|name| keyword(name, inner.clone())),
+        );
+        keywords.extend(
+            ["allOf", "anyOf", "oneOf"].map(|name| keyword(name, vec(inner.clone(), 1..3))),
+        );
         combined(keywords)
     })
 }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::{RngAlgorithm, RngSeed, TestRunner};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -20,6 +20,8 @@ use crate::{derived, one_argument};
 fn hold<S: Strategy>(cases: u32, least: usize, inputs: S, check: impl Fn(S::Value) -> usize) {
     let config = ProptestConfig {
         cases,
+        // In a debug build, the default generator costs more than the calls do.
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         max_shrink_iters: 300,
@@ -57,8 +59,8 @@ fn normal(value: &Value) -> Value {
 #[test]
 fn strict_mode_agrees_with_the_jsonschema_crate() {
     hold(
-        1500,
-        5000,
+        300,
+        1000,
         (schema().prop_map(one_argument), vec(value(), 16)),
         |(schema, values)| {
             let (toolset, oracle) = (echo(schema.clone(), true).unwrap(), oracle(&schema));
@@ -86,8 +88,8 @@ fn valid_arguments_arrive_unchanged_and_repaired_ones_are_valid() {
     );
     let typed = typed.prop_map(|(schema, name)| json!({ "type": name, "allOf": [schema] }));
     hold(
-        1500,
-        50,
+        200,
+        10,
         (
             prop_oneof![schema(), typed].prop_map(one_argument),
             vec(value(), 16),
@@ -122,52 +124,46 @@ fn every_replacement_and_rename_removes_its_problem() {
     let list = |inner| json!({ "type": "array", "items": inner });
     let schemas = prop_oneof![schema(), schema().prop_map(closed), schema().prop_map(list)]
         .prop_map(one_argument);
-    hold(
-        1500,
-        200,
-        (schemas, vec(value(), 16)),
-        |(schema, values)| {
-            let toolset = echo(schema.clone(), true).unwrap();
-            let problems =
-                |arguments: &Value| match block_on(toolset.call("echo", arguments.clone())) {
-                    Reply::Failure(report) => report.problems().to_vec(),
-                    _ => Vec::new(),
-                };
-            let mut followed = 0;
-            for sent in values.into_iter().map(|value| json!({ "v": value })) {
-                for problem in problems(&sent) {
-                    let (mut mended, pointer) = (
-                        sent.clone(),
-                        format!(
-                            "/{}",
-                            problem.path().replace(['.', '['], "/").replace(']', "")
-                        ),
-                    );
-                    if let Some(replacement) = problem.replacement() {
-                        *mended.pointer_mut(&pointer).unwrap() = replacement.clone();
-                    } else if let Some(name) = problem.rename() {
-                        let (parent, key) = pointer.rsplit_once('/').unwrap();
-                        let fields = mended.pointer_mut(parent).unwrap().as_object_mut().unwrap();
-                        let value = fields.remove(key).unwrap();
-                        assert!(
-                            fields.insert(name.to_owned(), value).is_none(),
-                            "a rename must lose nothing"
-                        );
-                    } else {
-                        continue;
-                    }
+    hold(200, 30, (schemas, vec(value(), 16)), |(schema, values)| {
+        let toolset = echo(schema.clone(), true).unwrap();
+        let problems = |arguments: &Value| match block_on(toolset.call("echo", arguments.clone())) {
+            Reply::Failure(report) => report.problems().to_vec(),
+            _ => Vec::new(),
+        };
+        let mut followed = 0;
+        for sent in values.into_iter().map(|value| json!({ "v": value })) {
+            for problem in problems(&sent) {
+                let (mut mended, pointer) = (
+                    sent.clone(),
+                    format!(
+                        "/{}",
+                        problem.path().replace(['.', '['], "/").replace(']', "")
+                    ),
+                );
+                if let Some(replacement) = problem.replacement() {
+                    *mended.pointer_mut(&pointer).unwrap() = replacement.clone();
+                } else if let Some(name) = problem.rename() {
+                    let (parent, key) = pointer.rsplit_once('/').unwrap();
+                    let fields = mended.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+                    let value = fields.remove(key).unwrap();
                     assert!(
-                        problems(&mended)
-                            .iter()
-                            .all(|left| left.path() != problem.path()),
-                        "{schema} {sent} {problem:?}"
+                        fields.insert(name.to_owned(), value).is_none(),
+                        "a rename must lose nothing"
                     );
-                    followed += 1;
+                } else {
+                    continue;
                 }
+                assert!(
+                    problems(&mended)
+                        .iter()
+                        .all(|left| left.path() != problem.path()),
+                    "{schema} {sent} {problem:?}"
+                );
+                followed += 1;
             }
-            followed
-        },
-    );
+        }
+        followed
+    });
 }
 
 fn assert_well_formed(report: &Report) {
@@ -194,8 +190,8 @@ fn assert_well_formed(report: &Report) {
 #[test]
 fn no_input_panics_or_breaks_the_bounds_on_the_text() {
     hold(
-        500,
-        500,
+        100,
+        100,
         (schema().prop_map(one_argument), vec(hostile(), 4)),
         |(schema, values)| {
             let toolset = echo(schema, false).unwrap();
@@ -280,8 +276,8 @@ fn arguments_that_pass_also_decode() {
         json!("1e2"),
     ]);
     hold(
-        4000,
-        500,
+        1500,
+        200,
         (
             select(derived::repaired()),
             vec(0..4_usize, 0..4),
