@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use toolfix::prelude::*;
 
-use crate::common::{echo, is_success, toolset};
+use crate::common::{assert_has, echo, is_success, toolset};
 use crate::data;
+use crate::log::Log;
 use crate::{lines, one_argument};
 
 const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
@@ -85,6 +86,46 @@ async fn older_spellings_are_read_where_no_draft_is_named() {
         ["`v[0]` is 0; it must be an integer of at least 1."]
     );
     assert_eq!(listed(&toolset)["inputSchema"], schema);
+}
+
+#[test]
+fn build_warns_of_the_rules_that_an_older_draft_ignores() {
+    let warnings = |draft, argument| {
+        let log = Log::capture();
+        echo(in_draft(draft, argument), false).unwrap();
+        let mut events = log.all();
+        events.retain(|event| event["level"] == "WARN");
+        events
+    };
+    let later = json!({ "items": { "prefixItems": [{}], "dependentRequired": { "a": ["b"] } } });
+    let beside = json!({ "$ref": "#/definitions/count", "minimum": 2 });
+    for (draft, argument, ignored) in [
+        (
+            DRAFT_7,
+            later.clone(),
+            "its `dependentRequired` and `prefixItems`:",
+        ),
+        (DRAFT_7, beside, "its `minimum`:"),
+        (DRAFT_4, json!({ "const": 1 }), "its `const`:"),
+    ] {
+        let warnings = warnings(draft, argument);
+        assert_eq!(warnings.len(), 1, "{warnings:?}");
+        assert_eq!(warnings[0]["tool"], "echo");
+        assert_has(&warnings[0]["message"], ignored);
+    }
+    for (draft, argument) in [
+        (DRAFT_2020, later),
+        (
+            DRAFT_7,
+            json!({ "const": 1, "properties": { "prefixItems": {} } }),
+        ),
+        (
+            DRAFT_7,
+            json!({ "$ref": "#/definitions/count", "default": 1, "type": "integer" }),
+        ),
+    ] {
+        assert!(warnings(draft, argument.clone()).is_empty(), "{argument}");
+    }
 }
 
 fn listed(toolset: &Toolset) -> Value {

@@ -4,10 +4,58 @@
 //! one meaning, so the compiler reads them in any draft. Many schemas have them and name no draft.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::Refusal;
 use crate::schema::view::keywords::is_prose;
 use crate::schema::{Keywords, View};
+use crate::text::words::{series, ticked};
+
+/// The keywords of draft-04 that refuse values. `type` is left out: beside a `$ref` it nearly always repeats the
+/// target's, and the root must have it.
+const FIRST_RULES: [&str; 26] = [
+    "additionalItems",
+    "additionalProperties",
+    "allOf",
+    "anyOf",
+    "dependencies",
+    "enum",
+    "exclusiveMaximum",
+    "exclusiveMinimum",
+    "format",
+    "items",
+    "maxItems",
+    "maxLength",
+    "maxProperties",
+    "maximum",
+    "minItems",
+    "minLength",
+    "minProperties",
+    "minimum",
+    "multipleOf",
+    "not",
+    "oneOf",
+    "pattern",
+    "patternProperties",
+    "properties",
+    "required",
+    "uniqueItems",
+];
+
+/// A warning for the author, if the draft that a schema names leaves some of its rules unenforced.
+pub(crate) fn ignored_rules(schema: View<'_>) -> Option<String> {
+    let dialect = Dialect::of(schema).ok()?;
+    let mut ignored = BTreeSet::new();
+    dialect.add_ignored_rules(schema, &mut ignored);
+    if ignored.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "its input schema names an older draft, which ignores later drafts' keywords and every rule beside a \
+         `$ref`, so nothing enforces its {}: remove `$schema` to have it read as draft 2020-12",
+        series(ignored.into_iter().map(ticked), "and")
+    ))
+}
 
 /// From the oldest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -76,6 +124,23 @@ impl Dialect {
             }
         }
         Cow::Owned(kept)
+    }
+
+    fn add_ignored_rules<'a>(self, schema: View<'a>, ignored: &mut BTreeSet<&'a str>) {
+        let Some(keywords) = schema.json().as_object() else {
+            return;
+        };
+        let in_force = self.keywords_in_force(keywords);
+        for keyword in keywords.keys() {
+            let is_rule = FIRST_RULES.contains(&keyword.as_str())
+                || Self::introducing(keyword) > Self::Draft4;
+            if is_rule && !in_force.contains_key(keyword) {
+                ignored.insert(keyword);
+            }
+        }
+        for child in schema.children() {
+            self.add_ignored_rules(child.schema, ignored);
+        }
     }
 
     /// An inner `$id` would change what the references under it mean. The older drafts also use it

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use self::dialect::Dialect;
+pub(crate) use self::dialect::ignored_rules;
 use self::scalars::{count_range, first_paragraph, has_any, members, numeric, read, types};
 use super::node::{Condition, Contains, List, Logic};
 use super::view::keywords::UNSUPPORTED;
