@@ -10,7 +10,7 @@ use toolfix::prelude::*;
 
 use crate::{lines, showing, shown, unlimited};
 
-fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)

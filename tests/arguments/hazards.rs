@@ -315,7 +315,24 @@ struct Batch {
     groups: Vec<OneOrMany>,
 }
 
-showing! { setting: Setting; batch: Batch; }
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum EmptyFirst {
+    All {},
+    One { id: u32 },
+}
+
+#[tokio::test]
+async fn a_key_that_no_variant_has_is_the_callers_mistake_and_no_fault() {
+    let _log = Log::capture();
+    let toolset = unlimited(tools![empty_first]).build().unwrap();
+    let reply = toolset
+        .call("empty_first", json!({ "v": { "other": 1 } }))
+        .await;
+    assert_eq!(problems(reply), [json!({ "path": "v" })]);
+}
+
+showing! { empty_first: EmptyFirst; setting: Setting; batch: Batch; }
 
 #[tokio::test]
 async fn a_required_null_and_a_key_after_an_alias_are_not_dropped() {
@@ -329,8 +346,10 @@ async fn a_required_null_and_a_key_after_an_alias_are_not_dropped() {
 
 #[tokio::test]
 async fn a_long_list_of_a_sound_enum_runs_whatever_is_beside_it() {
-    let toolset = unlimited(tools![batch]).build().unwrap();
-    let value = json!({ "rows": vec![1; 5000], "groups": vec![json!([]); 2000] });
+    // A low limit allows less work, so that the test is quick.
+    let limits = toolfix::Limits::default().argument_bytes(256 * 1024);
+    let toolset = unlimited(tools![batch]).limits(limits).build().unwrap();
+    let value = json!({ "rows": vec![1; 5000], "groups": vec![json!([]); 500] });
     assert_has(
         &shown(&toolset, "batch", json!({ "v": value })).await,
         "Many([])",

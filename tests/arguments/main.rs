@@ -2,6 +2,7 @@
 
 mod advice;
 mod aliases;
+mod beside_map;
 mod cases;
 mod clearing;
 mod cost;
@@ -11,6 +12,7 @@ mod echo;
 mod edges;
 mod generators;
 mod hazards;
+mod json_features;
 mod keys;
 mod look_around;
 mod nullable;
@@ -21,6 +23,8 @@ mod round_trip;
 mod rules;
 mod strings;
 mod suite;
+mod untagged;
+mod variant_aliases;
 mod wording;
 
 // The helpers that these tests share with `toolfix-tests`, which is too slow to build as a dependency.

@@ -1,19 +1,21 @@
 //! Whenever the function runs, it has every value that was sent.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::process::Command;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::{RngAlgorithm, RngSeed, TestRunner};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::{Reply, mcp_tool, tools};
 
+use crate::clearing::present;
 use crate::common::{assert_has, block_on, structured};
+use crate::log::Log;
 use crate::{showing, shown, unlimited};
 
 macro_rules! derived {
@@ -53,6 +55,25 @@ derived! {
     enum Simple { #[serde(alias = "Only")] One { a: u8 }, Unit }
     struct FlatUntagged { c: Colour, #[serde(flatten)] rest: SmallFirst }
     struct FlatMap { a: u8, #[serde(flatten)] rest: BTreeMap<String, Colour> }
+    struct BesideMap {
+        #[serde(default, alias = "x")] a: u8,
+        #[serde(default, skip_serializing, rename = "c")] #[schemars(skip)] _hidden: Value,
+        #[serde(flatten)] rest: BTreeMap<String, Value>,
+    }
+    struct FlatExternal { b: String, #[serde(flatten)] choice: Choice }
+    enum Choice { #[serde(alias = "Only")] One(u8), Two(Leaf) }
+
+    struct Clears {
+        a: u8,
+        #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+        due: Option<Option<u8>>,
+    }
+    #[serde(untagged)]
+    enum ClearsLast { A { a: u8 }, Clears(Clears) }
+    #[serde(untagged)]
+    enum LooseBetween { Day { b: chrono::NaiveDate, a: u8 }, Loose { b: String }, Full { b: String, a: u8 } }
+    #[serde(untagged)]
+    enum LooseLast { Day { b: chrono::NaiveDate, a: u8 }, Full { b: String, a: u8 }, Loose { b: String } }
 
     struct Wide {
         empty: Option<Empty>,
@@ -68,8 +89,27 @@ derived! {
         flat_tagged: Option<FlatTagged>,
         flat_untagged: Option<FlatUntagged>,
         flat_map: Option<FlatMap>,
+        beside_map: Option<BesideMap>,
+        flat_external: Option<FlatExternal>,
+        clears: Option<Clears>,
+        clears_last: Option<ClearsLast>,
+        loose_between: Option<LooseBetween>,
+        loose_last: Option<LooseLast>,
     }
 }
+
+/// The arguments whose types have an untagged variant that takes a later one's values. No other may end in a fault.
+const HAZARDS: [&str; 9] = [
+    "adjacent",
+    "clears_last",
+    "deep",
+    "external",
+    "flat_untagged",
+    "lists",
+    "loose_between",
+    "optional",
+    "small_first",
+];
 
 /// Return what was received.
 #[mcp_tool]
@@ -102,6 +142,19 @@ fn seeds() -> Vec<Value> {
         json!({ "flat_tagged": { "b": "b", "t": "One", "a": 1 } }),
         json!({ "flat_untagged": { "c": "Red" } }),
         json!({ "flat_map": { "a": 1, "b": "Lime" } }),
+        json!({ "deep": { "kid": { "c": "Red" } } }),
+        json!({ "optional": { "c": "Red" } }),
+        json!({ "external": { "Two": { "c": "Red" } } }),
+        json!({ "flat_untagged": { "c": "Red", "a": 1 } }),
+        json!({ "adjacent": { "t": "One", "kid": { "a": 1 } } }),
+        json!({ "beside_map": { "x": 1, "b": { "c": 1 } } }),
+        json!({ "flat_external": { "b": "b", "Only": 1 } }),
+        json!({ "clears": { "a": 1, "due": null } }),
+        json!({ "clears_last": { "a": 1 } }),
+        json!({ "clears_last": { "a": 1, "due": null } }),
+        json!({ "loose_between": { "b": "2027-01-02", "a": 1 } }),
+        json!({ "loose_between": { "b": "b", "a": 1 } }),
+        json!({ "loose_last": { "b": "b", "a": 1 } }),
     ]
 }
 
@@ -146,19 +199,36 @@ fn is_kept(sent: &Value, received: &Value) -> bool {
         (Value::Array(sent), Value::Array(received)) => {
             sent.len() == received.len() && sent.iter().zip(received).all(|(a, b)| is_kept(a, b))
         }
-        (Value::Object(sent), Value::Object(_)) => sent.iter().all(|(key, field)| {
-            field.is_null()
-                || is_kept(field, &received[key])
-                || is_kept(field, &received[canonical(key)])
+        (Value::Object(sent), Value::Object(received)) => sent.iter().all(|(key, field)| {
+            let places = [received.get(key), received.get(canonical(key))];
+            places
+                .into_iter()
+                .flatten()
+                .any(|place| is_kept(field, place))
         }),
         _ => text(sent) == text(received) || canonical(&text(sent)) == text(received),
     }
 }
 
+/// How the calls with one argument ended.
+#[derive(Debug, Default)]
+struct Endings {
+    ran: u32,
+    /// Those of `ran` that were no longer a seed.
+    ran_edited: u32,
+    refused: u32,
+    faults: u32,
+}
+
+const CASES: u32 = 1200;
+
 #[test]
 fn serialising_what_the_function_received_gives_back_what_was_sent() {
-    let toolset = unlimited(tools![wide]).build().unwrap();
-    let keys = select(&["a", "b", "c", "t", "x", "kid"][..]);
+    // The faults go to the log, and not to the test's output.
+    let log = Log::capture();
+    let lenient = unlimited(tools![wide]).build().unwrap();
+    let strict = unlimited(tools![wide]).strict().build().unwrap();
+    let keys = select(&["a", "b", "c", "t", "x", "kid", "due"][..]);
     let values = select(vec![
         json!(1),
         json!("2"),
@@ -176,48 +246,90 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
         json!({ "c": "Red" }),
         json!({ "t": "Unit" }),
     ]);
-    let edits = vec(
-        (
-            vec(0..3_usize, 1..4),
-            keys,
-            prop::option::weighted(0.8, values),
-        ),
-        0..3,
-    );
+    // Most edits give a key a value that some type takes under it, so that many edited calls still run.
+    let likely = select(vec![
+        ("a", json!(3)),
+        ("a", json!("2")),
+        ("a", json!(null)),
+        ("x", json!(3)),
+        ("b", json!("noon")),
+        ("b", json!("2027-03-04")),
+        ("b", json!(null)),
+        ("c", json!("Lime")),
+        ("due", json!(3)),
+        ("due", json!(null)),
+    ]);
+    let change = prop_oneof![
+        3 => likely.prop_map(|(key, value)| (key, Some(value))),
+        1 => (keys, prop::option::weighted(0.7, values)),
+    ];
+    let edit_at = (vec(0..3_usize, 1..4), change).prop_map(|(route, (key, new))| (route, key, new));
+    let edits = vec(edit_at, 0..3);
     let config = ProptestConfig {
-        cases: 3000,
+        cases: CASES,
+        // In a debug build, the default generator costs more than the calls do.
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..ProptestConfig::default()
     };
     /// The route to an object, a key of it, and the key's new value if it is to have one.
     type Edit = (Vec<usize>, &'static str, Option<Value>);
-    let ran = Cell::new(0);
-    let faults = Cell::new(0);
-    // The faults go to the log, and not to the test's output.
-    let _log = crate::log::Log::capture();
+    let endings: RefCell<BTreeMap<String, Endings>> = RefCell::default();
     let property = |(mut sent, edits): (Value, Vec<Edit>)| {
+        let argument = sent.as_object().unwrap().keys().next().unwrap().clone();
+        let seed = sent.clone();
+        let mut has_new_null = false;
         for (route, key, new) in edits {
+            has_new_null |= new == Some(Value::Null);
             edit(&mut sent, &route, key, new);
         }
+        // Repair takes a `null` that is not valid for a key that was left out. With no repair, each must arrive.
+        let toolset = if has_new_null { &strict } else { &lenient };
+        let mut endings = endings.borrow_mut();
+        let endings = endings.entry(argument.clone()).or_default();
         match block_on(toolset.call("wide", sent.clone())) {
             reply @ Reply::Success(_) => {
                 let received = structured(reply);
                 prop_assert!(is_kept(&sent, &received), "{sent} became {received}");
-                ran.set(ran.get() + 1);
+                endings.ran += 1;
+                endings.ran_edited += u32::from(sent != seed);
             }
-            Reply::ProtocolError(_) => faults.set(faults.get() + 1),
-            _ => {}
+            Reply::Failure(report) => {
+                prop_assert_eq!(report.code(), Some("invalid_arguments"), "{}", sent);
+                endings.refused += 1;
+            }
+            reply => {
+                prop_assert!(HAZARDS.contains(&argument.as_str()), "{sent}: {reply:?}");
+                endings.faults += 1;
+            }
         }
         Ok(())
     };
     TestRunner::new(config)
         .run(&(select(seeds()), edits), property)
         .unwrap();
+
+    let endings = endings.into_inner();
+    let ran: u32 = endings.values().map(|of_one| of_one.ran).sum();
+    let ran_edited: u32 = endings.values().map(|of_one| of_one.ran_edited).sum();
     assert!(
-        ran.get() > 1000 && faults.get() > 100,
-        "{ran:?} ran, with {faults:?} faults"
+        ran > CASES * 3 / 10 && ran_edited > CASES / 15,
+        "{endings:?}"
     );
+    for (argument, of_one) in &endings {
+        let is_hazard = HAZARDS.contains(&argument.as_str());
+        assert!(
+            of_one.ran >= 5 && of_one.refused > 0 && (of_one.faults > 0) == is_hazard,
+            "{argument}: {of_one:?}"
+        );
+    }
+    println!("of {CASES} calls, {ran} ran, and {ran_edited} of those were edited");
+    let faults = log.events("server fault");
+    assert!(!faults.is_empty());
+    for fault in faults {
+        assert_has(&fault["cause"], "so such a call is a server fault");
+    }
 }
 
 showing! { doubles: Vec<f64>; }

@@ -15,7 +15,10 @@ pub(super) fn canonicalise(value: &mut Value) {
 fn respell_numbers(value: &mut Value) {
     match value {
         Value::Number(number) if !number.is_u64() => {
-            if let Some(integer) = number.as_i64() {
+            // Without the feature, `-0` is read as a float, which keeps its sign.
+            if let Some(integer) = number.as_i64()
+                && integer != 0
+            {
                 *value = integer.into();
             } else if let Some(float) = number.as_f64() {
                 *value = float.into();

@@ -14,6 +14,13 @@ pub(crate) struct Hazard {
 pub(crate) enum HazardKind {
     /// An earlier variant of an untagged enum takes a later one's object, and ignores this key.
     VariantDropsKey { key: String },
+    /// A variant's own `Deserialize` refuses a value, and a later untagged variant takes it and ignores this key.
+    RefusalDropsKey { key: String },
+    /// Only a rule that serde does not know keeps an earlier untagged variant from taking the values of the one at
+    /// this position, counted from 1.
+    VariantsDifferInRule { position: usize },
+    /// A variant of an internally tagged enum holds a `Value`, and its schema has only the tag.
+    TaggedValue,
     /// An earlier variant of an untagged enum holds a struct, and takes a later one's list.
     ListReadAsStruct,
     /// An earlier variant of an untagged enum takes every value of the one at this position, counted from 1.
@@ -35,6 +42,23 @@ impl fmt::Display for Hazard {
                 "in `{name}`, an untagged variant takes a value that is meant for a later one, and drops its \
                  `{key}`, so such a call is a server fault: put the variant that has `{key}` first, or add \
                  `#[serde(deny_unknown_fields)]`, or give the enum a tag"
+            ),
+            HazardKind::RefusalDropsKey { key } => write!(
+                f,
+                "in `{name}`, when one untagged variant's own `Deserialize` refuses a value, a later variant takes \
+                 it and drops its `{key}`, so such a call is a server fault: move the variant that lacks `{key}` \
+                 to the end, or add `#[serde(deny_unknown_fields)]`, or give the enum a tag"
+            ),
+            HazardKind::VariantsDifferInRule { position } => write!(
+                f,
+                "in `{name}`, untagged variant {position} differs from an earlier one only in a rule that serde does \
+                 not check, so the earlier one gets values that break its rule: give the enum a tag, or check the \
+                 rule in `Deserialize`, as with `#[serde(try_from = \"…\")]`"
+            ),
+            HazardKind::TaggedValue => write!(
+                f,
+                "in `{name}`, a tagged variant holds a `Value`, whose schema allows no key but the tag: hold a \
+                 `serde_json::Map`, or give the variant a named field"
             ),
             HazardKind::ListReadAsStruct => write!(
                 f,

@@ -4,6 +4,7 @@
 //! serde itself: `survey` does so when a tool is built, and `aliases` and `serde_view` during a call.
 
 mod aliases;
+mod beside_map;
 mod branch;
 mod canonical;
 mod dates;

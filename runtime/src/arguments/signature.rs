@@ -9,6 +9,7 @@ use super::aliases::Aliases;
 use super::canonical::canonicalise;
 use super::decode::Undecodable;
 use super::explain::Explainer;
+use super::probe::OutOfFuel;
 use super::serde_view::SerdeView;
 use super::{Hazard, Repair, Slot, Values, repair, repairs, size};
 use crate::Limits;
@@ -55,6 +56,10 @@ impl Rejection {
             raised: raised.into(),
             problems: None,
         })
+    }
+
+    pub(super) fn of_too_much_work(_: OutOfFuel) -> Box<Self> {
+        Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(size::WORK_LIMIT))
     }
 
     /// The call was valid, so this is the author's to mend and not the model's.
@@ -105,10 +110,10 @@ impl Signature {
         let root = [self.checker.root];
         let mut validator = self.checker.validator();
         let mut passes = validator.passes_all(&root, arguments);
-        if !passes || validator.needs_normalising() {
+        if !passes || validator.needs_normalising() || self.has_fields_beside_map() {
             passes = self.mend(arguments, strictness, limits, repaired)?;
         } else if self.is_guarded {
-            self.guard(arguments, limits, |_, _| true)?;
+            self.guard(arguments, limits)?;
         }
 
         let mut values = Values(Vec::with_capacity(self.slots.len()));
@@ -133,6 +138,15 @@ impl Signature {
                     continue;
                 }
             };
+            if self.is_guarded
+                && slot.has_fields_beside_map()
+                && let Some(error) = slot
+                    .taken_map_key(&self.checker, &value, limits)
+                    .map_err(Rejection::of_too_much_work)?
+            {
+                mistakes.push((slot, Mistake::Decode(error, value)));
+                continue;
+            }
             match slot.check.as_ref().and_then(|check| (check.run)(&*decoded)) {
                 None => values.0.push(Some(decoded)),
                 Some(raised) => mistakes.push((slot, Mistake::of_check(raised)?)),
@@ -170,23 +184,27 @@ impl Signature {
                 canonicalise(arguments);
                 repairs::extend(repaired, repairs);
             }
-            if self.checker.passes(&root, arguments) {
-                break true;
-            }
+            let passes = self.checker.passes(&root, arguments);
             rounds += 1;
-            if rounds > ALIAS_ROUNDS || !aliases.rename(arguments, repaired) {
-                break false;
+            if rounds > ALIAS_ROUNDS {
+                break passes;
+            }
+            let has_renamed = (!passes && aliases.rename(arguments, repaired))
+                || (self.may_have_alias_beside_map(arguments, limits)
+                    && aliases.rename_beside_maps(arguments, repaired));
+            if !has_renamed {
+                break passes;
             }
         };
-        if !passes && !aliases.stand_ins.is_empty() {
-            // No `check` may see a stand-in, so nothing is decoded.
-            return Err(self.reject(&root, arguments, Vec::new(), limits));
-        }
+        let passes = passes || aliases.fails_only_by_stand_ins(arguments);
         if self.is_guarded {
-            self.guard(arguments, limits, |slot, value| {
-                passes || self.checker.passes(&[slot.node], value)
-            })?;
+            if passes {
+                self.guard(arguments, limits)?;
+            } else {
+                self.bound_work(arguments, limits)?;
+            }
         }
+        // They are undone even if the call fails, since a stand-in may name another variant than the caller meant.
         // The innermost go first, since their paths may lead through the others.
         for stand_in in aliases.stand_ins.into_iter().rev() {
             if stand_in.undo(arguments).is_none() {
@@ -197,20 +215,46 @@ impl Signature {
         Ok(passes)
     }
 
-    /// Guards each argument that will be decoded.
+    fn has_fields_beside_map(&self) -> bool {
+        self.is_guarded && self.slots.iter().any(Slot::has_fields_beside_map)
+    }
+
+    /// Whether a key that passes as one of a flattened map may be the alias of a field.
+    fn may_have_alias_beside_map(&self, arguments: &Value, limits: &Limits) -> bool {
+        self.is_guarded
+            && self.slots.iter().any(|slot| {
+                slot.has_fields_beside_map()
+                    && slot
+                        .value(arguments)
+                        .is_some_and(|value| slot.may_take_map_key(&self.checker, &value, limits))
+            })
+    }
+
+    /// Guards each argument of a call that has passed.
     #[inline(never)]
-    fn guard(
-        &self,
-        arguments: &Value,
-        limits: &Limits,
-        will_be_decoded: impl Fn(&Slot, &Value) -> bool,
-    ) -> Result<(), Box<Rejection>> {
+    fn guard(&self, arguments: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
         for slot in &self.slots {
             if slot.view.as_ref().is_some_and(SerdeView::guards_calls)
                 && let Some(value) = slot.value(arguments)
-                && will_be_decoded(slot, &value)
             {
                 slot.guard(&value, limits)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A call that fails still has its sound arguments decoded. But no function will get them, so a misreading is
+    /// not looked for, and the caller hears of its own mistakes.
+    fn bound_work(&self, arguments: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
+        for slot in &self.slots {
+            if slot
+                .view
+                .as_ref()
+                .is_some_and(|view| view.copies_each_level)
+                && let Some(value) = slot.value(arguments)
+                && self.checker.passes(&[slot.node], &value)
+            {
+                slot.bound_work(&value, limits)?;
             }
         }
         Ok(())

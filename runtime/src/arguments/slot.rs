@@ -5,11 +5,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::decode::Decoded;
-use super::probe::{Fuel, OutOfFuel};
+use super::probe::Fuel;
 use super::serde_view::SerdeView;
 use super::{ArgumentType, Check, DebugText, Decode, Rejection, size};
 use crate::Limits;
-use crate::failure::builtin;
 use crate::schema::Id;
 
 /// One parameter of the function.
@@ -72,21 +71,32 @@ impl Slot {
 
     /// Refuses a value that passed its schema, if serde would take too long over it or would lose part of it.
     pub(super) fn guard(&self, value: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
-        let Some(view) = &self.view else {
-            return Ok(());
-        };
-        let too_much =
-            |OutOfFuel| Rejection::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(size::WORK_LIMIT));
-        let mut fuel = Fuel(size::work_allowed(limits));
-        if view.copies_each_level {
-            view.spend_on_decoding(value, &mut fuel).map_err(too_much)?;
-        }
-        if view.has_rival_variants
-            && let Some(hazard) = view.misreading(self, value, &mut fuel).map_err(too_much)?
+        let mut fuel = self.bound_work(value, limits)?;
+        if let Some(view) = &self.view
+            && view.has_rival_variants
+            && let Some(hazard) = view
+                .misreading(self, value, &mut fuel)
+                .map_err(Rejection::of_too_much_work)?
         {
             return Err(Rejection::of_hazard(&hazard));
         }
         Ok(())
+    }
+
+    /// Refuses a value that serde would take too long over, and otherwise gives the fuel that is left.
+    pub(super) fn bound_work(
+        &self,
+        value: &Value,
+        limits: &Limits,
+    ) -> Result<Fuel, Box<Rejection>> {
+        let mut fuel = Fuel(size::work_allowed(limits));
+        if let Some(view) = &self.view
+            && view.copies_each_level
+        {
+            view.spend_on_decoding(value, &mut fuel)
+                .map_err(Rejection::of_too_much_work)?;
+        }
+        Ok(fuel)
     }
 
     #[inline]

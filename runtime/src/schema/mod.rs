@@ -25,7 +25,7 @@ pub(crate) mod view;
 
 pub(crate) use self::compile::ignored_rules;
 pub(crate) use self::describe::Description;
-pub(crate) use self::equal::equal;
+pub(crate) use self::equal::{equal, first_repeat};
 pub(crate) use self::node::{Checker, Id, Node, Object, Property, Union, Width};
 pub use self::number::Number;
 pub(crate) use self::types::Types;

@@ -6,16 +6,25 @@ use crate::arguments::probe::{Entry, Event, ProbeValue, Prober, Route, Siblings,
 use crate::arguments::resolve::Resolved;
 use crate::schema::Checker;
 
+/// What serde makes of a key that the schema does not declare.
+#[derive(Clone, Copy)]
+pub(super) enum Reading<'v> {
+    Ignored,
+    AliasOf(&'v str),
+    /// It is read or refused, but not as a declared field.
+    Other,
+}
+
 /// Once a field has a value, serde answers a second key for it with the field's own name. A field with
 /// `#[schemars(skip)]` answers too, but with a name that the schema does not have, so it stays unknown.
-pub(super) fn aliased_by<'v>(
+pub(super) fn reading_of<'v>(
     checker: &Checker,
     prober: &mut Prober,
     route: &Route,
     resolved: &Resolved<'v>,
     object: &Value,
     key: &str,
-) -> Option<&'v str> {
+) -> Reading<'v> {
     let siblings = Siblings::Scalars.of_field(checker, resolved, object, key);
     let mut probe = |leading: Vec<Entry>| {
         prober.probe(route, ProbeValue::Map([leading, siblings.clone()].concat()))
@@ -23,7 +32,7 @@ pub(super) fn aliased_by<'v>(
 
     // Most unknown keys are simply ignored, which two probes show.
     if probe(vec![(key.into(), ProbeValue::Poison)]).is_like(&probe(Vec::new())) {
-        return None;
+        return Reading::Ignored;
     }
 
     // The first value must be one that the field takes. What was sent usually is, and a sample is tried if not.
@@ -53,9 +62,9 @@ pub(super) fn aliased_by<'v>(
                 && name != key
                 && let Some(property) = properties().find(|property| property.name == name)
             {
-                return Some(&property.name);
+                return Reading::AliasOf(&property.name);
             }
         }
     }
-    None
+    Reading::Other
 }

@@ -4,23 +4,27 @@
 //! call fails its schema, each key and member that the schema does not know is put to the type as a probe. If it is
 //! an alias, it is renamed, and the call is then held to the rules of the name that it stands for.
 //!
-//! This file walks the failing parts of the arguments. `field` and `variant` ask the questions.
+//! This file walks the failing parts of the arguments. `field`, `variant` and `same_value` ask the questions,
+//! and `stand_in` covers an alias whose variant stays in doubt.
 
 mod field;
+mod same_value;
+mod stand_in;
 mod variant;
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-pub(super) use self::variant::StandIn;
+use self::field::Reading;
+use self::stand_in::StandIn;
 use self::variant::{Spelling, Variant};
 use super::branch::Undecided;
 use super::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use super::path::{self, Step};
 use super::probe::{BYTES_PER_VALUE, Fuel, Prober, Route, Siblings, Trail};
 use super::resolve::Resolved;
-use super::{Repair, RepairKind, Signature, repairs};
+use super::{Repair, RepairKind, Signature, Slot, repairs};
 use crate::failure::Problems;
 use crate::schema::{Checker, Id, Validator};
 use crate::text::near::LONGEST;
@@ -51,12 +55,37 @@ impl<'s> Aliases<'s> {
 
     /// Says whether it found any. What lies beside a variant's alias is seen only by the next call of this.
     pub(super) fn rename(&mut self, arguments: &mut Value, repairs: &mut Vec<Repair>) -> bool {
+        self.rename_in(Scope::Failing, arguments, repairs)
+    }
+
+    /// As `rename`, for the aliases that pass as keys of a flattened map.
+    pub(super) fn rename_beside_maps(
+        &mut self,
+        arguments: &mut Value,
+        repairs: &mut Vec<Repair>,
+    ) -> bool {
+        self.rename_in(Scope::Everything, arguments, repairs)
+    }
+
+    /// Whether the arguments would pass, if stand-ins did not make distinct items look the same.
+    pub(super) fn fails_only_by_stand_ins(&self, arguments: &Value) -> bool {
+        !self.stand_ins.is_empty()
+            && stand_in::passes_as_sent(self.checker, &self.stand_ins, arguments)
+    }
+
+    fn rename_in(
+        &mut self,
+        scope: Scope,
+        arguments: &mut Value,
+        repairs: &mut Vec<Repair>,
+    ) -> bool {
         if self.prober.slots.is_empty() {
             return false;
         }
         let checker = self.checker;
         let mut walk = Walk {
             checker,
+            scope,
             validator: checker.validator(),
             prober: &mut self.prober,
             stand_ins: &mut self.stand_ins,
@@ -69,8 +98,17 @@ impl<'s> Aliases<'s> {
             return false;
         };
         patch.apply(arguments);
+        // With serde_json's `preserve_order`, renaming a key moves others.
+        arguments.sort_all_objects();
         true
     }
+}
+
+/// The parts of the arguments that are searched.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Failing,
+    Everything,
 }
 
 /// A word at a place in a type. All the items of a list are one place, so that a long list needs one probe.
@@ -85,11 +123,12 @@ struct Question<'v> {
 /// Each method that gives a [`Patch`] gives `None` if it finds no alias.
 struct Walk<'w, 's, 'v> {
     checker: &'v Checker,
+    scope: Scope,
     validator: Validator<'v>,
     prober: &'w mut Prober<'s>,
     stand_ins: &'w mut Vec<StandIn>,
     repairs: &'w mut Vec<Repair>,
-    fields: HashMap<Question<'v>, Option<&'v str>>,
+    fields: HashMap<Question<'v>, Reading<'v>>,
     variants: HashMap<Question<'v>, Option<Variant<'v>>>,
     /// How many failing values had no alias in them.
     without_alias: usize,
@@ -102,7 +141,8 @@ impl<'v> Walk<'_, '_, 'v> {
         ids: &[Id],
         value: &'v Value,
     ) -> Option<Patch> {
-        if self.validator.passes_all(ids, value) {
+        let passes = self.validator.passes_all(ids, value);
+        if passes && (self.scope == Scope::Failing || value.is_string()) {
             return None;
         }
         let before = self.without_alias;
@@ -112,7 +152,7 @@ impl<'v> Walk<'_, '_, 'v> {
             Value::Object(fields) => self.object(trail, ids, value, fields),
             _ => None,
         };
-        if patch.is_none() && self.without_alias == before {
+        if !passes && patch.is_none() && self.without_alias == before {
             self.without_alias += 1;
         }
         patch
@@ -215,6 +255,8 @@ impl<'v> Walk<'_, '_, 'v> {
                 && let Some(name) = self.key(trail, ids, &resolved, object, key)
                 && !fields.contains_key(name)
                 && !taken.contains(&name)
+                // A key that a map takes is not given up to a field of another variant.
+                && (self.scope == Scope::Failing || resolved.field(name).property.is_some())
             {
                 taken.push(name);
                 rename_to = Some(name);
@@ -249,7 +291,7 @@ impl<'v> Walk<'_, '_, 'v> {
         }
     }
 
-    /// The name that an undeclared key stands for: a field's, or a variant's if the key is alone in its object.
+    /// The name that an undeclared key stands for: a field's, or a variant's.
     fn key(
         &mut self,
         trail: Option<&Trail<'_, 'v>>,
@@ -263,24 +305,35 @@ impl<'v> Walk<'_, '_, 'v> {
         if is_map || (!resolved.undecided.is_empty() && resolved.is_declared_in_a_branch(key)) {
             return None;
         }
-        if is_union
-            && object.as_object().is_some_and(|fields| fields.len() == 1)
-            && let Some(name) = self.variant(trail, ids, key, Spelling::Key)
+        let is_alone = object.as_object().is_some_and(|fields| fields.len() == 1);
+        let spelling = Spelling::Key { object };
+        let may_be_variant = is_union && self.scope == Scope::Failing;
+        if may_be_variant
+            && is_alone
+            && let Some(name) = self.variant(trail, ids, key, spelling)
         {
             return Some(name);
         }
 
         let question = self.question(trail, &resolved.nodes, key);
-        let name = match self.fields.get(&question) {
+        let reading = match self.fields.get(&question) {
             Some(answer) => *answer,
             None => {
                 let route = self.route_for_question(trail, key)?;
                 let answer =
-                    field::aliased_by(self.checker, self.prober, &route, resolved, object, key);
+                    field::reading_of(self.checker, self.prober, &route, resolved, object, key);
                 self.fields.insert(question, answer);
                 answer
             }
-        }?;
+        };
+        let name = match reading {
+            Reading::AliasOf(name) => name,
+            // A flattened enum has its variant's name among the fields of a struct.
+            Reading::Other if may_be_variant && !is_alone => {
+                return self.variant(trail, ids, key, spelling);
+            }
+            Reading::Other | Reading::Ignored => return None,
+        };
         let path = [Trail::path(trail), vec![Step::Declared(name)]].concat();
         repairs::record(self.repairs, &path, RepairKind::Alias);
         Some(name)
@@ -299,7 +352,7 @@ impl<'v> Walk<'_, '_, 'v> {
         // One word may be asked about in each spelling, and a flattened enum's tag has a key of its own.
         match spelling {
             Spelling::Text => {}
-            Spelling::Key => question.path.push(Step::Sent("")),
+            Spelling::Key { .. } => question.path.push(Step::Sent("")),
             Spelling::Tag { key, .. } => {
                 question.path.push(Step::Declared(key));
                 path.push(Step::Declared(key));
@@ -316,6 +369,13 @@ impl<'v> Walk<'_, '_, 'v> {
             }
         }?;
         if self.prober.fuel.0 == 0 {
+            return None;
+        }
+        // Once such an alias is put back, the schema no longer shows which of the variant's keys are a map's.
+        if let Variant::OneLike(_) = variant
+            && !matches!(spelling, Spelling::Text)
+            && self.prober.slots.iter().any(Slot::has_fields_beside_map)
+        {
             return None;
         }
         repairs::record(self.repairs, &path, RepairKind::Alias);

@@ -9,23 +9,27 @@
 //! ```
 //!
 //! `Done` is `Closed` or `Stale`. Where variants have fields, serde reacts to each in its own way, which settles it.
-//! These two have none, so it does not matter which is meant: one stands in while the call is checked, and the alias
-//! is put back for serde to decode.
+//! These two have none, so `same_value` compares what they decode to. If the type is not `Debug`, it does not matter
+//! which is meant: one stands in while the call is checked, and the alias is put back for serde to decode.
 
 use serde_json::Value;
 
+use super::same_value::Comparison;
 use crate::arguments::branch;
 use crate::arguments::probe::{Entry, Event, ProbeValue, Prober, Reaction, Route, Siblings};
 use crate::arguments::resolve::Resolved;
 use crate::schema::{Checker, Id};
+
+/// A word that names no variant.
+pub(super) const UNKNOWN: &str = "\0";
 
 /// How a value names its variant.
 #[derive(Clone, Copy)]
 pub(super) enum Spelling<'a, 'v> {
     /// `"Open"`
     Text,
-    /// `{"Top": 3}`
-    Key,
+    /// `{"Top": 3}`, with other fields beside it if the enum is flattened
+    Key { object: &'v Value },
     /// `{"type": "Circle", "radius": 1}`
     Tag {
         key: &'v str,
@@ -39,42 +43,6 @@ pub(super) enum Variant<'v> {
     Known(&'v str),
     /// It is this variant, or another with the same rules.
     OneLike(&'v str),
-}
-
-/// A variant's name that has taken the place of an alias, only for as long as the call is checked.
-pub(in crate::arguments) struct StandIn {
-    /// A JSON Pointer to the name, or to the object that has it as its key.
-    pointer: String,
-    key: Option<String>,
-    alias: String,
-}
-
-impl StandIn {
-    pub(super) fn new(pointer: String, spelling: Spelling, alias: &str, name: &str) -> Self {
-        let key = match spelling {
-            Spelling::Key => Some(name.to_owned()),
-            Spelling::Text | Spelling::Tag { .. } => None,
-        };
-        Self {
-            pointer,
-            key,
-            alias: alias.to_owned(),
-        }
-    }
-
-    /// Puts the alias back, or gives `None` if its place is gone.
-    pub(in crate::arguments) fn undo(self, arguments: &mut Value) -> Option<()> {
-        let place = arguments.pointer_mut(&self.pointer)?;
-        match self.key {
-            Some(key) => {
-                let fields = place.as_object_mut()?;
-                let value = fields.remove(&key)?;
-                fields.insert(self.alias, value);
-            }
-            None => *place = self.alias.into(),
-        }
-        Some(())
-    }
 }
 
 pub(super) fn aliased_by<'v>(
@@ -97,7 +65,7 @@ pub(super) fn aliased_by<'v>(
             siblings.retain(|(name, _)| name.as_text().is_some_and(|name| shared.contains(&name)));
             siblings
         }
-        Spelling::Text | Spelling::Key => Vec::new(),
+        Spelling::Text | Spelling::Key { .. } => Vec::new(),
     };
     let mut enumeration = Enumeration {
         checker,
@@ -108,25 +76,44 @@ pub(super) fn aliased_by<'v>(
         siblings,
     };
     let declared = enumeration.declared_names();
-    let names = enumeration.all_names(word, &declared)?;
-
-    let of_word = enumeration.reactions_to(word);
-    let mut candidates = neighbours(names, word, &declared);
-    candidates.retain(|name| {
-        let of_name = enumeration.reactions_to(name);
-        of_name.iter().zip(&of_word).all(|(a, b)| a.is_like(b))
-    });
-    // Out of fuel, all words seem alike.
-    if enumeration.prober.fuel.0 == 0 {
+    if declared.contains(&word) {
         return None;
     }
-    match *candidates.as_slice() {
-        [name] => Some(Variant::Known(name)),
-        [name, other] if enumeration.rules_of(name) == enumeration.rules_of(other) => {
-            Some(Variant::OneLike(name))
+    let of_unknown = enumeration.probe(UNKNOWN.into(), None);
+    let mut lists = Vec::new();
+    for event in &of_unknown.events {
+        if let Event::UnknownVariant(names) = event {
+            lists.push(*names);
         }
-        _ => None,
     }
+    // Inside an untagged enum, several enums may answer, always in the same order.
+    let position = lists.iter().position(|names| names.contains(&word));
+    let mut found = None;
+    if let Some(position) = position
+        && enumeration.shows_every_variant(position, lists[position], &declared)
+    {
+        found = enumeration.by_reactions(word, lists[position], &declared);
+    }
+    if let Some(Variant::Known(_)) = found {
+        return found;
+    }
+
+    // An enum with an `other` variant takes any word, and a flattened one ignores an unknown key. Neither lists its names.
+    let is_key = matches!(spelling, Spelling::Key { .. });
+    let may_be_unlisted = of_unknown.decoded.is_some() || (is_key && lists.is_empty());
+    if position.is_some() || may_be_unlisted {
+        let mut comparison = Comparison {
+            checker,
+            prober,
+            route,
+            spelling,
+            word,
+        };
+        if let Some(name) = comparison.variant(ids, &lists.concat()) {
+            return Some(Variant::Known(name));
+        }
+    }
+    found
 }
 
 /// The declared name on each side of the word, if the names between them are in order.
@@ -180,7 +167,7 @@ impl<'v> Enumeration<'_, '_, 'v> {
     fn probe(&mut self, name: ProbeValue, extra: Option<Entry>) -> Reaction {
         let value = match self.spelling {
             Spelling::Text => name,
-            Spelling::Key => ProbeValue::Map(vec![(name, ProbeValue::Poison)]),
+            Spelling::Key { .. } => ProbeValue::Map(vec![(name, ProbeValue::Poison)]),
             Spelling::Tag { key, .. } => {
                 let mut entries = vec![(key.into(), name)];
                 entries.extend(extra);
@@ -191,21 +178,37 @@ impl<'v> Enumeration<'_, '_, 'v> {
         self.prober.probe(self.route, value)
     }
 
-    /// Every name that serde takes, if the word is an alias among them.
-    ///
-    /// A variant with `#[schemars(skip)]` is in the list too, and looks just like an alias. So the enum must have no
-    /// more variants than the schema shows, and serde tells their number when it is given too high an index.
-    fn all_names(&mut self, word: &str, declared: &[&str]) -> Option<&'static [&'static str]> {
-        if declared.contains(&word) {
+    /// The variant next to the word among `names` that reacts as the word does.
+    fn by_reactions(
+        &mut self,
+        word: &str,
+        names: &[&str],
+        declared: &[&'v str],
+    ) -> Option<Variant<'v>> {
+        let of_word = self.reactions_to(word);
+        let mut candidates = neighbours(names, word, declared);
+        candidates.retain(|name| {
+            let of_name = self.reactions_to(name);
+            of_name.iter().zip(&of_word).all(|(a, b)| a.is_like(b))
+        });
+        // Out of fuel, all words seem alike.
+        if self.prober.fuel.0 == 0 {
             return None;
         }
-        let events = self.probe("\0".into(), None).events;
-        let lists = events.iter().filter_map(|event| match event {
-            Event::UnknownVariant(names) => Some(*names),
+        match *candidates.as_slice() {
+            [name] => Some(Variant::Known(name)),
+            [name, other] if self.rules_of(name) == self.rules_of(other) => {
+                Some(Variant::OneLike(name))
+            }
             _ => None,
-        });
-        // Inside an untagged enum, several enums may answer, always in the same order.
-        let (position, names) = lists.enumerate().find(|(_, names)| names.contains(&word))?;
+        }
+    }
+
+    /// Whether the schema has every variant of the enum that gave `names`, as the list at this position.
+    ///
+    /// A variant with `#[schemars(skip)]` is in the list too, and looks just like an alias. serde tells the number of
+    /// variants when it is given too high an index.
+    fn shows_every_variant(&mut self, position: usize, names: &[&str], declared: &[&str]) -> bool {
         let shown = names.iter().filter(|name| declared.contains(name)).count();
 
         // An inner tag takes a bare index, and other enums take one as the key of an object.
@@ -217,10 +220,10 @@ impl<'v> Enumeration<'_, '_, 'v> {
                 .iter()
                 .filter(|event| matches!(event, Event::VariantCount(_)));
             if counts.nth(position) == Some(&Event::VariantCount(shown)) {
-                return Some(names);
+                return true;
             }
         }
-        None
+        false
     }
 
     /// Two names of one variant get the same reactions.
@@ -259,7 +262,7 @@ impl<'v> Enumeration<'_, '_, 'v> {
                         Some(key),
                     )
                 }
-                Spelling::Text | Spelling::Key => (object.property(name).is_some(), None),
+                Spelling::Text | Spelling::Key { .. } => (object.property(name).is_some(), None),
             };
             if !is_this_variant {
                 continue;

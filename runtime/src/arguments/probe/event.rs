@@ -4,7 +4,7 @@
 //! So the constructors here write to a list that outlives the errors. They get no argument of ours, which is why that
 //! list is the thread's.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::fmt;
 
@@ -15,6 +15,28 @@ const MOST_KEPT: usize = 128;
 
 thread_local! {
     static EVENTS: RefCell<VecDeque<Event>> = const { RefCell::new(VecDeque::new()) };
+    static TALLY: Cell<Tally> = Cell::default();
+}
+
+/// How many errors were made, those that are no longer kept as events included.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub(crate) errors: usize,
+    /// Those for a field that was given twice.
+    pub(crate) duplicates: usize,
+    /// Those that the shape of a value may not explain, as when a date refuses a string.
+    pub(crate) refusals: usize,
+}
+
+fn count(add: impl FnOnce(&mut Tally)) {
+    let mut tally = TALLY.get();
+    add(&mut tally);
+    TALLY.set(tally);
+}
+
+/// The errors since this was last called.
+pub(super) fn take_tally() -> Tally {
+    TALLY.take()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +81,18 @@ pub struct ProbeError;
 
 impl ProbeError {
     fn of(event: Event) -> Self {
+        count(|tally| tally.errors += 1);
         record(event);
         Self
+    }
+
+    fn of_unexpected(found: Unexpected, expected: &dyn Expected) -> Self {
+        Self::of(match found {
+            Unexpected::Bytes(_) => Event::PoisonRead {
+                expected: expected.to_string(),
+            },
+            _ => Event::OtherError,
+        })
     }
 }
 
@@ -77,19 +109,22 @@ impl serde::de::Error for ProbeError {
         // A struct with a flattened field words this error itself.
         let message = message.to_string();
         let quoted_key = message.strip_prefix("unknown field `");
-        Self::of(match quoted_key.and_then(|rest| rest.strip_suffix('`')) {
-            Some(key) => Event::UnknownField(key.to_owned()),
-            None => Event::OtherError,
-        })
+        if let Some(key) = quoted_key.and_then(|rest| rest.strip_suffix('`')) {
+            return Self::of(Event::UnknownField(key.to_owned()));
+        }
+        // An untagged enum says this after each of its variants has made an error of its own.
+        if !message.starts_with("data did not match any variant") {
+            count(|tally| tally.refusals += 1);
+        }
+        Self::of(Event::OtherError)
     }
 
     fn invalid_type(found: Unexpected, expected: &dyn Expected) -> Self {
-        Self::of(match found {
-            Unexpected::Bytes(_) => Event::PoisonRead {
-                expected: expected.to_string(),
-            },
-            _ => Event::OtherError,
-        })
+        // Once serde has copied a map, it no longer reads a key as a number, though the schema allows one.
+        if matches!(found, Unexpected::Str(text) if text.parse::<i128>().is_ok()) {
+            count(|tally| tally.refusals += 1);
+        }
+        Self::of_unexpected(found, expected)
     }
 
     fn invalid_value(found: Unexpected, expected: &dyn Expected) -> Self {
@@ -99,7 +134,8 @@ impl serde::de::Error for ProbeError {
         {
             return Self::of(Event::VariantCount(count));
         }
-        Self::invalid_type(found, expected)
+        count(|tally| tally.refusals += 1);
+        Self::of_unexpected(found, expected)
     }
 
     fn invalid_length(length: usize, expected: &dyn Expected) -> Self {
@@ -122,6 +158,7 @@ impl serde::de::Error for ProbeError {
     }
 
     fn duplicate_field(name: &'static str) -> Self {
+        count(|tally| tally.duplicates += 1);
         Self::of(Event::DuplicateField(name))
     }
 }

@@ -20,7 +20,8 @@ mod route;
 mod sample;
 mod value;
 
-pub(super) use self::event::{Event, take_events};
+use self::event::take_tally;
+pub(super) use self::event::{Event, Tally, take_events};
 pub(super) use self::route::{Layer, Route, Siblings, Trail};
 pub(super) use self::sample::{sample, sample_fields, sample_or_null};
 pub use self::value::ProbeValue;
@@ -46,6 +47,7 @@ impl Fuel {
 pub(super) struct Reaction {
     pub(super) decoded: Option<Decoded>,
     pub(super) events: Vec<Event>,
+    pub(super) tally: Tally,
 }
 
 impl Reaction {
@@ -63,12 +65,21 @@ impl Slot {
         {
             view.spend_on_decoding(&value.to_json(), fuel)?;
         }
+        take_tally();
         // A `Deserialize` that panics at an odd value has refused it.
         let decoded = panic::catch(|| (self.ty.decode_probe)(value).ok());
         Ok(Reaction {
             decoded: decoded.unwrap_or_default(),
             events: take_events(),
+            tally: take_tally(),
         })
+    }
+
+    /// The `Debug` text of what a probe decoded, if this parameter's type has one.
+    pub(super) fn debug_text_of(&self, reaction: &Reaction) -> Option<String> {
+        let debug_text = self.debug_text?;
+        let decoded = reaction.decoded.as_deref()?;
+        panic::catch(|| debug_text(decoded)).ok()
     }
 }
 
@@ -112,6 +123,25 @@ impl<'s> Prober<'s> {
         self.probe_arguments(route, &route.around(leaf))
     }
 
+    /// The `Debug` text of what `probe` would decode. `None` if it is refused, or no parameter on the route is `Debug`.
+    pub(super) fn debug_text(&mut self, route: &Route, leaf: ProbeValue) -> Option<String> {
+        let arguments = route.around(leaf);
+        let mut all: Option<String> = None;
+        for slot in self.slots_on(route) {
+            if slot.debug_text.is_none() {
+                continue;
+            }
+            let value = self.share(slot, &arguments)?;
+            let Ok(reaction) = slot.probe(&value, &mut self.fuel) else {
+                self.fuel = Fuel(0);
+                return None;
+            };
+            all.get_or_insert_default()
+                .push_str(&slot.debug_text_of(&reaction)?);
+        }
+        all
+    }
+
     pub(super) fn probe_arguments(&mut self, route: &Route, arguments: &ProbeValue) -> Reaction {
         let mut all = Reaction::default();
         for slot in self.slots_on(route) {
@@ -122,6 +152,9 @@ impl<'s> Prober<'s> {
                 Ok(reaction) => {
                     all.decoded = reaction.decoded;
                     all.events.extend(reaction.events);
+                    all.tally.errors += reaction.tally.errors;
+                    all.tally.duplicates += reaction.tally.duplicates;
+                    all.tally.refusals += reaction.tally.refusals;
                 }
                 Err(OutOfFuel) => self.fuel = Fuel(0),
             }

@@ -62,7 +62,7 @@ impl ProbeValue {
     }
 
     /// How many values it is made of, itself included. A long text costs as much to copy as many do.
-    pub(super) fn count(&self) -> usize {
+    pub(in crate::arguments) fn count(&self) -> usize {
         match self {
             Self::List(items) => 1 + items.iter().map(Self::count).sum::<usize>(),
             Self::Map(entries) => {

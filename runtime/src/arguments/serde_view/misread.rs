@@ -6,9 +6,12 @@
 //! The walk follows serde's view of the type, and looks for a key that the variant there does not declare. That is
 //! only a suspicion, since the variant's own `Deserialize` may yet refuse the value. So a probe has the last word: it
 //! puts poison under that key, and if the argument still decodes, the key was never read.
+//!
+//! When a variant does refuse a value, serde goes on to one that this walk did not expect. `fall_through` covers that.
 
 use serde_json::{Map, Value};
 
+use super::fall_through::FallThrough;
 use super::{SerdeView, has_rivals, is_open_struct, untagged_unions};
 use crate::arguments::path::Step;
 use crate::arguments::probe::{
@@ -34,6 +37,8 @@ impl SerdeView {
             validator: self.checker.validator(),
             siblings: Siblings::AsSent,
             low_fuel: fuel.0 / 2,
+            argument: value,
+            has_refusals: None,
             fuel,
         };
         walk.value(None, &[self.checker.root], value, None)
@@ -49,6 +54,9 @@ struct Walk<'v> {
     /// Below this, probes are kept small. Otherwise a long list would cost its length times the size
     /// of all that is beside it, and a valid call would be refused.
     low_fuel: usize,
+    argument: &'v Value,
+    /// Whether a type's own `Deserialize` refuses any part of the argument. It is found out when first needed.
+    has_refusals: Option<bool>,
     fuel: &'v mut Fuel,
 }
 
@@ -67,6 +75,7 @@ impl<'v> Walk<'v> {
         let view = self.view;
         let checker = &view.checker;
         let resolved = Resolved::new(checker, &mut self.validator, ids, value);
+        let is_outside = within.is_none();
         if let Some(&id) = resolved
             .nodes
             .iter()
@@ -79,17 +88,7 @@ impl<'v> Walk<'v> {
             );
         }
         if let Some(type_name) = within {
-            let is_thrifty = self.fuel.0 < self.low_fuel;
-            self.siblings = if is_thrifty {
-                Siblings::Scalars
-            } else {
-                Siblings::AsSent
-            };
-            let mut kind = self.hazard_at(trail, &resolved, value)?;
-            if kind.is_some() && is_thrifty {
-                self.siblings = Siblings::AsSent;
-                kind = self.hazard_at(trail, &resolved, value)?;
-            }
+            let kind = self.thriftily(|walk| walk.hazard_at(trail, &resolved, value))?;
             if let Some(kind) = kind {
                 return Ok(Some(Hazard {
                     type_name: type_name.to_owned(),
@@ -121,7 +120,68 @@ impl<'v> Walk<'v> {
                 return Ok(Some(hazard));
             }
         }
+        if is_outside && let Some(type_name) = within {
+            let kind = self.key_dropped_after_refusal(trail, ids, value)?;
+            return Ok(kind.map(|kind| Hazard {
+                type_name: type_name.to_owned(),
+                kind,
+            }));
+        }
         Ok(None)
+    }
+
+    /// Asks with small probes if fuel is low, and then confirms any hazard with whole ones.
+    fn thriftily(
+        &mut self,
+        ask: impl Fn(&mut Self) -> Result<Option<HazardKind>, OutOfFuel>,
+    ) -> Result<Option<HazardKind>, OutOfFuel> {
+        if self.fuel.0 < self.low_fuel {
+            self.siblings = Siblings::Scalars;
+            if ask(self)?.is_none() {
+                return Ok(None);
+            }
+        }
+        self.siblings = Siblings::AsSent;
+        ask(self)
+    }
+
+    /// `value` is that of an enum with rival variants, which no other such enum holds.
+    fn key_dropped_after_refusal(
+        &mut self,
+        trail: Option<&Trail<'_, 'v>>,
+        ids: &[Id],
+        value: &'v Value,
+    ) -> Result<Option<HazardKind>, OutOfFuel> {
+        if self.has_refusals == Some(false) {
+            return Ok(None);
+        }
+        let checker = &self.view.checker;
+        for suspect in FallThrough::suspects(checker, &mut self.validator, ids, value) {
+            if !self.has_refusals()? {
+                break;
+            }
+            let kind = self.thriftily(|walk| {
+                let route = Route::along(checker, trail, walk.siblings);
+                let key = suspect.dropped_key(walk.slot, &route, walk.siblings, walk.fuel)?;
+                Ok(key.map(|key| HazardKind::RefusalDropsKey {
+                    key: key.to_owned(),
+                }))
+            })?;
+            if kind.is_some() {
+                return Ok(kind);
+            }
+        }
+        Ok(None)
+    }
+
+    fn has_refusals(&mut self) -> Result<bool, OutOfFuel> {
+        if let Some(known) = self.has_refusals {
+            return Ok(known);
+        }
+        let reaction = self.slot.probe(&self.argument.into(), self.fuel)?;
+        let has_refusals = reaction.decoded.is_some() && reaction.tally.refusals > 0;
+        self.has_refusals = Some(has_refusals);
+        Ok(has_refusals)
     }
 
     fn hazard_at(
@@ -152,13 +212,9 @@ impl<'v> Walk<'v> {
         {
             return Ok(None);
         }
-        for (key, value) in fields {
+        // A `null` counts too, since it may clear a field of the variant that was meant.
+        for key in fields.keys() {
             if !resolved.field(key).ids.is_empty() {
-                continue;
-            }
-            // A `null` says no more than leaving the key out does, unless a variant requires the key.
-            let mut declared = resolved.declared_in_branches();
-            if value.is_null() && !declared.any(|it| it.name == *key && it.required) {
                 continue;
             }
             let to_key = Trail {

@@ -4,8 +4,10 @@
 //! and those rules are gone. Each named type is a node of its own, and a flattened enum stays beside the fields of its
 //! struct. The first branch of a union that a value passes is then, very nearly, the variant that serde will take.
 //!
-//! `misread` finds where that is not the variant which was checked, and `work` bounds the cost of decoding.
+//! `misread` and `fall_through` find where that is not the variant which was checked, and `work` bounds the cost of
+//! decoding.
 
+mod fall_through;
 mod misread;
 mod work;
 
@@ -46,6 +48,8 @@ pub(crate) struct SerdeView {
     pub(super) has_rival_variants: bool,
     /// It is recursive, and serde copies the rest of the value at each level. Only a probe can tell.
     pub(super) copies_each_level: bool,
+    /// It may have a struct with a flattened map, whose fields can take keys that passed as the map's.
+    pub(super) has_fields_beside_map: bool,
 }
 
 impl SerdeView {
@@ -78,12 +82,13 @@ impl SerdeView {
             name: (ty.name)().into_owned(),
             has_rival_variants,
             copies_each_level: false,
+            has_fields_beside_map: false,
         })
     }
 
     /// Whether a call must be looked at before it is decoded.
     pub(super) fn guards_calls(&self) -> bool {
-        self.has_rival_variants || self.copies_each_level
+        self.has_rival_variants || self.copies_each_level || self.has_fields_beside_map
     }
 
     /// The first name that any of these nodes has.
@@ -148,7 +153,8 @@ impl SerdeView {
     }
 }
 
-fn keep_only_structure(schema: &mut Value) {
+/// Removes every keyword that serde does not enforce.
+pub(super) fn keep_only_structure(schema: &mut Value) {
     let view = View::of(schema);
     let is_tuple = view.has("minItems") && view.get("minItems") == view.get("maxItems");
     if let Value::Object(keywords) = schema {

@@ -3,8 +3,11 @@
 //! The survey visits each place in the exact schema, with a route of samples that leads serde to the same place. Two
 //! types that are spelt alike share a node, so what it finds is noted by JSON Pointer, and not by node.
 
+mod variants;
+
 use serde_json::Value;
 
+use super::branch;
 use super::path::{self, Step};
 use super::probe::{
     Entry, Event, Fuel, Layer, ProbeValue, Prober, Reaction, Route, sample, sample_fields,
@@ -27,6 +30,7 @@ pub(crate) struct Findings {
     pub(crate) clearable_fields: Vec<String>,
     /// The structs with no fields, whose schema looks like that of any object.
     pub(crate) empty_structs: Vec<String>,
+    has_fields_beside_map: bool,
 }
 
 /// Surveys the signature that was compiled from `exact`, and sets it to guard the calls that need it.
@@ -62,6 +66,7 @@ pub(crate) fn survey(signature: &mut Signature, exact: &Value) -> Findings {
     for (slot, copies) in signature.slots.iter_mut().zip(copying) {
         if let Some(view) = &mut slot.view {
             view.copies_each_level = copies;
+            view.has_fields_beside_map = findings.has_fields_beside_map;
             signature.is_guarded |= view.guards_calls();
         }
     }
@@ -111,6 +116,11 @@ impl<'s> Survey<'s> {
         }
         for union in node.unions() {
             let keyword = if union.exclusive { "oneOf" } else { "anyOf" };
+            if union.exclusive {
+                self.check_tagged_values(union);
+            } else {
+                self.check_rules(union, schema);
+            }
             for (index, &branch) in union.branches.iter().enumerate() {
                 self.check_variant(branch);
                 self.visit(branch, &format!("{pointer}/{keyword}/{index}"));
@@ -120,6 +130,7 @@ impl<'s> Survey<'s> {
             self.visit_items(id, schema, pointer);
         }
         if let Some(object) = &node.object {
+            self.check_fields_beside_map(object);
             self.visit_fields(object, schema, pointer);
         } else if node.logic.is_none() && node.types.without(Types::NULL) == Types::OBJECT {
             self.check_empty_struct(pointer);
@@ -215,14 +226,17 @@ impl<'s> Survey<'s> {
 
     /// Adds a hazard of the struct that has the field at the end of the route.
     fn add_for_field(&mut self, kind: HazardKind) {
+        self.add_at_depth(self.route.0.len() - 1, kind);
+    }
+
+    /// Adds a hazard of the type that this many layers of the route lead to.
+    fn add_at_depth(&mut self, depth: usize, kind: HazardKind) {
         let Some(slot) = self.slot() else {
             return;
         };
         let first = usize::from(matches!(slot.take, Take::One(_)));
         if let Some(view) = &slot.view {
-            let type_name = view
-                .name_at(&self.route.0[first..self.route.0.len() - 1])
-                .to_owned();
+            let type_name = view.name_at(&self.route.0[first..depth]).to_owned();
             self.add(Hazard { type_name, kind });
         }
     }
@@ -244,47 +258,34 @@ impl<'s> Survey<'s> {
         }
     }
 
-    /// Tries a variant as a call would: with only its required fields, and with all of them.
-    fn check_variant(&mut self, branch: Id) {
+    /// Notes a struct with a flattened map. One whose fields are all skipped looks like a plain map in its schema,
+    /// but serde calls it a struct.
+    fn check_fields_beside_map(&mut self, object: &Object) {
         let checker = self.checker;
-        let node = &checker[branch];
-        if !node.allowed_types.has_any(Types::ARRAY | Types::OBJECT) {
+        if !object.is_open(checker) {
             return;
         }
-        let mut values: Vec<ProbeValue> = sample(checker, branch).into_iter().collect();
-        if let Some(object) = &node.object {
-            values.push(ProbeValue::Map(sample_fields(checker, object.declared())));
+        let has_fields;
+        let reaction;
+        if self.route.0.is_empty() {
+            // The arguments' own object has the fields of all parameters. Only the one that takes the rest matters.
+            let mut slots = self.prober.slots.iter();
+            let Some(slot) = slots.find(|slot| matches!(slot.take, Take::AllBut(_))) else {
+                return;
+            };
+            let nodes = checker.with_branches(&[slot.node]);
+            has_fields = branch::properties(checker, nodes).next().is_some();
+            reaction = slot
+                .probe(&ProbeValue::Poison, &mut self.prober.fuel)
+                .unwrap_or_default();
+        } else {
+            has_fields = object.declared().next().is_some();
+            reaction = self.probe(ProbeValue::Poison);
         }
-        if let Some(item) = node
-            .list
-            .as_ref()
-            .and_then(|list| sample(checker, list.item(0)?))
-        {
-            values.push(ProbeValue::List(vec![item]));
-        }
-        for value in values {
-            let arguments = self.route.around(value);
-            for slot in self.prober.slots_on(&self.route) {
-                if let Some(hazard) = self.try_call(slot, &arguments) {
-                    self.add(hazard);
-                    return;
-                }
-            }
-        }
-    }
-
-    fn try_call(&mut self, slot: &Slot, arguments: &ProbeValue) -> Option<Hazard> {
-        let view = slot.view.as_ref()?;
-        let value = self.prober.share(slot, arguments)?;
-        let reaction = slot.probe(&value, &mut self.prober.fuel).ok()?;
-        if reaction.decoded.is_none() {
-            return view.denied_flattened_enum(&reaction.events);
-        }
-        if !view.has_rival_variants {
-            return None;
-        }
-        view.misreading(slot, &value.to_json(), &mut self.prober.fuel)
-            .ok()?
+        let is_struct = reaction.events.iter().any(|event| {
+            matches!(event, Event::PoisonRead { expected } if expected.starts_with("struct "))
+        });
+        self.findings.has_fields_beside_map |= has_fields || is_struct;
     }
 
     fn check_empty_struct(&mut self, pointer: &str) {
@@ -325,7 +326,7 @@ impl<'s> Survey<'s> {
     /// Neither the schema nor serde's calls tell an `Option<Option<T>>` from an `Option<T>`. Only the decoded value
     /// does, and its `Debug` text is the one way to look inside.
     fn check_null(&mut self, property: &Property, required: &[Entry], pointer: &str) {
-        let Some(debug_text) = self.slot().and_then(|slot| slot.debug_text) else {
+        let Some(slot) = self.slot().filter(|slot| slot.debug_text.is_some()) else {
             return;
         };
         if !self.checker[property.node]
@@ -335,7 +336,7 @@ impl<'s> Survey<'s> {
             return;
         }
         let cleared_in = |reaction: Reaction| {
-            let text = crate::panic::catch(|| Some(debug_text(&*reaction.decoded?))).ok()??;
+            let text = slot.debug_text_of(&reaction)?;
             Some(text.matches("Some(None)").count())
         };
         let parent = Route(self.route.0[..self.route.0.len() - 1].to_vec());

@@ -1,0 +1,233 @@
+//! Untagged variants that have the same shape, so that only a rule or a type's own `Deserialize` tells them apart.
+
+#![expect(dead_code, reason = "the fields are read through `Debug`")]
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use toolfix::prelude::*;
+
+use crate::clearing::present;
+use crate::common::{assert_has, protocol_error};
+use crate::log::Log;
+use crate::{showing, shown, unlimited};
+
+macro_rules! untagged {
+    ($($item:item)*) => { $(#[derive(Debug, Deserialize, JsonSchema)] #[serde(untagged)] $item)* };
+}
+
+untagged! {
+    enum When { Day { at: NaiveDate, zone: String }, Vague { at: String }, Phrase { at: String, zone: String } }
+    enum Sound { Day { at: NaiveDate, zone: String }, Phrase { at: String, zone: String }, Vague { at: String } }
+    // A variant that reads `zone` and then misses `city` must not pass for one that keeps `zone`.
+    enum Detour {
+        Day { at: NaiveDate, zone: String },
+        Local { at: String, zone: String, city: String },
+        Vague { at: String },
+        Phrase { at: String, zone: String },
+    }
+    enum Inner { Day { at: NaiveDate, to: Vec<Full> }, Vague { at: String, to: Vec<Part> }, Phrase { at: String, to: Vec<Full> } }
+    enum Checked { Span(Span), From { from: u8 } }
+    enum Numbered { ById { names: BTreeMap<u8, String> }, Nothing {} }
+    enum SoundFlat { Timed { id: u8, #[serde(flatten)] when: Sound }, Nothing {} }
+    enum OneOrMany { Many(Vec<Sound>), One(Sound) }
+    enum Change {
+        Touch { id: u8 },
+        Due { id: u8, #[serde(default, deserialize_with = "present")] due: Option<Option<u8>> },
+    }
+
+    enum Size { Digit(#[schemars(range(max = 9))] u8), Large(u32) }
+    enum Code {
+        Digits { #[schemars(pattern("^[0-9]{4}$"))] code: String },
+        Letters { #[schemars(pattern("^[A-Z]{4}$"))] code: String },
+    }
+    enum Tags { Few(#[schemars(length(max = 2))] Vec<String>), Any(Vec<String>) }
+    enum Enforced { Positive(std::num::NonZeroU8), Byte(u8), Day(NaiveDate), Text(String) }
+    enum Widths { Byte { #[schemars(length(max = 3))] name: String, n: u8 }, Word { #[schemars(length(max = 3))] name: String, n: u16 } }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Full {
+    name: String,
+    mail: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Part {
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Ends {
+    from: u8,
+    to: u8,
+}
+
+/// It refuses a value as a whole, once it has read every key.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Ends")]
+struct Span(u8, u8);
+
+impl TryFrom<Ends> for Span {
+    type Error = &'static str;
+
+    fn try_from(Ends { from, to }: Ends) -> Result<Self, Self::Error> {
+        if from < to {
+            Ok(Self(from, to))
+        } else {
+            Err("it is empty")
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NotDebug {
+    when: Option<Detour>,
+    sound: Option<Sound>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "type")]
+enum Message {
+    Ping,
+    Custom(Value),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "type")]
+enum SoundMessage {
+    Ping,
+    Custom(serde_json::Map<String, Value>),
+}
+
+showing! {
+    when: BTreeMap<String, Vec<When>>;
+    sound: Vec<Sound>;
+    detour: Detour;
+    inner: Inner;
+    checked: Checked;
+    numbered: Numbered;
+    sound_flat: SoundFlat;
+    one_or_many: OneOrMany;
+    change: Change;
+    size: Option<Size>;
+    code: Vec<Code>;
+    tags: Tags;
+    enforced: Enforced;
+    widths: Widths;
+    message: Vec<Message>;
+    sound_message: SoundMessage;
+}
+
+/// Show what was received.
+#[mcp_tool]
+async fn not_debug(v: NotDebug) -> String {
+    format!("{:?} {:?}", v.when, v.sound)
+}
+
+fn noon() -> Value {
+    json!({ "at": "noon", "zone": "Z" })
+}
+
+#[tokio::test]
+async fn no_key_is_dropped_when_serde_goes_on_to_a_looser_variant() {
+    let tools = tools![when, detour, inner, checked, numbered, change, not_debug];
+    let toolset = unlimited(tools).build().unwrap();
+    let day = json!({ "at": "2027-01-02", "zone": "Z" });
+    let to = json!([{ "name": "a", "mail": "b" }]);
+    for (tool, sent, key) in [
+        ("when", json!({ "a": [day, noon(), day] }), "zone"),
+        ("detour", noon(), "zone"),
+        ("not_debug", json!({ "when": noon() }), "zone"),
+        ("inner", json!({ "at": "noon", "to": to }), "mail"),
+        ("checked", json!({ "from": 2, "to": 1 }), "to"),
+        ("numbered", json!({ "names": { "1": "a" } }), "names"),
+        ("change", json!({ "id": 1, "due": null }), "due"),
+    ] {
+        let log = Log::capture();
+        let reply = toolset.call(tool, json!({ "v": sent })).await;
+        assert_eq!(protocol_error(reply).code(), -32603, "{sent}");
+        let cause = &log.events("server fault")[0]["cause"];
+        assert_has(cause, &format!("drops its `{key}`"));
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_that_loses_no_key_is_no_fault() {
+    let tools = tools![when, sound, checked, sound_flat, one_or_many, not_debug];
+    let toolset = unlimited(tools).build().unwrap();
+    let phrase = r#"Phrase { at: "noon", zone: "Z" }"#;
+    for (tool, sent, received) in [
+        (
+            "when",
+            json!({ "a": [{ "at": "2027-01-02", "zone": "Z" }, { "at": "noon" }] }),
+            r#"{"a": [Day { at: 2027-01-02, zone: "Z" }, Vague { at: "noon" }]}"#.to_owned(),
+        ),
+        ("sound", json!([noon()]), format!("[{phrase}]")),
+        (
+            "not_debug",
+            json!({ "sound": noon() }),
+            format!("None Some({phrase})"),
+        ),
+        (
+            "checked",
+            json!({ "from": 1, "to": 2 }),
+            "Span(Span(1, 2))".to_owned(),
+        ),
+        (
+            "sound_flat",
+            json!({ "id": 1, "at": "noon", "zone": "Z" }),
+            format!("Timed {{ id: 1, when: {phrase} }}"),
+        ),
+    ] {
+        assert_eq!(shown(&toolset, tool, json!({ "v": sent })).await, received);
+    }
+}
+
+/// Each item is a suspect, and whole probes for all of them would be more work than a call may cause.
+#[tokio::test]
+async fn a_long_list_of_refusals_inside_one_enum_runs() {
+    let limits = toolfix::Limits::default().argument_bytes(256 * 1024);
+    let toolset = unlimited(tools![one_or_many])
+        .limits(limits)
+        .build()
+        .unwrap();
+    let received = shown(&toolset, "one_or_many", json!({ "v": vec![noon(); 300] })).await;
+    assert_eq!(received.matches("Phrase").count(), 300);
+}
+
+#[test]
+fn build_warns_of_what_no_call_can_put_right_and_the_audit_advises_the_same() {
+    let log = Log::capture();
+    let tools = tools![
+        when,
+        sound,
+        size,
+        code,
+        tags,
+        enforced,
+        widths,
+        message,
+        sound_message
+    ];
+    let toolset = unlimited(tools).build().unwrap();
+    let mut warnings = log.all();
+    warnings.retain(|event| event["level"] == "WARN");
+    let expected = [
+        "in `When`, when one untagged variant's own `Deserialize` refuses a value",
+        "in `Size`, untagged variant 2 differs from an earlier one only in a rule",
+        "in `Code`, untagged variant 2 differs from an earlier one only in a rule",
+        "in `Tags`, untagged variant 2 differs from an earlier one only in a rule",
+        "in `Message`, a tagged variant holds a `Value`",
+    ];
+    assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
+    let audit = toolset.audit().deny("ambiguous-type");
+    let advice: String = audit.findings().iter().map(ToString::to_string).collect();
+    for (warning, opening) in warnings.iter().zip(expected) {
+        assert_has(&warning["message"], opening);
+        assert_has(&advice, opening);
+    }
+}
