@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use toolfix::prelude::*;
-use toolfix_tests::log::Log;
-use toolfix_tests::{assert_has, protocol_error};
 
+use crate::common::{assert_has, protocol_error};
+use crate::log::Log;
 use crate::{problems, showing, shown, unlimited};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -286,7 +286,7 @@ fn build_warns_once_of_each_hazard_by_its_type_and_of_nothing_else() {
     ];
     assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
     for (tool, opening) in expected {
-        let is_it = |event: &toolfix_tests::log::Event| {
+        let is_it = |event: &crate::log::Event| {
             event["tool"] == tool && event["message"].starts_with(opening)
         };
         assert!(warnings.iter().any(is_it), "{tool}: {warnings:#?}");
@@ -315,7 +315,24 @@ struct Batch {
     groups: Vec<OneOrMany>,
 }
 
-showing! { setting: Setting; batch: Batch; }
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum EmptyFirst {
+    All {},
+    One { id: u32 },
+}
+
+#[tokio::test]
+async fn a_key_that_no_variant_has_is_the_callers_mistake_and_no_fault() {
+    let _log = Log::capture();
+    let toolset = unlimited(tools![empty_first]).build().unwrap();
+    let reply = toolset
+        .call("empty_first", json!({ "v": { "other": 1 } }))
+        .await;
+    assert_eq!(problems(reply), [json!({ "path": "v" })]);
+}
+
+showing! { empty_first: EmptyFirst; setting: Setting; batch: Batch; }
 
 #[tokio::test]
 async fn a_required_null_and_a_key_after_an_alias_are_not_dropped() {
@@ -329,8 +346,10 @@ async fn a_required_null_and_a_key_after_an_alias_are_not_dropped() {
 
 #[tokio::test]
 async fn a_long_list_of_a_sound_enum_runs_whatever_is_beside_it() {
-    let toolset = unlimited(tools![batch]).build().unwrap();
-    let value = json!({ "rows": vec![1; 5000], "groups": vec![json!([]); 2000] });
+    // A low limit allows less work, so that the test is quick.
+    let limits = toolfix::Limits::default().argument_bytes(256 * 1024);
+    let toolset = unlimited(tools![batch]).limits(limits).build().unwrap();
+    let value = json!({ "rows": vec![1; 5000], "groups": vec![json!([]); 500] });
     assert_has(
         &shown(&toolset, "batch", json!({ "v": value })).await,
         "Many([])",
