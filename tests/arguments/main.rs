@@ -102,3 +102,14 @@ fn unlimited(tools: Vec<toolfix::Tool>) -> toolfix::ToolsetBuilder {
 fn one_argument(schema: Value) -> Value {
     json!({ "type": "object", "properties": { "v": schema }, "required": ["v"], "additionalProperties": false })
 }
+
+#[test]
+#[cfg(feature = "redis-without-tls")]
+fn without_tls_a_redis_url_that_needs_it_names_the_feature() {
+    for url in ["rediss://:hunter2@localhost", "VALKEYS://localhost/1"] {
+        assert_eq!(
+            toolfix::Redis::open(url).unwrap_err().to_string(),
+            "this Redis URL needs TLS: turn on toolfix's cargo feature `redis-tls`"
+        );
+    }
+}

@@ -68,9 +68,9 @@ async fn main() -> anyhow::Result<()> {
         None => format!("http://{}/mcp", listener.local_addr()?),
     };
     let server = auth::protect(server, &issuer, &resource)?;
-    let interrupted = interruption()?;
+    let serving = server.serve_http_on(listener);
     println!("{resource}");
-    Ok(server.serve_http_until(listener, interrupted).await?)
+    Ok(serving.await?)
 }
 
 async fn open_audit_log(path: &Path) -> anyhow::Result<AuditLog> {
@@ -81,24 +81,4 @@ async fn open_audit_log(path: &Path) -> anyhow::Result<AuditLog> {
         .await;
     let file = opened.with_context(|| format!("cannot open {}", path.display()))?;
     Ok(AuditLog::new(file))
-}
-
-/// Ctrl-C, or the `SIGTERM` of a process manager.
-#[cfg(unix)]
-fn interruption() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn interruption() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

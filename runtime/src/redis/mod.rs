@@ -198,18 +198,3 @@ impl fmt::Debug for Redis {
             .finish_non_exhaustive()
     }
 }
-
-#[cfg(all(test, not(feature = "redis-tls")))]
-mod tests {
-    use super::Redis;
-
-    #[test]
-    fn without_tls_its_url_names_the_feature() {
-        for url in ["rediss://:hunter2@localhost", "VALKEYS://localhost/1"] {
-            assert_eq!(
-                Redis::open(url).unwrap_err().to_string(),
-                "this Redis URL needs TLS: turn on toolfix's cargo feature `redis-tls`"
-            );
-        }
-    }
-}

@@ -4,9 +4,7 @@ mod keys;
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use jsonwebtoken::{Algorithm, Validation};
-use reqwest::Url;
 use serde::Deserialize;
 use toolfix::{AuthError, Caller, Credentials, OAuth, Server};
 
@@ -26,15 +24,12 @@ const ALGORITHMS: [Algorithm; 3] = [Algorithm::RS256, Algorithm::PS256, Algorith
 ///
 /// A client first asks for [`scope::READ`] alone, and is sent back for more when it calls a tool that needs it.
 pub fn protect(server: Server, issuer: &str, resource: &str) -> anyhow::Result<Server> {
-    let url = Url::parse(resource).context("the resource is not a URL")?;
-    let host = url.host_str().context("the resource's URL has no host")?;
     let verifier = Arc::new(Verifier {
         keys: Keys::new(issuer)?,
         issuer: issuer.to_owned(),
         audience: resource.to_owned(),
     });
     Ok(server
-        .allowed_hosts([host])
         .oauth(OAuth::new(resource, issuer).scopes([scope::READ]).step_up())
         .try_authenticate(move |credentials| Arc::clone(&verifier).caller(credentials)))
 }
