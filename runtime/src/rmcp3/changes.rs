@@ -26,7 +26,12 @@ pub(super) struct Subscribers {
     sessions: Mutex<HashMap<SessionKey, Subscriber>>,
     /// rmcp acknowledges a subscription before it calls `listen`, and a change in between must not be missed. So the
     /// list is noted when the subscription is accepted, under the id of the Tokio task that does both.
-    accepted: Mutex<HashMap<Option<task::Id>, (Instant, Arc<Listings>)>>,
+    accepted: Mutex<HashMap<Option<task::Id>, Acceptance>>,
+}
+
+struct Acceptance {
+    at: Instant,
+    listings: Arc<Listings>,
 }
 
 /// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has no id.
@@ -61,13 +66,19 @@ impl Subscribers {
     fn note_acceptance(&self, listings: Arc<Listings>) {
         let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
         // `listen` is never called for a client that has gone.
-        accepted.retain(|_, (since, _)| since.elapsed() < SESSION_CHECK);
-        accepted.insert(task::try_id(), (Instant::now(), listings));
+        accepted.retain(|_, acceptance| acceptance.at.elapsed() < SESSION_CHECK);
+        accepted.insert(
+            task::try_id(),
+            Acceptance {
+                at: Instant::now(),
+                listings,
+            },
+        );
     }
 
     fn take_acceptance(&self) -> Option<Arc<Listings>> {
         let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(accepted.remove(&task::try_id())?.1)
+        Some(accepted.remove(&task::try_id())?.listings)
     }
 }
 
