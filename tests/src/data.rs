@@ -15,6 +15,7 @@ const DEFINITIONS: [&str; 11] = [
     "InitializeResult",
     "DiscoverResult",
     "ProgressNotification",
+    "ToolListChangedNotification",
     "ElicitRequest",
     "MissingRequiredClientCapabilityError",
     "HeaderMismatchError",

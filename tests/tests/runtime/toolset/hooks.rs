@@ -203,7 +203,7 @@ async fn after_runs_once_for_every_ending_and_the_answer_waits() {
     let done = only_entry(&journal);
     assert_eq!(
         (done.tool(), done.arguments(), done.reply()),
-        (r"no\nsuch", &json!({}), Some(&reply))
+        ("no such", &json!({}), Some(&reply))
     );
 }
 
