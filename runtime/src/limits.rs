@@ -34,10 +34,10 @@ pub(crate) struct ServingLimits {
     /// `None` follows the limit on arguments.
     pub(crate) message_bytes: Option<usize>,
     pub(crate) envelope_bytes: usize,
-    pub(crate) bytes_in_work: usize,
+    pub(crate) running_bytes: usize,
     pub(crate) waiting_bytes: usize,
-    pub(crate) threads: usize,
-    pub(crate) calls_at_once: usize,
+    pub(crate) blocking_threads: usize,
+    pub(crate) running_requests: usize,
     pub(crate) unsent_bytes: usize,
     pub(crate) stall_timeout: Duration,
 }
@@ -55,10 +55,10 @@ impl Default for Limits {
             serving: ServingLimits {
                 message_bytes: None,
                 envelope_bytes: 1 << 20,
-                bytes_in_work: 512 << 20,
+                running_bytes: 512 << 20,
                 waiting_bytes: 128 << 20,
-                threads: 512,
-                calls_at_once: 1024,
+                blocking_threads: 512,
+                running_requests: 1024,
                 unsent_bytes: 8 << 20,
                 stall_timeout: Duration::from_secs(5),
             },
@@ -139,10 +139,10 @@ impl Limits {
         self
     }
 
-    /// The memory that the requests in work may take once they are parsed, as estimated from their text. Further
+    /// The memory that running requests may take once they are parsed, as estimated from their text. Further
     /// requests wait, and one that is over this by itself runs alone. The default is 512 MiB.
-    pub fn bytes_in_work(mut self, bytes: usize) -> Self {
-        self.serving.bytes_in_work = bytes;
+    pub fn running_bytes(mut self, bytes: usize) -> Self {
+        self.serving.running_bytes = bytes;
         self
     }
 
@@ -154,14 +154,14 @@ impl Limits {
 
     /// How many plain functions run at once, in a server or a mount. Further calls wait for a thread. The default is
     /// 512, and the least is 1.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.serving.threads = threads.max(1);
+    pub fn blocking_threads(mut self, threads: usize) -> Self {
+        self.serving.blocking_threads = threads.max(1);
         self
     }
 
     /// How many requests run at once on stdio. Further ones wait. The default is 1,024, and the least is 1.
-    pub fn calls_at_once(mut self, calls: usize) -> Self {
-        self.serving.calls_at_once = calls.max(1);
+    pub fn running_requests(mut self, requests: usize) -> Self {
+        self.serving.running_requests = requests.max(1);
         self
     }
 

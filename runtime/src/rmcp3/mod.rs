@@ -122,7 +122,7 @@ impl Mount {
             .map(|tool| (tool.info.name.clone(), wire::listing(&tool.info)))
             .collect();
         Self {
-            threads: Threads::own(toolset.limits().serving.threads),
+            threads: Threads::own(toolset.limits().serving.blocking_threads),
             toolset,
             listings: Arc::new(listings),
             identify: Arc::new(caller_in_extensions),

@@ -238,10 +238,10 @@ async fn bump(
 
 fn set_limit(limits: Limits, name: &str, value: usize) -> anyhow::Result<Limits> {
     Ok(match name {
-        "bytes_in_work" => limits.bytes_in_work(value),
-        "calls_at_once" => limits.calls_at_once(value),
+        "running_bytes" => limits.running_bytes(value),
+        "running_requests" => limits.running_requests(value),
         "stall_millis" => limits.stall_timeout(Duration::from_millis(value.try_into()?)),
-        "threads" => limits.threads(value),
+        "blocking_threads" => limits.blocking_threads(value),
         "unsent_bytes" => limits.unsent_bytes(value),
         "waiting_bytes" => limits.waiting_bytes(value),
         _ => anyhow::bail!("there is no limit called {name}"),

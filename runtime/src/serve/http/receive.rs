@@ -55,8 +55,8 @@ impl Receiver {
             sizes: Sizes::of(limits),
             timeout,
             waiting: Budget::new(limits.serving.waiting_bytes),
-            large_in_work: Budget::new(limits.serving.bytes_in_work),
-            small_in_work: Budget::new(limits.serving.bytes_in_work),
+            large_in_work: Budget::new(limits.serving.running_bytes),
+            small_in_work: Budget::new(limits.serving.running_bytes),
         }
     }
 

@@ -54,8 +54,8 @@ impl Schedule {
     pub(super) fn has_room_for(&self, weight: Weight) -> bool {
         let bytes = self.bytes_in_work.saturating_add(weight.in_work);
         self.running.is_empty()
-            || (self.running.len() < self.limits.calls_at_once
-                && bytes <= self.limits.bytes_in_work)
+            || (self.running.len() < self.limits.running_requests
+                && bytes <= self.limits.running_bytes)
     }
 
     pub(super) fn start(&mut self, id: &RequestId, weight: Weight) -> Result<(), IdInUse> {

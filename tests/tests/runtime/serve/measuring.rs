@@ -218,7 +218,7 @@ async fn over_http_a_large_call_waits_for_room_and_a_small_one_does_not() {
     let toolset = Toolset::builder()
         .tools(tools![hold, take])
         .state(Arc::clone(&started))
-        .limits(Limits::default().bytes_in_work(150_000));
+        .limits(Limits::default().running_bytes(150_000));
     let client = open(toolset.build().unwrap(), Era::Legacy).await;
     let large = |name| json!({ "name": name, "arguments": { "value": "x".repeat(100_000) } });
     let _holding = client.send_as(2, "tools/call", large("hold")).await;

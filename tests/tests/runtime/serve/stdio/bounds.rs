@@ -17,7 +17,7 @@ async fn start_endless_call(client: &mut Client) -> u64 {
 
 #[tokio::test]
 async fn a_request_waits_its_turn_while_pings_and_cancellations_go_ahead() {
-    for limit in ["calls_at_once=1", "bytes_in_work=1"] {
+    for limit in ["running_requests=1", "running_bytes=1"] {
         let mut client = Client::start(FIXTURE, &[limit], Era::Legacy).await;
         let running = start_endless_call(&mut client).await;
         let withdrawn = client.start_call("echo", json!({})).await;
@@ -34,7 +34,7 @@ async fn a_request_waits_its_turn_while_pings_and_cancellations_go_ahead() {
 
 #[tokio::test]
 async fn a_cancellation_is_read_behind_a_full_queue() {
-    let limits = ["calls_at_once=1", "waiting_bytes=0", "stall_millis=10"];
+    let limits = ["running_requests=1", "waiting_bytes=0", "stall_millis=10"];
     for era in Era::BOTH {
         let mut client = Client::start(FIXTURE, &limits, era).await;
         let running = start_endless_call(&mut client).await;
@@ -90,7 +90,7 @@ async fn an_id_that_is_in_use_is_refused() {
 
 #[tokio::test]
 async fn a_stuck_function_takes_one_of_the_threads_and_does_not_keep_the_process() {
-    let mut client = Client::start(FIXTURE, &["threads=1"], Era::Modern).await;
+    let mut client = Client::start(FIXTURE, &["blocking_threads=1"], Era::Modern).await;
     assert_eq!(text(&client.call("bridge", json!({})).await), "bridged");
     assert_eq!(
         failure_code(&client.call("stuck", json!({})).await),
