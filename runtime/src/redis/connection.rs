@@ -4,6 +4,9 @@
 //! requests are on the connection of attempt A when it drops. The first to notice discards A, and
 //! starts B when it asks again. The other 799 also ask to discard A, which does nothing since A is no
 //! longer current, and then wait for B. If B fails, they all get its error.
+//!
+//! An attempt that would follow the last too closely begins with a pause. Requests wait for it, and do
+//! not fail with the last error, so the first request after an outage succeeds.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -12,6 +15,9 @@ use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client};
 use tokio::sync::watch;
 use tokio::time::Instant;
+
+/// The least time from the start of one attempt to that of the next.
+const PAUSE_BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
 
 /// An address may lead to a replica for a long while, and must not get a connection for each request.
 const PAUSE_BETWEEN_REPLICAS: Duration = Duration::from_secs(1);
@@ -24,6 +30,8 @@ pub(super) struct SharedConnection {
 #[derive(Default)]
 struct State {
     current: Option<Attempt>,
+    /// When the last attempt began to connect, or will.
+    last_attempt_at: Option<Instant>,
     /// When a connection was last discarded because it led to a replica.
     left_replica_at: Option<Instant>,
 }
@@ -48,7 +56,13 @@ impl SharedConnection {
         {
             return attempt.clone();
         }
-        let attempt = Attempt::start(self.client.clone(), timeout);
+        let now = Instant::now();
+        let pause = match state.last_attempt_at {
+            Some(then) => (then + PAUSE_BETWEEN_ATTEMPTS).saturating_duration_since(now),
+            None => Duration::ZERO,
+        };
+        let attempt = Attempt::start(self.client.clone(), pause, timeout);
+        state.last_attempt_at = Some(now + pause);
         state.current = Some(attempt.clone());
         attempt
     }
@@ -88,9 +102,12 @@ impl State {
 
 impl Attempt {
     /// Connects in a task, so that the attempt goes on if the call that began it is cancelled.
-    fn start(client: Client, timeout: Duration) -> Self {
+    fn start(client: Client, pause: Duration, timeout: Duration) -> Self {
         let (sender, receiver) = watch::channel(None);
         tokio::spawn(async move {
+            if !pause.is_zero() {
+                tokio::time::sleep(pause).await;
+            }
             tokio::select! {
                 outcome = connect(&client, timeout) => drop(sender.send(Some(outcome))),
                 () = sender.closed() => {}

@@ -1,6 +1,8 @@
 //! When the connection is replaced, and how often.
 
 use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
@@ -52,6 +54,27 @@ async fn calls_that_wait_for_a_silent_server_share_one_connection() {
     tokio::time::pause();
     assert!(calls.await.unwrap().iter().all(Result::is_err));
     assert!(silent.accept().is_err());
+}
+
+#[tokio::test]
+async fn a_server_that_drops_each_connection_gets_ten_a_second() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let redis = Redis::open(&format!("redis://{}", listener.local_addr().unwrap())).unwrap();
+    let connections = Arc::new(AtomicU32::new(0));
+    let counted = Arc::clone(&connections);
+    tokio::spawn(async move {
+        while let Ok(_dropped) = listener.accept().await {
+            counted.fetch_add(1, Ordering::SeqCst);
+        }
+    });
+    let handles = Handles::<u8>::new("open").redis(&redis, "bytes");
+    let started = Instant::now();
+    for _ in 0..3 {
+        handles.create(&Caller::local(), 1).await.unwrap_err();
+    }
+    let connections = connections.load(Ordering::SeqCst);
+    assert!(connections >= 2, "it never tried again");
+    assert!(started.elapsed() >= Duration::from_millis(100) * (connections - 1));
 }
 
 #[tokio::test]
