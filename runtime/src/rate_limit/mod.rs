@@ -52,6 +52,15 @@ pub(crate) enum NotAllowed {
 }
 
 impl RateStore {
+    /// Whether an outage of the store fails a call.
+    pub(crate) fn can_fail(&self) -> bool {
+        match self {
+            Self::Memory => false,
+            #[cfg(feature = "redis")]
+            Self::Redis(redis) => redis.rate_breaker().is_none(),
+        }
+    }
+
     /// Counts one call against the limit, if there is room for it.
     pub(crate) async fn spend(
         &self,

@@ -167,7 +167,7 @@ impl Toolset {
             GivenBy::ToolsThatMayWrite => !tool.info.is_read_only(),
             GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
             GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
-            GivenBy::RateLimitsInRedis => !matches!(self.0.rate_store, RateStore::Memory),
+            GivenBy::RateLimitsInRedis => self.0.rate_store.can_fail(),
             // These come from the function, and are listed by its error type.
             GivenBy::HandleError
             | GivenBy::Unanswered

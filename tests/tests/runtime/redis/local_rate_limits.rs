@@ -24,6 +24,16 @@ fn toolset(redis: Redis) -> Toolset {
         .unwrap()
 }
 
+#[test]
+fn the_catalogue_lists_an_outage_only_if_it_fails_a_call() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let redis = Redis::open(&format!("redis://{}", silent.local_addr().unwrap())).unwrap();
+    let lists_outage = |toolset: Toolset| toolset.catalog().to_json().contains("store_unavailable");
+    let without_fallback = Toolset::builder().tools(tools![ping]).redis(&redis);
+    assert!(lists_outage(without_fallback.build().unwrap()));
+    assert!(!lists_outage(toolset(redis)));
+}
+
 #[tokio::test(start_paused = true)]
 async fn limits_hold_while_redis_hangs_and_only_the_first_call_waits() {
     let log = Log::capture();
