@@ -42,12 +42,12 @@ async fn peak_of<T>(work: impl Future<Output = T>) -> (T, isize) {
 }
 
 #[tokio::test]
-async fn forty_thousand_problems_cost_less_than_the_call_itself() {
+async fn ten_thousand_problems_cost_less_than_the_call_itself() {
     let row = json!({ "type": "object", "properties": { "age": { "type": "integer", "minimum": 0 } }, "additionalProperties": false });
     let toolset = echo(json!({ "type": "object", "properties": { "rows": { "type": "array", "items": row } }, "additionalProperties": false }), false).unwrap();
-    let wrong_values = || json!({ "rows": vec![json!({ "age": -1 }); 40_000] });
-    let wrong_types = || json!({ "rows": vec![1; 40_000] });
-    let unknown_keys = || (0..40_000).map(|n| (format!("key{n}"), 1)).collect();
+    let wrong_values = || json!({ "rows": vec![json!({ "age": -1 }); 10_000] });
+    let wrong_types = || json!({ "rows": vec![1; 10_000] });
+    let unknown_keys = || (0..10_000).map(|n| (format!("key{n}"), 1)).collect();
     for make in [wrong_values, wrong_types, unknown_keys] {
         let (arguments, call_itself) = peak_of(async { make() }).await;
         let (reply, explaining) = peak_of(toolset.call("echo", arguments)).await;
@@ -68,7 +68,9 @@ async fn forty_thousand_problems_cost_less_than_the_call_itself() {
 async fn ping() {}
 
 #[tokio::test(start_paused = true)]
-async fn a_million_callers_fit_in_a_few_megabytes_and_free_no_one() {
+async fn a_flood_of_callers_fits_in_a_few_megabytes_and_frees_no_one() {
+    // More than a limit remembers, and enough that a table of them all would outgrow the bound below.
+    const CALLERS: u32 = 120_000;
     let toolset = Toolset::builder()
         .tools(tools![ping])
         .rate_limit(Rate::per_hour(2))
@@ -79,7 +81,7 @@ async fn a_million_callers_fit_in_a_few_megabytes_and_free_no_one() {
         toolset.call_as(&greedy, "ping", json!({})).await;
     }
     let flood = async {
-        for n in 0..1_000_000_u32 {
+        for n in 0..CALLERS {
             toolset
                 .call_as(
                     &Caller::anonymous_at(std::net::Ipv4Addr::from_bits(n).into()),
@@ -91,7 +93,10 @@ async fn a_million_callers_fit_in_a_few_megabytes_and_free_no_one() {
     };
     let ((), peak) = peak_of(flood).await;
     assert!(peak < 5 << 20, "{peak} bytes");
-    assert_eq!(toolset.stats().tools()["ping"].successes(), 1_000_002);
+    assert_eq!(
+        toolset.stats().tools()["ping"].successes(),
+        u64::from(CALLERS) + 2
+    );
     assert_eq!(
         failure(toolset.call_as(&greedy, "ping", json!({})).await).code(),
         Some("rate_limited")

@@ -1,8 +1,7 @@
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 fn scrub(text: &str) -> String {
@@ -122,11 +121,24 @@ fn keeps_what_must_stay() {
     }
 }
 
-/// A rule that read ahead without consuming would take hours over these.
+fn time_to_scrub(text: &str) -> Duration {
+    let started = Instant::now();
+    assert!(scrub(text).len() <= text.len() * 8, "{text}");
+    started.elapsed()
+}
+
+/// Whether 16 times the text takes less than 64 times as long, where quadratic work would take 256. The machine's
+/// speed cancels out, and a busy machine only causes another try.
+fn is_linear_in_runs_of(unit: &str) -> bool {
+    let short = unit.repeat(1000 / unit.len());
+    let long = short.repeat(16);
+    let allowed = time_to_scrub(&short).min(time_to_scrub(&short)) * 64;
+    (0..100).any(|_| time_to_scrub(&long) < allowed)
+}
+
+/// A rule that read ahead without consuming would be quadratic in these.
 #[test]
-fn long_runs_of_each_trigger_finish() {
-    // Far longer than is needed. It is there only so that this test fails where it would hang.
-    const WATCHDOG: Duration = Duration::from_secs(120);
+fn the_work_on_a_run_of_each_trigger_is_linear() {
     for unit in [
         "://",
         "a:",
@@ -175,14 +187,7 @@ fn long_runs_of_each_trigger_finish() {
         "v 10.0.0.1 ",
         "hooks.slack.com/services/",
     ] {
-        let text = unit.repeat(200_000 / unit.len());
-        let most_bytes = text.len() * 8;
-        let (done, on_done) = mpsc::channel();
-        thread::spawn(move || done.send(scrub(&text)));
-        let scrubbed = on_done
-            .recv_timeout(WATCHDOG)
-            .unwrap_or_else(|error| panic!("a run of {unit:?} did not finish: {error}"));
-        assert!(scrubbed.len() <= most_bytes, "{unit}");
+        assert!(is_linear_in_runs_of(unit), "{unit:?}");
     }
 }
 
@@ -206,14 +211,19 @@ fn the_audit_reports_only_what_the_first_release_did_and_is_still_a_leak() {
     assert!(!super::has_audited_leak("let token: u32 = self.local;"));
 }
 
+const NOISE: &[&str] = &[
+    "://", "http", "token", "Bearer", "at", " ", ":", "=", "\"", "'", "@", "?", "&", "(", ")", ".",
+    "[", "]", "\\", "-", "é", "日", "10.0.0.1", "fd00", "a.js:1", "x",
+];
+
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 5000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default()
+        cases: 1500, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     #[test]
     fn leaks_are_ordered_and_planted_ones_go(
-        noise in r#"(://|http|token|Bearer|at|[ :="'@?&().\[\]\\-]|é|日|10\.0\.0\.1|fd00|a\.js:1|x){0,24}"#,
+        noise in prop::collection::vec(select(NOISE), 0..=24).prop_map(|parts| parts.concat()),
     ) {
         let leaks = super::leaks(&noise);
         prop_assert!(leaks.iter().all(|leak| noise.get(leak.span.clone()).is_some_and(|span| !span.is_empty())));

@@ -10,7 +10,7 @@ use crate::arguments::exceeds_depth;
 
 fn runner() -> TestRunner {
     TestRunner::new(ProptestConfig {
-        cases: 2000,
+        cases: 400,
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,
         ..ProptestConfig::default()

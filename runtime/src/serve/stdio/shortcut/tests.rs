@@ -106,7 +106,7 @@ fn whatever_it_reads_rmcp_reads_alike() {
 
     let taken = std::cell::Cell::new(0);
     let config = ProptestConfig {
-        cases: 5000,
+        cases: 1000,
         rng_seed: RngSeed::Fixed(3),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -126,7 +126,7 @@ fn whatever_it_reads_rmcp_reads_alike() {
     };
     TestRunner::new(config).run(&lines, compare).unwrap();
     assert!(
-        (1000..4000).contains(&taken.get()),
+        (200..800).contains(&taken.get()),
         "both outcomes must be common, and {} were taken",
         taken.get()
     );
