@@ -146,7 +146,8 @@ impl Limits {
         self
     }
 
-    /// The memory for requests that wait their turn. Past it, the server stops reading. The default is 128 MiB.
+    /// The memory for requests that wait their turn. Past it, the server stops reading; over HTTP, it reads one body
+    /// at a time. The default is 128 MiB.
     pub fn waiting_bytes(mut self, bytes: usize) -> Self {
         self.serving.waiting_bytes = bytes;
         self

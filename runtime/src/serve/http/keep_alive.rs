@@ -2,8 +2,8 @@
 //!
 //! Under 2026-07-28 rmcp sends nothing, not even a status, until the call has something to say. A proxy takes that for
 //! a dead server, often after a minute. So a call that stays quiet, or waits for room, gets its response begun for it, as
-//! an event stream of comments. What rmcp gives in the end goes on that stream: a JSON body as one event, and a stream
-//! as it is.
+//! an event stream of comments. What rmcp gives in the end goes on that stream: a JSON body as one event, a stream
+//! as it is, and a bare status as a JSON-RPC error.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -11,24 +11,37 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use http::header::{CACHE_CONTROL, CONTENT_TYPE};
-use http::{HeaderValue, Response};
+use http::{HeaderValue, Response, StatusCode};
 use http_body::Frame;
+use rmcp::ErrorData;
+use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use tokio::time::{Sleep, sleep, timeout};
+
+use super::sessions::session_ended;
 
 const EVENT_STREAM: &str = "text/event-stream";
 
 pub(super) type Responding = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
 
 /// The response itself if it comes within `interval`, and otherwise a stream that will carry it.
-pub(super) async fn respond(mut responding: Responding, interval: Duration) -> Response<Body> {
+pub(super) async fn respond(
+    mut responding: Responding,
+    id: Option<RequestId>,
+    interval: Duration,
+) -> Response<Body> {
     if let Ok(response) = timeout(interval, &mut responding).await {
         return response;
     }
-    let mut response = Response::new(Body::new(LateAnswer::Awaited {
+    event_stream(Body::new(LateAnswer::Awaited {
         responding,
+        id,
         next_comment: Box::pin(sleep(Duration::ZERO)),
         interval,
-    }));
+    }))
+}
+
+pub(super) fn event_stream(events: Body) -> Response<Body> {
+    let mut response = Response::new(events);
     let headers = response.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static(EVENT_STREAM));
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
@@ -37,10 +50,22 @@ pub(super) async fn respond(mut responding: Responding, interval: Duration) -> R
     response
 }
 
+/// The answer to a call whose status has come too late to be sent.
+fn error_for(status: StatusCode, id: Option<RequestId>) -> Body {
+    let error = if status == StatusCode::NOT_FOUND {
+        session_ended()
+    } else {
+        ErrorData::internal_error(format!("The call ended with {status}"), None)
+    };
+    let text = serde_json::to_vec(&ServerJsonRpcMessage::error(error, id));
+    Body::from(text.expect("an error of ours is JSON"))
+}
+
 /// Dropping it drops rmcp's future or stream, which cancels the call.
 enum LateAnswer {
     Awaited {
         responding: Responding,
+        id: Option<RequestId>,
         next_comment: Pin<Box<Sleep>>,
         interval: Duration,
     },
@@ -63,6 +88,7 @@ impl http_body::Body for LateAnswer {
         match this {
             Self::Awaited {
                 responding,
+                id,
                 next_comment,
                 interval,
             } => {
@@ -72,16 +98,15 @@ impl http_body::Body for LateAnswer {
                     return send(":\n\n");
                 };
                 let (head, body) = response.into_parts();
-                match head.headers.get(CONTENT_TYPE) {
-                    Some(kind) if kind == "application/json" => {
-                        *this = Self::Json(body);
-                        return send("data: ");
+                *this = match head.headers.get(CONTENT_TYPE) {
+                    Some(kind) if kind == EVENT_STREAM => {
+                        *this = Self::Events(body);
+                        return Pin::new(this).poll_frame(cx);
                     }
-                    Some(kind) if kind == EVENT_STREAM => *this = Self::Events(body),
-                    // There is no message: the server is shutting down, or the session has ended meanwhile.
-                    _ => *this = Self::Ended,
-                }
-                Pin::new(this).poll_frame(cx)
+                    Some(kind) if kind == "application/json" => Self::Json(body),
+                    _ => Self::Json(error_for(head.status, id.take())),
+                };
+                send("data: ")
             }
             Self::Json(body) => {
                 if let Some(frame) = ready!(Pin::new(body).poll_frame(cx)) {

@@ -53,8 +53,9 @@ impl Server {
         self
     }
 
-    /// Sets how long each MiB of a request's body may take to arrive. The default is 30 seconds. Except under
-    /// [`into_service`](Self::into_service), it is also how long a client may take nothing of a response.
+    /// Sets how long each MiB of a request's body may take to arrive, and how long a body waits for room to be read
+    /// into. The default is 30 seconds. Except under [`into_service`](Self::into_service), it is also how long a
+    /// client may take nothing of a response.
     pub fn body_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.body = timeout;
         self

@@ -8,6 +8,7 @@ mod receive;
 mod service;
 mod sessions;
 mod signals;
+mod waiting_room;
 
 use std::io;
 use std::sync::Arc;
@@ -108,14 +109,18 @@ impl Server {
             gate,
             limits,
         } = self.http;
-        let receiver = Receiver::new(self.handler.limits(), limits.timeouts.body);
+        let sessions = Arc::new(BoundedSessions::new(limits.sessions));
+        let receiver = Receiver::new(
+            self.handler.limits(),
+            limits.timeouts.body,
+            sessions.clone(),
+        );
         let handler = Arc::new(self.handler);
         // The receiver has limited the body by the time that rmcp gets it.
         let mut config = config
             .with_max_request_body_bytes(usize::MAX)
             .with_json_response(true);
         config.sse_keep_alive = Some(limits.keep_alive);
-        let sessions = Arc::new(BoundedSessions::new(limits.sessions));
         let protocol =
             StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions, config);
         HttpService::new(protocol, gate, receiver, limits.keep_alive)

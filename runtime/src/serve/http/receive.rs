@@ -1,26 +1,32 @@
 //! Reading the body of a `POST`, within the limits on size, time and memory.
 //!
-//! A large request takes memory twice. Before its body is read on, it reserves room to wait in. Once it is measured,
-//! it waits for room to work in, gives the first room back, and keeps the second until its call ends.
+//! A large request takes memory twice. As its body arrives, it takes a seat in the waiting room. Once it is measured,
+//! it waits for room to run in, gives the seat back, and keeps that room until its call ends.
 
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
 use bytes::Buf;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::request::Parts;
 use http::{HeaderValue, Response, StatusCode};
 use rmcp::ErrorData;
-use rmcp::model::ServerJsonRpcMessage;
+use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use tokio::time::Instant;
 
+use super::keep_alive;
+use super::sessions::{BoundedSessions, Withdrawal};
+use super::waiting_room::{Seat, WaitingRoom};
 use crate::Limits;
 use crate::limits::SMALL_MESSAGE_BYTES;
-use crate::serve::budget::{Budget, Room};
-use crate::serve::intake::{Content, Heading, Id, Incoming, Kind, Measured, Sizes};
+use crate::serve::budget::Budget;
+use crate::serve::intake::{
+    Content, Heading, Id, Incoming, Kind, Measured, Sizes, too_many_waiting,
+};
 
 /// The body timeout starts again after this many bytes, so that a large body may take longer than a small one.
 const BYTES_PER_TIMEOUT: usize = 1 << 20;
@@ -28,35 +34,39 @@ const BYTES_PER_TIMEOUT: usize = 1 << 20;
 pub(super) struct Receiver {
     sizes: Sizes,
     timeout: Duration,
-    waiting: Budget,
-    large_in_work: Budget,
+    sessions: Arc<BoundedSessions>,
+    waiting_room: WaitingRoom,
+    large_running: Budget,
     /// Small requests have a budget of their own, so that they never wait behind a large one.
-    small_in_work: Budget,
+    small_running: Budget,
 }
 
 /// A message that is within the limits on size.
 pub(super) struct Received {
     pub(super) heading: Heading,
     content: Content,
-    /// Only a large body has needed any.
-    room_to_wait: Option<Room>,
+    /// Only a large body has one.
+    seat: Option<Seat>,
 }
 
 /// Why a body is not passed on.
 pub(super) enum Refusal {
     TimedOut,
+    /// The waiting room stayed full.
+    Busy,
     Unreadable,
     TooLarge(Id, ErrorData),
 }
 
 impl Receiver {
-    pub(super) fn new(limits: &Limits, timeout: Duration) -> Self {
+    pub(super) fn new(limits: &Limits, timeout: Duration, sessions: Arc<BoundedSessions>) -> Self {
         Self {
             sizes: Sizes::of(limits),
             timeout,
-            waiting: Budget::new(limits.serving.waiting_bytes),
-            large_in_work: Budget::new(limits.serving.running_bytes),
-            small_in_work: Budget::new(limits.serving.running_bytes),
+            sessions,
+            waiting_room: WaitingRoom::new(limits.serving.waiting_bytes),
+            large_running: Budget::new(limits.serving.running_bytes),
+            small_running: Budget::new(limits.serving.running_bytes),
         }
     }
 
@@ -64,30 +74,57 @@ impl Receiver {
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
-        let (Measured { heading, content }, room_to_wait) = self.read(body).await?;
+        let (Measured { heading, content }, seat) = self.read(body).await?;
         match content {
             Ok(content) => Ok(Received {
                 heading,
                 content,
-                room_to_wait,
+                seat,
             }),
             Err(error) => Err(Refusal::TooLarge(heading.id, error)),
         }
     }
 
-    /// Waits until there is room to work on the message, and gives the text that rmcp may parse. The request gets that
-    /// [`Room`] as an extension, and also any arguments that were taken out of the text.
-    pub(super) async fn wait_for_room(&self, request: &mut Parts, received: Received) -> Body {
+    /// Gives the message to `pass_on` once there is room to run it, unless its session withdraws it first.
+    pub(super) async fn in_turn<F: Future<Output = Response<Body>>>(
+        &self,
+        mut request: Parts,
+        received: Received,
+        pass_on: impl FnOnce(Parts, Body) -> F,
+    ) -> Response<Body> {
+        let pending = received
+            .request_id()
+            .and_then(|id| self.sessions.announce(&request.headers, id));
+        let passing_on = async move {
+            let body = self.wait_for_room(&mut request, received).await;
+            pass_on(request, body).await
+        };
+        let withdrawn = async move {
+            match pending {
+                Some(mut pending) => pending.withdrawn().await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            withdrawal = withdrawn => response_to(withdrawal),
+            response = passing_on => response,
+        }
+    }
+
+    /// Gives the text that rmcp may parse. The request gets its room as an extension, and also any arguments that
+    /// were taken out of the text.
+    async fn wait_for_room(&self, request: &mut Parts, received: Received) -> Body {
         let Received {
             heading,
             content,
-            room_to_wait,
+            seat,
         } = received;
         // A cancellation or the answer to a question never waits, since it may be what frees some room.
         if heading.id != Id::Absent && heading.kind != Kind::Answer {
-            let budget = match room_to_wait {
-                Some(_) => &self.large_in_work,
-                None => &self.small_in_work,
+            let budget = match seat {
+                Some(_) => &self.large_running,
+                None => &self.small_running,
             };
             let room = budget.reserve(content.weight.in_work).await;
             request.extensions.insert(room);
@@ -98,22 +135,13 @@ impl Receiver {
         content.text.into()
     }
 
-    /// Only a large body needs room to wait in. It reserves all that it may come to at once, since bodies that each
-    /// held a part could wait for one another for ever.
-    async fn read<B>(&self, body: B) -> Result<(Measured, Option<Room>), Refusal>
+    async fn read<B>(&self, body: B) -> Result<(Measured, Option<Seat>), Refusal>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
-        let announced = body
-            .size_hint()
-            .upper()
-            .and_then(|bytes| usize::try_from(bytes).ok());
-        let most_bytes = announced
-            .unwrap_or(usize::MAX)
-            .min(self.sizes.message_bytes);
         let mut body = pin!(body);
         let mut incoming = Incoming::new(self.sizes);
-        let mut room = None;
+        let mut seat = None;
         let mut timed_from = Instant::now();
         while !incoming.is_too_long() {
             let next = poll_fn(|cx| {
@@ -131,17 +159,43 @@ impl Receiver {
                 continue;
             };
             let length = incoming.length().saturating_add(data.remaining());
-            if length > SMALL_MESSAGE_BYTES && room.is_none() {
-                room = Some(self.waiting.reserve(most_bytes).await);
+            if length > SMALL_MESSAGE_BYTES {
+                let asked_at = Instant::now();
+                let growing = self.waiting_room.grow(seat.get_or_insert_default(), length);
+                tokio::time::timeout(self.timeout, growing)
+                    .await
+                    .map_err(|_| Refusal::Busy)?;
                 // That wait was not the client's doing.
-                timed_from = Instant::now();
+                timed_from += asked_at.elapsed();
             }
             if length / BYTES_PER_TIMEOUT > incoming.length() / BYTES_PER_TIMEOUT {
                 timed_from = Instant::now();
             }
             incoming.push(&data.copy_to_bytes(data.remaining()));
         }
-        Ok((incoming.take(), room))
+        Ok((incoming.take(), seat))
+    }
+}
+
+impl Received {
+    /// The id, if this is a request and its id could be read.
+    pub(super) fn request_id(&self) -> Option<RequestId> {
+        match &self.heading.id {
+            Id::Known(id) if self.heading.kind != Kind::Answer => Some(id.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// What rmcp would have said, had it known of the request.
+fn response_to(withdrawal: Withdrawal) -> Response<Body> {
+    match withdrawal {
+        Withdrawal::Cancelled => keep_alive::event_stream(Body::empty()),
+        Withdrawal::SessionEnded => {
+            let mut response = Response::new(Body::from("Not Found: Session not found"));
+            *response.status_mut() = StatusCode::NOT_FOUND;
+            response
+        }
     }
 }
 
@@ -154,6 +208,7 @@ impl Refusal {
                 None,
                 invalid("The body did not arrive in time"),
             ),
+            Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, None, too_many_waiting()),
             Self::Unreadable => (
                 StatusCode::BAD_REQUEST,
                 None,
@@ -169,6 +224,10 @@ impl Refusal {
         *response.status_mut() = status;
         let json = HeaderValue::from_static("application/json");
         response.headers_mut().insert(CONTENT_TYPE, json);
+        if status == StatusCode::SERVICE_UNAVAILABLE {
+            let seconds = HeaderValue::from_static("5");
+            response.headers_mut().insert(RETRY_AFTER, seconds);
+        }
         response
     }
 }

@@ -77,7 +77,7 @@ impl Inner {
         response
     }
 
-    async fn post<B>(self: &Arc<Self>, mut request: Parts, body: B) -> Response<Body>
+    async fn post<B>(self: &Arc<Self>, request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
@@ -86,15 +86,16 @@ impl Inner {
             Err(refusal) => return refusal.into_response(),
         };
         let kind = received.heading.kind;
+        let id = received.request_id();
         let inner = Arc::clone(self);
         let responding = Box::pin(async move {
-            let body = inner.receiver.wait_for_room(&mut request, received).await;
-            inner.pass_on(request, body).await
+            let pass_on = |request, body| inner.pass_on(request, body);
+            inner.receiver.in_turn(request, received, pass_on).await
         });
         if kind != Kind::Call {
             return responding.await;
         }
-        keep_alive::respond(responding, self.keep_alive).await
+        keep_alive::respond(responding, id, self.keep_alive).await
     }
 
     async fn pass_on(&self, request: Parts, body: Body) -> Response<Body> {

@@ -21,6 +21,10 @@ use crate::toolset::Unparsed;
 /// The most memory that a byte of text takes as a tree, which is in `{"":{"":…}}`.
 const TREE_BYTES_PER_BYTE: usize = 128;
 
+/// A text up to this long is taken at its worst, which saves looking at it. That comes to 128 KiB, so that by default
+/// the limit on the number of running requests is met before the one on their memory.
+const UNMEASURED_BYTES: usize = 1 << 10;
+
 /// serde_json parses 127 levels, of which the message and its `params` take two.
 const DEEPEST_IN_PLACE: usize = 125;
 
@@ -66,9 +70,13 @@ pub(super) struct Weight {
 }
 
 impl Weight {
-    /// Assumes the worst of a text, which saves looking at it.
+    /// The weight of a text that is parsed whole.
     pub(super) fn of_text(text: &[u8]) -> Self {
-        let bytes = text.len().saturating_mul(TREE_BYTES_PER_BYTE);
+        let bytes = if text.len() <= UNMEASURED_BYTES {
+            text.len() * TREE_BYTES_PER_BYTE
+        } else {
+            text.len().saturating_add(scan::tree_bytes(text))
+        };
         Self {
             waiting: bytes,
             in_work: bytes,
@@ -199,7 +207,32 @@ impl Sizes {
     }
 }
 
+/// The answer to a request for which there is no room to wait.
+pub(super) fn too_many_waiting() -> ErrorData {
+    let message = "Too many requests are waiting; nothing was done. Send this one again later";
+    ErrorData::internal_error(message, None)
+}
+
 fn over_the_limit(what: &str, bytes: usize) -> ErrorData {
     let message = format!("{what} is over the limit of {}", words::size(bytes));
     ErrorData::invalid_request(message, None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_message_weighs_by_its_shape() {
+        let weight = |value: &str| {
+            let text = format!(r#"{{"params":{{"arguments":{{"value":{value}}}}}}}"#);
+            Weight::of_text(text.as_bytes()).in_work
+        };
+        let code = format!(r#""{}""#, "{},".repeat(5000));
+        assert!((15_000..20_000).contains(&weight(&code)));
+        let objects = format!("[{}0]", r#"{"":0},"#.repeat(2000));
+        assert!(weight(&objects) > 2000 * 640);
+        // What follows a tree must not hide it.
+        assert!(weight(&format!(r#"{objects}}}}}}},"a":{{{{"#)) > 2000 * 640);
+    }
 }

@@ -94,6 +94,8 @@ enum Place {
     InKey,
     InValue(Key),
     AfterMessage,
+    /// No member is looked for, and all is measured.
+    Throughout,
 }
 
 /// What the last byte was part of.
@@ -301,6 +303,16 @@ impl Scanner {
             Object::Message => Place::AfterMessage,
         };
     }
+}
+
+/// An estimate of the memory of a whole text once parsed, apart from the contents of strings.
+pub(super) fn tree_bytes(text: &[u8]) -> usize {
+    let mut scanner = Scanner {
+        place: Place::Throughout,
+        ..Scanner::default()
+    };
+    scanner.feed(text);
+    scanner.size.tree_bytes
 }
 
 fn is_special_in_string(byte: u8) -> bool {

@@ -32,7 +32,7 @@ pub(super) struct Streams {
 }
 
 /// Finds out, without writing, that stdout has lost its reader.
-pub(super) struct OutputWatch(File);
+pub(super) struct OutputWatch(pub(super) File);
 
 impl OutputWatch {
     const INTERVAL: Duration = Duration::from_millis(100);

@@ -27,7 +27,7 @@ use super::outbox::Outbox;
 use super::schedule::{IdInUse, Request, Schedule};
 use super::streams::{OutputWatch, Streams};
 use crate::Limits;
-use crate::serve::intake::{Sizes, Weight};
+use crate::serve::intake::{Sizes, Weight, too_many_waiting};
 use crate::serve::pace::Pace;
 
 pub(super) struct LineTransport {
@@ -128,9 +128,7 @@ impl LineTransport {
 
     fn hold(&mut self, request: Request, weight: Weight) {
         if self.schedule.queue_is_full() {
-            let message =
-                "Too many requests are waiting; nothing was done. Send this one again later";
-            self.refuse(Some(request.id), ErrorData::internal_error(message, None));
+            self.refuse(Some(request.id), too_many_waiting());
         } else {
             self.schedule.enqueue(request, weight);
         }
@@ -273,3 +271,6 @@ impl Transport<RoleServer> for LineTransport {
         self.outbox.clone().drain().await
     }
 }
+
+#[cfg(test)]
+mod tests;

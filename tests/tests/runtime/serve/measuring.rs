@@ -234,3 +234,18 @@ async fn over_http_a_large_call_waits_for_room_and_a_small_one_does_not() {
     client.cancel(2).await;
     assert_eq!(text(&waiting.await.read().await), "100002");
 }
+
+#[cfg(target_pointer_width = "64")]
+#[tokio::test]
+async fn a_plain_function_has_a_larger_stack_than_tokio_gives() {
+    /// Use 6 MiB of stack.
+    #[mcp_tool]
+    fn deep() -> String {
+        let mut frame = [0_u8; 6 << 20];
+        std::hint::black_box(&mut frame).len().to_string()
+    }
+
+    let toolset = Toolset::builder().tools(tools![deep]).build().unwrap();
+    let client = open(toolset, Era::Modern).await;
+    assert_eq!(text(&client.call("deep", json!({})).await), "6291456");
+}

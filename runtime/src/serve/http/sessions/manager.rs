@@ -4,7 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_core::Stream;
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
+use http::HeaderMap;
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
+};
 use rmcp::transport::streamable_http_server::session::local::{
     LocalSessionManager, LocalSessionManagerError as Error, SessionTransport,
 };
@@ -12,6 +16,8 @@ use rmcp::transport::streamable_http_server::session::{
     ServerSseMessage, SessionId, SessionManager,
 };
 
+use super::SESSION_ID;
+use super::pending::Pending;
 use super::session::Session;
 use crate::Caller;
 use crate::rmcp3::caller_of_request;
@@ -46,6 +52,17 @@ impl BoundedSessions {
         Ok(session)
     }
 
+    /// Tells the session that these headers name, if there is one, of a request that is on its way.
+    pub(in crate::serve::http) fn announce(
+        &self,
+        headers: &HeaderMap,
+        id: RequestId,
+    ) -> Option<Pending> {
+        let session_id = headers.get(SESSION_ID)?.to_str().ok()?;
+        // The table stays locked, so that the session cannot end before it has the request.
+        Some(self.open().get(session_id)?.pending.add(id))
+    }
+
     /// Adds a session, and ends the idlest if that makes one too many.
     fn insert(&self, id: SessionId, session: Session) {
         let mut open = self.open();
@@ -60,11 +77,17 @@ impl BoundedSessions {
             None
         };
         if let Some(surplus) = surplus {
-            open.remove(&surplus);
+            end(&mut open, &surplus);
             let local = Arc::clone(&self.local);
             tokio::spawn(async move { local.close_session(&surplus).await });
         }
         open.insert(id, Arc::new(session));
+    }
+}
+
+fn end(open: &mut Table, id: &SessionId) {
+    if let Some(session) = open.remove(id) {
+        session.end();
     }
 }
 
@@ -114,7 +137,7 @@ impl SessionManager for BoundedSessions {
 
     /// rmcp calls this however a session has ended.
     async fn close_session(&self, id: &SessionId) -> Result<(), Error> {
-        self.open().remove(id);
+        end(&mut self.open(), id);
         self.local.close_session(id).await
     }
 
@@ -131,6 +154,13 @@ impl SessionManager for BoundedSessions {
         id: &SessionId,
         message: ClientJsonRpcMessage,
     ) -> Result<(), Error> {
+        if let JsonRpcMessage::Notification(note) = &message
+            && let ClientNotification::CancelledNotification(cancelled) = &note.notification
+            && let Some(request_id) = &cancelled.params.request_id
+            && let Ok(session) = self.touch(id)
+        {
+            session.pending.cancel(request_id).await;
+        }
         self.local.accept_message(id, message).await
     }
 

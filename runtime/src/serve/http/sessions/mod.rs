@@ -1,8 +1,13 @@
 //! The sessions of older clients: whose they are, how many there are, and what they keep.
 
 mod manager;
+mod pending;
 mod seal;
 mod session;
 
 pub(super) use self::manager::BoundedSessions;
+pub(super) use self::pending::Withdrawal;
 pub(super) use self::seal::SessionSeal;
+pub(super) use self::session::session_ended;
+
+const SESSION_ID: &str = "mcp-session-id";

@@ -7,7 +7,7 @@
 use http::{HeaderMap, HeaderValue};
 use rmcp::model::{RequestStateCodec, SealOptions};
 
-const SESSION_ID: &str = "mcp-session-id";
+use super::SESSION_ID;
 
 pub(in crate::serve::http) struct SessionSeal(RequestStateCodec);
 

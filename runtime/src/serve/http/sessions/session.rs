@@ -11,12 +11,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage};
+use rmcp::ErrorData;
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId};
 use rmcp::transport::streamable_http_server::session::ServerSseMessage;
 use rmcp::transport::streamable_http_server::session::local::{
     EventId, LocalSessionHandle, SessionError, StreamableHttpMessageReceiver,
 };
 use tokio::time::Instant;
+
+use super::pending::PendingRequests;
 
 /// rmcp's number for the channel of one request.
 type Channel = u64;
@@ -24,6 +27,7 @@ type Channel = u64;
 pub(super) struct Session {
     handle: LocalSessionHandle,
     pub(super) caller: String,
+    pub(super) pending: PendingRequests,
     most_broken: usize,
     state: Mutex<State>,
     /// Read-locked while a stream is being resumed.
@@ -38,6 +42,7 @@ struct State {
     broken: VecDeque<Channel>,
     /// How many streams are open for messages that belong to no request.
     listeners: usize,
+    has_ended: bool,
 }
 
 /// The idlest session has the least.
@@ -54,6 +59,8 @@ pub(super) struct Events {
     session: Arc<Session>,
     receiver: StreamableHttpMessageReceiver,
     progress: Progress,
+    /// The request that opened this stream, until it is answered.
+    unanswered: Option<RequestId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,10 +77,12 @@ impl Session {
             readers: HashMap::new(),
             broken: VecDeque::new(),
             listeners: 0,
+            has_ended: false,
         };
         Self {
             handle,
             caller,
+            pending: PendingRequests::default(),
             most_broken,
             state: Mutex::new(state),
             resuming: tokio::sync::RwLock::default(),
@@ -88,10 +97,15 @@ impl Session {
         self.state().last_used = Instant::now();
     }
 
+    pub(super) fn end(&self) {
+        self.state().has_ended = true;
+        self.pending.end_all();
+    }
+
     pub(super) fn usage(&self) -> Usage {
         let state = self.state();
         Usage {
-            has_call_in_flight: !state.readers.is_empty(),
+            has_call_in_flight: !state.readers.is_empty() || !self.pending.is_empty(),
             is_listening: state.listeners > 0,
             last_used: state.last_used,
         }
@@ -103,7 +117,10 @@ impl Session {
     ) -> Result<Events, SessionError> {
         let receiver = self.handle.establish_request_wise_channel().await?;
         let channel = receiver.http_request_id;
-        let events = Events::new(Arc::clone(&self), receiver);
+        let mut events = Events::new(Arc::clone(&self), receiver);
+        if let JsonRpcMessage::Request(request) = &message {
+            events.unanswered = Some(request.id.clone());
+        }
         self.handle.push_message(message, channel).await?;
         Ok(events)
     }
@@ -175,6 +192,7 @@ impl Events {
             session,
             receiver,
             progress: Progress::Open,
+            unanswered: None,
         }
     }
 }
@@ -186,9 +204,22 @@ impl Stream for Events {
         let event = ready!(self.receiver.inner.poll_recv(cx));
         if event.as_ref().is_none_or(is_answer) {
             self.progress = Progress::Over;
+            // rmcp ends a session's streams without a word, and the client would wait for its answer.
+            if let Some(id) = self.unanswered.take()
+                && event.is_none()
+                && self.session.state().has_ended
+            {
+                let answer = JsonRpcMessage::error(session_ended(), Some(id));
+                return Poll::Ready(Some(ServerSseMessage::from_message(answer)));
+            }
         }
         Poll::Ready(event)
     }
+}
+
+/// The answer to a request whose response had begun when its session ended.
+pub(in crate::serve::http) fn session_ended() -> ErrorData {
+    ErrorData::internal_error("The session ended before this request was answered", None)
 }
 
 fn is_answer(event: &ServerSseMessage) -> bool {

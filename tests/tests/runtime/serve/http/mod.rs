@@ -4,3 +4,4 @@ mod connections;
 mod lifecycle;
 mod requests;
 mod sessions;
+mod waiting;

@@ -74,16 +74,40 @@ async fn a_session_with_a_call_in_flight_is_the_last_to_end() {
 }
 
 #[tokio::test]
+async fn a_session_that_listens_outlasts_one_that_was_used_later() {
+    let client = Web::new(&serve(server().0.max_sessions(2)).await, Era::Legacy);
+    let listening = client.open().await;
+    let _stream = listening.bare(reqwest::Method::GET).send().await.unwrap();
+    let silent = client.open().await;
+    client.open().await;
+    assert!(!is_open(&silent).await);
+    assert!(is_open(&listening).await);
+}
+
+#[tokio::test]
+async fn a_running_call_gets_an_error_when_its_session_is_ended() {
+    let client = Web::new(&serve(server().0.max_sessions(1)).await, Era::Legacy);
+    let mut call = client.open().await.send("tools/call", gated_call()).await;
+    client.open().await;
+    let answer = call.read().await;
+    assert_eq!(answer["id"], 1);
+    assert!(answer["error"].is_object(), "{answer}");
+    assert_eq!(call.next().await, None);
+}
+
+#[tokio::test]
 async fn an_answer_is_kept_until_it_has_been_delivered() {
     let (server, gate) = server();
-    let client = Web::new(&serve(server).await, Era::Legacy).open().await;
+    let url = serve(server.max_connections(1)).await;
+    let client = Web::new(&url, Era::Legacy).with("connection", "close");
+    let client = client.open().await;
     let first_event = client
         .send("tools/call", gated_call())
         .await
         .event_id()
         .await;
-    // The server has no way to show that it has seen the connection close.
-    tokio::time::sleep(Duration::from_millis(800)).await;
+    // The server takes this connection only once it has seen the call's close.
+    assert!(is_open(&client).await);
     gate.add_permits(1);
     let mut resumed = client.resume(&first_event).await;
     assert_eq!(text(&resumed.read().await), "through");
