@@ -1,0 +1,3 @@
+#![cfg_attr(fuzzing, no_main)]
+
+toolfix_fuzz::target!(stdio_line);
