@@ -98,14 +98,15 @@ impl http_body::Body for LateAnswer {
                     return send(":\n\n");
                 };
                 let (head, body) = response.into_parts();
-                *this = match head.headers.get(CONTENT_TYPE) {
+                let json = match head.headers.get(CONTENT_TYPE) {
                     Some(kind) if kind == EVENT_STREAM => {
                         *this = Self::Events(body);
                         return Pin::new(this).poll_frame(cx);
                     }
-                    Some(kind) if kind == "application/json" => Self::Json(body),
-                    _ => Self::Json(error_for(head.status, id.take())),
+                    Some(kind) if kind == "application/json" => body,
+                    _ => error_for(head.status, id.take()),
                 };
+                *this = Self::Json(json);
                 send("data: ")
             }
             Self::Json(body) => {

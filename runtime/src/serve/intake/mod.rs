@@ -40,7 +40,7 @@ pub(super) struct Incoming {
 /// The limits that a message is measured against.
 #[derive(Clone, Copy)]
 pub(super) struct Sizes {
-    pub(super) message_bytes: usize,
+    message_bytes: usize,
     envelope_bytes: usize,
     argument_bytes: usize,
     argument_depth: usize,
