@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 pub use crate::data_files::{folder, read};
 use crate::wire::Era;
 
-const DEFINITIONS: [&str; 11] = [
+const DEFINITIONS: [&str; 12] = [
     "JSONRPCMessage",
     "CallToolResult",
     "InputRequiredResult",

@@ -99,7 +99,7 @@ impl Mount {
 
     /// As [`new`](Self::new), for a toolset that can be replaced.
     pub fn live(live: LiveToolset) -> Self {
-        let threads = Threads::own(live.current().limits().serving.threads);
+        let threads = Threads::own(live.current().limits().serving.blocking_threads);
         Self {
             live,
             subscribers: Some(Arc::default()),

@@ -56,7 +56,7 @@ impl LiveToolset {
     /// Gives this toolset to every later call. Calls in flight finish on the one that they began with.
     ///
     /// Rate limits and counters carry over by tool name, and so does the work of tasks. The limits of a server, such
-    /// as [`threads`](crate::Limits::threads), stay those of the toolset that it started with.
+    /// as [`message_bytes`](crate::Limits::message_bytes), stay those of the toolset that it started with.
     pub fn replace(&self, toolset: Toolset) {
         let mut usage = self.0.usage.lock().unwrap_or_else(PoisonError::into_inner);
         let mut next = Inner::clone(&toolset.0);

@@ -171,7 +171,7 @@ impl Toolset {
             GivenBy::ToolsThatMayWrite => !tool.info.is_read_only(),
             GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
             GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
-            GivenBy::RateLimitsInRedis => !matches!(self.0.rate_store, RateStore::Memory),
+            GivenBy::RateLimitsInRedis => self.0.rate_store.can_fail(),
             GivenBy::HookedToolsWithTimeout => has_timeout && !self.0.hooks.before.is_empty(),
             GivenBy::Tasks => tool.task.is_some(),
             GivenBy::TasksInRedis => {

@@ -23,7 +23,6 @@ use crate::Caller;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
-use crate::serve::budget::Room;
 use crate::serve::intake::Kind;
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
@@ -95,7 +94,7 @@ impl Inner {
         response
     }
 
-    async fn post<B>(self: &Arc<Self>, mut request: Parts, body: B) -> Response<Body>
+    async fn post<B>(self: &Arc<Self>, request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
@@ -113,20 +112,16 @@ impl Inner {
         {
             return refusal;
         }
-        let is_subscription =
-            kind != Kind::Call && is_plain_subscription(&request, received.text());
+        let id = received.request_id();
         let inner = Arc::clone(self);
         let responding = Box::pin(async move {
-            let body = inner.receiver.wait_for_room(&mut request, received).await;
-            if is_subscription {
-                request.extensions.remove::<Room>();
-            }
-            inner.pass_on(request, body).await
+            let pass_on = |request, body| inner.pass_on(request, body);
+            inner.receiver.in_turn(request, received, pass_on).await
         });
         if kind != Kind::Call {
             return responding.await;
         }
-        keep_alive::respond(responding, self.keep_alive).await
+        keep_alive::respond(responding, id, self.keep_alive).await
     }
 
     async fn pass_on(&self, request: Parts, body: Body) -> Response<Body> {
@@ -146,14 +141,6 @@ impl Inner {
         let response = self.protocol.handle(probe).await;
         (response.status() != StatusCode::METHOD_NOT_ALLOWED).then(|| response.map(Body::new))
     }
-}
-
-/// A subscription never ends, so it would keep its room from calls for good. One of the usual size gives it back, and is
-/// bounded by the limit on connections. rmcp refuses a request whose header and body disagree.
-fn is_plain_subscription(request: &Parts, message: &[u8]) -> bool {
-    const USUAL_BYTES: usize = 2048;
-    let method = request.headers.get("mcp-method");
-    message.len() <= USUAL_BYTES && method.is_some_and(|method| method == "subscriptions/listen")
 }
 
 /// [`Inner::respond`], in the form that tower-http wraps.

@@ -60,7 +60,7 @@ impl Schedule {
     pub(super) fn has_room_for(&self, weight: Weight) -> bool {
         let bytes = self.bytes_in_work.saturating_add(weight.in_work);
         let calls = self.running.len() - self.subscriptions.len();
-        calls == 0 || (calls < self.limits.calls_at_once && bytes <= self.limits.bytes_in_work)
+        calls == 0 || (calls < self.limits.running_requests && bytes <= self.limits.running_bytes)
     }
 
     pub(super) fn start(&mut self, request: &Request, weight: Weight) -> Result<(), IdInUse> {

@@ -33,7 +33,7 @@ impl Parts {
             });
         let limits = Limits::default()
             .task_lease(Duration::from_secs(2))
-            .calls_at_once(1);
+            .running_requests(1);
         let mut builder = self
             .jobs
             .quick_toolset()

@@ -81,7 +81,7 @@ async fn over_http_only_a_caller_whose_own_list_has_changed_is_told() {
         // Any one request takes all the room, unless it is a subscription.
         let first = Toolset::builder()
             .tool(tool("read"))
-            .limits(toolfix::Limits::default().bytes_in_work(1));
+            .limits(toolfix::Limits::default().running_bytes(1));
         let live = LiveToolset::new(first.build().unwrap());
         let (listener, url) = listen().await;
         let (stop, stopped) = oneshot::channel::<()>();

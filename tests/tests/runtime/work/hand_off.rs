@@ -351,7 +351,7 @@ async fn before_can_refuse_a_join_and_cannot_hold_it_past_the_hand_off() {
 
 #[tokio::test(start_paused = true)]
 async fn the_arguments_of_running_work_are_bounded() {
-    let (jobs, toolset) = jobs(Limits::default().bytes_in_work(50_000));
+    let (jobs, toolset) = jobs(Limits::default().running_bytes(50_000));
     assert_failure(
         &export(&toolset, &"a".repeat(60_000)).await,
         "still_running",

@@ -124,7 +124,7 @@ impl OpenCall {
         let budget = &self.toolset.0.usage.held_arguments;
         let Some(held) = budget.hold(
             &self.invocation.arguments,
-            self.toolset.limits().serving.bytes_in_work,
+            self.toolset.limits().serving.running_bytes,
         ) else {
             return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));
         };

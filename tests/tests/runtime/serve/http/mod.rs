@@ -5,3 +5,4 @@ mod lifecycle;
 mod oauth;
 mod requests;
 mod sessions;
+mod waiting;
