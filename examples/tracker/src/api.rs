@@ -29,7 +29,7 @@ impl Api {
     pub fn new(base: Url, token: Option<String>) -> anyhow::Result<Self> {
         ensure!(
             matches!(base.scheme(), "http" | "https"),
-            "the API's URL must start with https:// or http://"
+            "the API's URL must start with https://, or with http:// on loopback"
         );
         Ok(Self {
             client: http_client::new(&base, TIMEOUT)?,
@@ -47,6 +47,12 @@ impl Api {
     }
 
     pub async fn member(&self, login: &str) -> Result<Member, TrackerError> {
+        // A URL drops these, so the path would be another member's, or no member's.
+        if matches!(login, "" | "." | "..") || login.contains(char::is_control) {
+            return Err(TrackerError::NoSuchMember {
+                login: login.to_owned(),
+            });
+        }
         read(self.request(Method::GET, &["members", login])).await
     }
 
@@ -86,7 +92,8 @@ impl Api {
         Ok(())
     }
 
-    /// Each segment is escaped, so a `/` or a `?` in one cannot lead to another endpoint.
+    /// Each segment is escaped, so a `/` or a `?` in one cannot lead to another endpoint. Text from outside needs
+    /// the check in [`member`](Self::member) as well.
     fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
         let mut url = self.base.clone();
         url.path_segments_mut()

@@ -15,6 +15,9 @@ pub(crate) fn new(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
     if is_loopback && url.scheme() == "http" {
         // A proxy could not reach it, and it must work on a machine that has no root certificates.
         builder = builder.no_proxy().tls_certs_only([]);
+    } else {
+        // This covers redirects too. In the clear, anyone on the way could read a token, or supply their own keys.
+        builder = builder.https_only(true);
     }
     builder.build()
 }

@@ -74,11 +74,11 @@ async fn main() -> anyhow::Result<()> {
 }
 
 async fn open_audit_log(path: &Path) -> anyhow::Result<AuditLog> {
-    let opened = OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(path)
-        .await;
+    let mut options = OpenOptions::new();
+    // It holds every argument, so it is for this user alone.
+    #[cfg(unix)]
+    options.mode(0o600);
+    let opened = options.create(true).append(true).open(path).await;
     let file = opened.with_context(|| format!("cannot open {}", path.display()))?;
     Ok(AuditLog::new(file))
 }

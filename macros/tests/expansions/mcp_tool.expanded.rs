@@ -69,7 +69,7 @@ impl ::toolfix::__private::DeclaredTool for book {
                             idempotent: ::core::option::Option::None,
                             open_world: ::core::option::Option::None,
                         },
-                        scope: ::core::option::Option::None,
+                        scopes: &[],
                         rate: ::core::option::Option::Some(
                             ::toolfix::Rate::new(
                                 10u32,
@@ -79,6 +79,8 @@ impl ::toolfix::__private::DeclaredTool for book {
                         timeout: ::core::option::Option::Some(
                             ::core::time::Duration::from_millis(30000u64),
                         ),
+                        is_task: false,
+                        hand_off_after: ::core::option::Option::None,
                         check_with: ::core::option::Option::None,
                         raw_output: false,
                         exactly_one_of: &[],

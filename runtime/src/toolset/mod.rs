@@ -29,7 +29,9 @@ pub(crate) use self::dispatch::Incoming;
 #[cfg(feature = "stdio")]
 pub(crate) use self::dispatch::Pool;
 #[cfg(feature = "rmcp3")]
-pub(crate) use self::dispatch::{Threads, Unparsed};
+pub(crate) use self::dispatch::Threads;
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::dispatch::Unparsed;
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};
 pub(crate) use self::host::Host;

@@ -3,8 +3,8 @@
 //! The parsers are private, so their source files are compiled into this crate, under the paths that they have in
 //! toolfix. That also spares the fuzzer a build of the rest of the library.
 
-// Those files have unit tests, which belong to their own crates.
-#![cfg(not(test))]
+// Those files have tests, which belong to their own crates.
+#![cfg(not(any(test, doctest)))]
 
 #[allow(dead_code, unused_imports)]
 #[rustfmt::skip]

@@ -23,6 +23,8 @@ use crate::http_client;
 const FETCH_INTERVAL: Duration = Duration::from_secs(10);
 /// A key that the issuer has withdrawn is trusted for this long at most.
 const KEY_LIFETIME: Duration = Duration::from_secs(15 * 60);
+/// Older keys are fetched again in the background, so that they do not run out just as the issuer is down.
+const REFRESH_AFTER: Duration = Duration::from_secs(5 * 60);
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
@@ -36,7 +38,7 @@ pub(super) struct Keys {
 
 struct Cache {
     by_id: HashMap<String, DecodingKey>,
-    expires: Instant,
+    fetched: Instant,
 }
 
 struct Fetch {
@@ -65,6 +67,9 @@ impl Keys {
     /// `None` if the issuer has no such key. If it cannot be asked, the token may well be good, so that is no 401.
     pub(super) async fn find(&self, id: &str) -> Result<Option<DecodingKey>, AuthError> {
         if let Some(key) = self.cached(id) {
+            if self.is_due_for_refresh() {
+                tokio::spawn(self.clone().refresh());
+            }
             return Ok(Some(key));
         }
         // On a task of its own, so that a client who hangs up cannot stop a fetch before it is counted.
@@ -76,9 +81,18 @@ impl Keys {
     fn cached(&self, id: &str) -> Option<DecodingKey> {
         let cache = self.cache.read().unwrap_or_else(PoisonError::into_inner);
         match &*cache {
-            Some(cache) if Instant::now() < cache.expires => cache.by_id.get(id).cloned(),
+            Some(cache) if cache.fetched.elapsed() < KEY_LIFETIME => cache.by_id.get(id).cloned(),
             _ => None,
         }
+    }
+
+    fn is_due_for_refresh(&self) -> bool {
+        let cache = self.cache.read().unwrap_or_else(PoisonError::into_inner);
+        let is_old = cache
+            .as_ref()
+            .is_some_and(|cache| cache.fetched.elapsed() > REFRESH_AFTER);
+        // The lock is taken while a fetch is under way.
+        is_old && self.last_fetch.try_lock().is_ok()
     }
 
     async fn refresh(self) -> Result<(), AuthError> {
@@ -117,9 +131,9 @@ impl Keys {
                 by_id.insert(id, key);
             }
         }
-        let expires = Instant::now() + KEY_LIFETIME;
+        let fetched = Instant::now();
         *self.cache.write().unwrap_or_else(PoisonError::into_inner) =
-            Some(Cache { by_id, expires });
+            Some(Cache { by_id, fetched });
         Ok(())
     }
 

@@ -43,6 +43,8 @@ async fn an_issue_is_filed_in_the_name_of_a_member() {
 
     for stranger in [
         Caller::anonymous(),
+        Caller::new("main\ttainer"),
+        Caller::new(".."),
         Caller::new("visitor"),
         Caller::new("../me"),
     ] {

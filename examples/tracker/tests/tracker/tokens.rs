@@ -198,3 +198,20 @@ async fn an_outage_of_the_issuer_signs_nobody_out() {
     skip(FETCH_INTERVAL).await;
     assert_eq!(site.status_of(&next).await, StatusCode::OK);
 }
+
+#[tokio::test]
+async fn keys_are_renewed_before_they_run_out() {
+    let site = Site::start().await;
+    assert_eq!(site.status_of(&site.key).await, StatusCode::OK);
+    skip(Duration::from_secs(10 * 60)).await;
+    assert_eq!(site.status_of(&site.key).await, StatusCode::OK);
+    // This waits for the fetch that the last request began, and makes none of its own.
+    assert_eq!(
+        site.status_of(&Key::new("unknown")).await,
+        StatusCode::UNAUTHORIZED
+    );
+
+    site.issuer.state().is_down = true;
+    skip(Duration::from_secs(10 * 60)).await;
+    assert_eq!(site.status_of(&site.key).await, StatusCode::OK);
+}
