@@ -8,35 +8,38 @@ mod format;
 mod pattern;
 
 use chrono::{DateTime, NaiveDate, NaiveTime};
+use regex_syntax::hir::Hir;
 
 use self::format::Format;
-use self::pattern::{Matcher, javascript};
+use self::pattern::javascript;
 use crate::grammar::tokenise;
 
-/// The input is a pattern, and after its first line break a text to match.
+/// The input is a pattern.
 pub fn patterns(input: &[u8]) {
-    let Ok(input) = str::from_utf8(input) else {
+    let Ok(pattern) = str::from_utf8(input) else {
         return;
     };
-    let (pattern, text) = input.split_once('\n').unwrap_or((input, input));
     if let Ok(tokens) = tokenise(pattern) {
         let pieces: String = tokens.iter().map(|token| token.source).collect();
         assert_eq!(pieces, pattern);
     }
     let respelt = javascript::respell(pattern);
-    // Compiling is slow, and is the regex crate's work.
-    if respelt == pattern && !javascript::refuses(pattern) {
-        return;
+    if let Some(ours) = meaning(pattern) {
+        assert!(!javascript::refuses(&respelt), "{pattern:?} as {respelt:?}");
+        assert!(
+            meaning(&respelt) == Some(ours),
+            "{pattern:?} as {respelt:?}"
+        );
     }
-    let Ok(matcher) = Matcher::new(pattern) else {
-        return;
-    };
-    assert!(!javascript::refuses(&respelt), "{pattern:?} as {respelt:?}");
-    let advertised = Matcher::new(&respelt).expect("the respelt pattern compiles");
-    for text in [text, pattern, &pattern.replace('\\', "")] {
-        let (ours, theirs) = (matcher.is_match(text), advertised.is_match(text));
-        assert_eq!(ours, theirs, "{pattern:?} as {respelt:?} on {text:?}");
+}
+
+/// What the checker would compile, in a form that spelling does not change. `None` if it refuses the pattern.
+fn meaning(pattern: &str) -> Option<Hir> {
+    let mut translated = String::new();
+    for token in tokenise(pattern).ok()? {
+        translated += &token.in_regex_syntax().ok()?;
     }
+    regex_syntax::parse(&translated).ok()
 }
 
 /// The input is a string, which is held to each format.

@@ -17,6 +17,9 @@ use crate::toolset::Unparsed;
 const ARGUMENT_BYTES: usize = 40;
 const ARGUMENT_DEPTH: usize = 3;
 
+/// A call, up to its first parameter.
+const CALL: &str = r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"#;
+
 /// Low enough for short inputs to pass them.
 fn sizes() -> Sizes {
     let limits = Limits::default()
@@ -31,10 +34,7 @@ fn message(input: &[u8]) -> Vec<u8> {
         None => return Vec::new(),
         Some(0) => ("", ""),
         Some(1) => (r#"{"jsonrpc":"2.0","#, "}"),
-        Some(2) => (
-            r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"#,
-            "}}",
-        ),
+        Some(2) => (CALL, "}}"),
         Some(_) => (
             r#"{"method":"tools/call","params":{"name":"a","arguments":"#,
             r#"},"jsonrpc":"2.0","id":1}"#,

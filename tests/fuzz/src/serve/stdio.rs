@@ -21,7 +21,7 @@ use serde_json::json;
 
 use self::line::{BadLine, LineReader};
 use super::intake::{Id, Kind};
-use super::{id_of, kind_of, message, sizes, unambiguous};
+use super::{CALL, id_of, kind_of, message, sizes, unambiguous};
 use crate::toolset::Unparsed;
 
 const PING: &[u8] = br#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#;
@@ -40,7 +40,23 @@ pub fn stdio_line(input: &[u8]) {
     assert!(reader.has_ended());
 }
 
+/// Whether the line has a call's id and method, whatever follows them, short of another id.
+fn begins_as_a_call(line: &[u8]) -> bool {
+    let Some(rest) = line.strip_prefix(CALL.as_bytes()) else {
+        return false;
+    };
+    let rest = String::from_utf8_lossy(rest);
+    !rest.contains("id") && !rest.contains(r"\u")
+}
+
 fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
+    if begins_as_a_call(line) {
+        let is_answered = matches!(
+            outcome,
+            Ok(JsonRpcMessage::Request(_)) | Err(BadLine::Request(Some(_), _))
+        );
+        assert!(is_answered, "no answer to {}", line.escape_ascii());
+    }
     let Some(value) = unambiguous(line) else {
         return;
     };
