@@ -1,8 +1,5 @@
 //! One error enum for many tools and callers: which fixes, links and `param` each call gets.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use serde_json::json;
 use toolfix::prelude::*;
 use toolfix::{Kind, Then};
@@ -14,7 +11,7 @@ const NO_FIX_LEFT: &str =
     "\nFix: tell the user that this needs a tool that you do not have. Do not repeat this call.";
 
 #[derive(Debug, ToolFailure)]
-enum NoteError {
+pub(super) enum NoteError {
     #[message = "There is no such note"]
     #[fix = "use one of {titles}."]
     #[fix = "write it with [`save_note`]"]
@@ -28,7 +25,7 @@ fn no_such_note(titles: Vec<String>) -> Result<(), NoteError> {
 
 /// Save.
 #[mcp_tool(scope = "write")]
-fn save_note() {}
+pub(super) fn save_note() {}
 
 /// Read.
 #[mcp_tool]
@@ -44,7 +41,7 @@ fn copy_note(_from_title: Option<String>) -> Result<(), NoteError> {
 
 /// Read the newest.
 #[mcp_tool]
-fn newest_note() -> Result<(), NoteError> {
+pub(super) fn newest_note() -> Result<(), NoteError> {
     no_such_note(Vec::new())
 }
 
@@ -253,192 +250,6 @@ fn the_audit_blames_only_a_failure_that_is_left_with_no_fix() {
         .map(|it| (it.rule(), it.tool()))
         .collect();
     assert_eq!(findings, [("hidden-link", Some("count"))]);
-}
-
-struct Database;
-
-#[derive(Debug, ToolFailure)]
-#[fix = "remove it with [`Database::drop_table`]"]
-struct Exists;
-
-#[mcp_tools(name = tools)]
-impl Database {
-    /// Create.
-    #[mcp_tool(check_with = list_tables)]
-    fn create_table(self: &Arc<Self>) -> Result<(), Exists> {
-        Err(Exists)
-    }
-
-    /// Drop.
-    #[mcp_tool(check_with = Self::list_tables)]
-    async fn drop_table(self: Arc<Self>) -> Result<(), Failure> {
-        Err(Failure::new(Kind::Upstream, "lost", "Lost", "look").then(Then::CheckFirst))
-    }
-
-    /// List.
-    #[mcp_tool(read_only)]
-    fn list_tables(&self) {}
-}
-
-fn prefixed(prefix: &str, tools: Vec<Tool>) -> Vec<Tool> {
-    let rename = |tool: Tool| {
-        let name = format!("{prefix}_{}", tool.info().name());
-        tool.name(name)
-    };
-    tools.into_iter().map(rename).collect()
-}
-
-#[tokio::test]
-async fn a_link_means_the_tool_of_the_same_instance() {
-    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
-    let both = toolset([instance("prod"), instance("staging")].concat());
-    for prefix in ["prod", "staging"] {
-        let create = failure(
-            both.call(&format!("{prefix}_create_table"), json!({}))
-                .await,
-        );
-        assert_eq!(create.tools(), [format!("{prefix}_drop_table")]);
-        let drop = failure(both.call(&format!("{prefix}_drop_table"), json!({})).await);
-        assert_eq!(drop.tools(), [format!("{prefix}_list_tables")]);
-    }
-
-    let mut without = [instance("prod"), instance("staging")].concat();
-    without.retain(|tool| tool.info().name() != "staging_drop_table");
-    let log = Log::capture();
-    let report = failure(
-        toolset(without)
-            .call("staging_create_table", json!({}))
-            .await,
-    );
-    assert_eq!(report.text(), format!("Exists.{NO_FIX_LEFT}"));
-    let warning = "each fix of its failure `exists` links to a tool that only another instance has";
-    assert!(
-        log.events(warning)
-            .iter()
-            .any(|event| event["tool"] == "staging_create_table")
-    );
-}
-
-#[tokio::test]
-async fn a_link_between_functions_means_the_tool_of_the_same_batch() {
-    let batch = |prefix| prefixed(prefix, tools![save_note, count]);
-    let toolset = Toolset::builder()
-        .tools(batch("a"))
-        .tools(batch("b"))
-        .build()
-        .unwrap();
-    for prefix in ["a", "b"] {
-        let report = failure(toolset.call(&format!("{prefix}_count"), json!({})).await);
-        assert_eq!(report.tools(), [format!("{prefix}_save_note")]);
-    }
-}
-
-#[test]
-fn a_catalogue_from_before_failures_were_fitted_to_their_tool_passes() {
-    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
-    let tools = [
-        instance("prod"),
-        instance("staging"),
-        tools![save_note, newest_note],
-    ];
-    let toolset = toolset(tools.concat());
-    let mut file: serde_json::Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
-    for tool in file["tools"].as_array_mut().unwrap() {
-        tool.as_object_mut().unwrap().remove("settings");
-        for failure in tool["failures"].as_array_mut().unwrap() {
-            if failure["code"] == "exists" {
-                failure["fix"] = json!("remove it with `prod_drop_table`.");
-                failure["tools"] = json!(["prod_drop_table"]);
-            } else if failure["code"] == "no_such_note" {
-                failure["param"] = json!("title");
-            }
-        }
-    }
-    let earlier = toolfix::catalog::Catalog::from_json(file.to_string()).unwrap();
-    assert_eq!(toolset.catalog().changes_since(&earlier).len(), 3);
-    let path = crate::programs::scratch();
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(&path, file.to_string()).unwrap();
-    toolfix::testing::assert_catalog(&toolset, path);
-}
-
-#[derive(Debug, ToolFailure)]
-#[fix = "keep the same amount"]
-#[failure(then = call_again_if_safe, retry_after = "2s")]
-struct Unsure;
-
-/// List.
-#[mcp_tool(read_only, scope = "books")]
-fn list_payments() {}
-
-/// Pay.
-#[mcp_tool(check_with = list_payments, timeout = "1s")]
-async fn pay(#[arg(default)] is_slow: bool) -> Result<(), Unsure> {
-    if is_slow {
-        std::future::pending::<()>().await;
-    }
-    Err(Unsure)
-}
-
-#[tokio::test(start_paused = true)]
-async fn work_that_may_be_done_is_repeated_only_if_that_is_safe() {
-    let with = |change: fn(Tool) -> Tool| {
-        toolset([
-            change(tools![pay].remove(0)),
-            tools![list_payments].remove(0),
-        ])
-    };
-    for toolset in [
-        with(|tool| tool.read_only(true)),
-        with(|tool| tool.idempotent(true)),
-    ] {
-        let report = failure(toolset.call("pay", json!({})).await);
-        assert_eq!(report.then(), Some(Then::CallAgain));
-        assert!(
-            report
-                .text()
-                .ends_with("Then call `pay` again in 2 seconds.")
-        );
-    }
-
-    let toolset = with(|tool| tool);
-    let check = "Do not repeat this call yet, since it may already have taken effect. Check with `list_payments`.";
-    let report = failure(toolset.call("pay", json!({})).await);
-    assert_eq!(
-        report.text(),
-        format!("Unsure.\nFix: keep the same amount. {check}")
-    );
-    assert_eq!(
-        (report.then(), report.retry_after()),
-        (Some(Then::CheckFirst), None)
-    );
-    assert_eq!(report.tools(), ["list_payments"]);
-    let timed_out = failure(toolset.call("pay", json!({ "is_slow": true })).await);
-    assert!(
-        timed_out
-            .text()
-            .ends_with(&format!("\nFix: see whether it worked. {check}"))
-    );
-
-    let report = failure(
-        toolset
-            .call_as(&Caller::new("clerk"), "pay", json!({}))
-            .await,
-    );
-    assert!(report.text().ends_with("check before calling `pay` again."));
-    assert!(report.tools().is_empty());
-}
-
-#[test]
-fn a_check_with_that_leads_nowhere_is_logged() {
-    let log = Log::capture();
-    let _ = toolset([tools![save_note].remove(0).check_with("lisst")]);
-    let warning = &log.all()[0];
-    assert_eq!(
-        (&*warning["level"], &*warning["tool"]),
-        ("WARN", "save_note")
-    );
-    assert_has(&warning["message"], "`check_with` names `lisst`");
 }
 
 #[tokio::test]

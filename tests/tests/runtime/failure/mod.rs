@@ -1,7 +1,9 @@
 //! The text of a declared failure, to the byte.
 
+mod check_with;
 mod detail;
 mod fixes;
+mod links;
 mod properties;
 mod upstream;
 

@@ -1,0 +1,88 @@
+//! Failures after which the work may have been done.
+
+use std::time::Duration;
+
+use serde_json::json;
+use toolfix::Then;
+use toolfix::prelude::*;
+use toolfix_tests::log::Log;
+use toolfix_tests::{assert_has, failure, toolset};
+
+#[derive(Debug, ToolFailure)]
+#[fix = "keep the same amount"]
+#[failure(then = call_again_if_safe, retry_after = "2s")]
+struct Unsure;
+
+/// List.
+#[mcp_tool(read_only, scope = "books")]
+fn list_payments() {}
+
+/// Pay.
+#[mcp_tool(check_with = list_payments, timeout = "1s")]
+async fn pay(#[arg(default)] is_slow: bool) -> Result<(), Unsure> {
+    if is_slow {
+        std::future::pending::<()>().await;
+    }
+    Err(Unsure)
+}
+
+#[tokio::test(start_paused = true)]
+async fn work_that_may_be_done_is_repeated_only_if_that_is_safe() {
+    let with = |change: fn(Tool) -> Tool| {
+        toolset([
+            change(tools![pay].remove(0)),
+            tools![list_payments].remove(0),
+        ])
+    };
+    for toolset in [
+        with(|tool| tool.read_only(true)),
+        with(|tool| tool.idempotent(true)),
+    ] {
+        let report = failure(toolset.call("pay", json!({})).await);
+        assert_eq!(report.then(), Some(Then::CallAgain));
+        assert!(
+            report
+                .text()
+                .ends_with("Then call `pay` again in 2 seconds.")
+        );
+    }
+
+    let toolset = with(|tool| tool);
+    let check = "Do not repeat this call yet, since it may already have taken effect. Check with `list_payments`.";
+    let report = failure(toolset.call("pay", json!({})).await);
+    assert_eq!(
+        report.text(),
+        format!("Unsure.\nFix: keep the same amount. {check}")
+    );
+    assert_eq!(
+        (report.then(), report.retry_after()),
+        (Some(Then::CheckFirst), None)
+    );
+    assert_eq!(report.tools(), ["list_payments"]);
+    let timed_out = failure(toolset.call("pay", json!({ "is_slow": true })).await);
+    assert!(
+        timed_out
+            .text()
+            .ends_with(&format!("\nFix: see whether it worked. {check}"))
+    );
+
+    let report = failure(
+        toolset
+            .call_as(&Caller::new("clerk"), "pay", json!({}))
+            .await,
+    );
+    assert!(report.text().ends_with("check before calling `pay` again."));
+    assert!(report.tools().is_empty());
+}
+
+#[test]
+fn a_check_with_that_leads_nowhere_is_logged() {
+    let log = Log::capture();
+    let _ = toolset([tools![save_note].remove(0).check_with("lisst")]);
+    let warning = &log.all()[0];
+    assert_eq!(
+        (&*warning["level"], &*warning["tool"]),
+        ("WARN", "save_note")
+    );
+    assert_has(&warning["message"], "`check_with` names `lisst`");
+}

@@ -1,0 +1,116 @@
+//! Which tool a link means, when its function is in the toolset twice.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use toolfix::prelude::*;
+use toolfix_tests::{failure, toolset};
+
+use super::fixes::{newest_note, save_note};
+
+struct Database;
+
+#[derive(Debug, ToolFailure)]
+#[fix = "remove it with [`Database::drop_table`]"]
+struct Exists;
+
+#[mcp_tools(name = tools)]
+impl Database {
+    /// Create.
+    #[mcp_tool(check_with = list_tables)]
+    fn create_table(self: &Arc<Self>) -> Result<(), Exists> {
+        Err(Exists)
+    }
+
+    /// Drop.
+    #[mcp_tool(check_with = Self::list_tables)]
+    async fn drop_table(self: Arc<Self>) -> Result<(), Failure> {
+        Err(Failure::new(Kind::Upstream, "lost", "Lost", "look").then(Then::CheckFirst))
+    }
+
+    /// List.
+    #[mcp_tool(read_only)]
+    fn list_tables(&self) {}
+}
+
+fn prefixed(prefix: &str, tools: Vec<Tool>) -> Vec<Tool> {
+    let rename = |tool: Tool| {
+        let name = format!("{prefix}_{}", tool.info().name());
+        tool.name(name)
+    };
+    tools.into_iter().map(rename).collect()
+}
+
+#[tokio::test]
+async fn a_link_means_the_tool_of_the_same_instance() {
+    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
+    let both = toolset([instance("prod"), instance("staging")].concat());
+    for prefix in ["prod", "staging"] {
+        let create = failure(
+            both.call(&format!("{prefix}_create_table"), json!({}))
+                .await,
+        );
+        assert_eq!(create.tools(), [format!("{prefix}_drop_table")]);
+        let drop = failure(both.call(&format!("{prefix}_drop_table"), json!({})).await);
+        assert_eq!(drop.tools(), [format!("{prefix}_list_tables")]);
+    }
+
+    let mut without = [instance("prod"), instance("staging")].concat();
+    without.retain(|tool| tool.info().name() != "staging_drop_table");
+    let log = Log::capture();
+    let report = failure(
+        toolset(without)
+            .call("staging_create_table", json!({}))
+            .await,
+    );
+    assert_eq!(report.text(), format!("Exists.{NO_FIX_LEFT}"));
+    let warning = "each fix of its failure `exists` links to a tool that only another instance has";
+    assert!(
+        log.events(warning)
+            .iter()
+            .any(|event| event["tool"] == "staging_create_table")
+    );
+}
+
+#[tokio::test]
+async fn a_link_between_functions_means_the_tool_of_the_same_batch() {
+    let batch = |prefix| prefixed(prefix, tools![save_note, count]);
+    let toolset = Toolset::builder()
+        .tools(batch("a"))
+        .tools(batch("b"))
+        .build()
+        .unwrap();
+    for prefix in ["a", "b"] {
+        let report = failure(toolset.call(&format!("{prefix}_count"), json!({})).await);
+        assert_eq!(report.tools(), [format!("{prefix}_save_note")]);
+    }
+}
+
+#[test]
+fn a_catalogue_from_before_failures_were_fitted_to_their_tool_passes() {
+    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
+    let tools = [
+        instance("prod"),
+        instance("staging"),
+        tools![save_note, newest_note],
+    ];
+    let toolset = toolset(tools.concat());
+    let mut file: serde_json::Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
+    for tool in file["tools"].as_array_mut().unwrap() {
+        tool.as_object_mut().unwrap().remove("settings");
+        for failure in tool["failures"].as_array_mut().unwrap() {
+            if failure["code"] == "exists" {
+                failure["fix"] = json!("remove it with `prod_drop_table`.");
+                failure["tools"] = json!(["prod_drop_table"]);
+            } else if failure["code"] == "no_such_note" {
+                failure["param"] = json!("title");
+            }
+        }
+    }
+    let earlier = toolfix::catalog::Catalog::from_json(file.to_string()).unwrap();
+    assert_eq!(toolset.catalog().changes_since(&earlier).len(), 3);
+    let path = crate::programs::scratch();
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, file.to_string()).unwrap();
+    toolfix::testing::assert_catalog(&toolset, path);
+}
