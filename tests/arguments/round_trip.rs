@@ -66,6 +66,7 @@ derived! {
     struct Clears {
         a: u8,
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("x-null-clears" = true))]
         due: Option<Option<u8>>,
     }
     #[serde(untagged)]
@@ -201,6 +202,10 @@ fn is_kept(sent: &Value, received: &Value) -> bool {
         }
         (Value::Object(sent), Value::Object(received)) => sent.iter().all(|(key, field)| {
             let places = [received.get(key), received.get(canonical(key))];
+            // A `null` may be dropped, except for `due`, which it clears.
+            if field.is_null() && key != "due" && places.iter().all(Option::is_none) {
+                return true;
+            }
             places
                 .into_iter()
                 .flatten()
@@ -284,7 +289,7 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
             has_new_null |= new == Some(Value::Null);
             edit(&mut sent, &route, key, new);
         }
-        // Repair takes a `null` that is not valid for a key that was left out. With no repair, each must arrive.
+        // Repair takes a `null` that is not valid for a key that was left out. With no repair, one that clears must arrive.
         let toolset = if has_new_null { &strict } else { &lenient };
         let mut endings = endings.borrow_mut();
         let endings = endings.entry(argument.clone()).or_default();

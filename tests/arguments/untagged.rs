@@ -36,8 +36,10 @@ untagged! {
     enum OneOrMany { Many(Vec<Sound>), One(Sound) }
     enum Change {
         Touch { id: u8 },
-        Due { id: u8, #[serde(default, deserialize_with = "present")] due: Option<Option<u8>> },
+        Due { id: u8, #[serde(default, deserialize_with = "present")] #[schemars(extend("x-null-clears" = true))] due: Option<Option<u8>> },
     }
+    enum Noted { Bare { id: u8 }, Full { id: u8, note: Option<String> } }
+    enum Query { Named { id: u8, #[serde(flatten)] by: ByName }, Chosen { id: u8, #[serde(flatten)] by: Choice } }
 
     enum Size { Digit(#[schemars(range(max = 9))] u8), Large(u32) }
     enum Code {
@@ -58,6 +60,18 @@ struct Full {
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Part {
     name: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+enum ByName {
+    Name(String),
+    Title(String),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+enum Choice {
+    One(u8),
+    Two(u8),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -113,6 +127,8 @@ showing! {
     sound_flat: SoundFlat;
     one_or_many: OneOrMany;
     change: Change;
+    noted: Noted;
+    query: Query;
     size: Option<Size>;
     code: Vec<Code>;
     tags: Tags;
@@ -187,6 +203,21 @@ async fn a_refusal_that_loses_no_key_is_no_fault() {
     }
 }
 
+#[tokio::test]
+async fn a_key_that_a_flattened_enum_reads_is_not_taken_for_dropped() {
+    let toolset = unlimited(tools![query]).build().unwrap();
+    let received = shown(&toolset, "query", json!({ "v": { "id": 1, "One": 1 } })).await;
+    assert_eq!(received, "Chosen { id: 1, by: One(1) }");
+}
+
+#[tokio::test]
+async fn a_null_for_an_optional_field_may_be_dropped() {
+    let _log = Log::capture();
+    let toolset = unlimited(tools![noted]).build().unwrap();
+    let received = shown(&toolset, "noted", json!({ "v": { "id": 1, "note": null } })).await;
+    assert_eq!(received, "Bare { id: 1 }");
+}
+
 /// Each item is a suspect, and whole probes for all of them would be more work than a call may cause.
 #[tokio::test]
 async fn a_long_list_of_refusals_inside_one_enum_runs() {
@@ -195,8 +226,8 @@ async fn a_long_list_of_refusals_inside_one_enum_runs() {
         .limits(limits)
         .build()
         .unwrap();
-    let received = shown(&toolset, "one_or_many", json!({ "v": vec![noon(); 300] })).await;
-    assert_eq!(received.matches("Phrase").count(), 300);
+    let received = shown(&toolset, "one_or_many", json!({ "v": vec![noon(); 400] })).await;
+    assert_eq!(received.matches("Phrase").count(), 400);
 }
 
 #[test]

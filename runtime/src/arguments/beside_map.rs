@@ -18,7 +18,7 @@ use serde_path_to_error::Segment;
 use super::decode::Undecodable;
 use super::probe::{Entry, Fuel, OutOfFuel, ProbeValue, Reaction};
 use super::resolve::Resolved;
-use super::{Slot, size};
+use super::{Slot, hidden_variant, size};
 use crate::Limits;
 use crate::schema::{Checker, Id, Validator};
 
@@ -58,6 +58,14 @@ impl Slot {
             return Ok(None);
         }
         let fuel = &mut Fuel(size::work_allowed(limits));
+        if let Some(path) = hidden_variant::find(self, checker, value, fuel)? {
+            return Ok(Some(Box::new(Undecodable {
+                path,
+                events: Vec::new(),
+                reason: "a key of a flattened map names a variant that the schema does not show"
+                    .to_owned(),
+            })));
+        }
         let all_repeated = keys.probe(keys.count(), fuel)?;
         if all_repeated.tally.duplicates == 0 {
             return Ok(None);

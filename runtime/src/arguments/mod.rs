@@ -11,6 +11,7 @@ mod dates;
 mod decode;
 mod explain;
 mod hazard;
+mod hidden_variant;
 mod patch;
 mod path;
 mod probe;

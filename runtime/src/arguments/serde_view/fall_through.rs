@@ -12,12 +12,15 @@
 //! them lacks is a suspect. The value is decoded as it is, and again with that key repeated at the very end. A variant
 //! that failed the first time fails again, with no more errors than before. If the one that succeeded reads the key,
 //! it now fails too, and that is one error more. So if there is none more, the key was not read.
+//!
+//! The exception is a flattened enum, which reads a key once and ignores its repeat. So the key counts as dropped only
+//! if it also makes no difference to put poison in its place, or to remove it.
 
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::is_open_struct;
+use super::{is_open_struct, possible_nodes};
 use crate::arguments::Slot;
 use crate::arguments::path::Step;
 use crate::arguments::probe::{Entry, Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings};
@@ -29,6 +32,15 @@ pub(super) struct FallThrough<'v> {
     holder: Option<Rc<Holder<'v>>>,
     fields: &'v Map<String, Value>,
     keys: Vec<&'v str>,
+}
+
+/// What a probe does to a suspect's object.
+#[derive(Clone, Copy)]
+enum Edit<'v> {
+    Nothing,
+    Repeat(&'v str),
+    Poison(&'v str),
+    Remove(&'v str),
 }
 
 /// A list or an object on the way from the enum's value to a suspect.
@@ -57,6 +69,13 @@ impl<'v> FallThrough<'v> {
         search.suspects
     }
 
+    /// Keeps only the keys whose values pass this test, and says whether any is left.
+    pub(super) fn retain(&mut self, mut matters: impl FnMut(&'v Value) -> bool) -> bool {
+        let fields = self.fields;
+        self.keys.retain(|key| matters(&fields[*key]));
+        !self.keys.is_empty()
+    }
+
     /// The first of the keys that serde does not read. `route` leads to the enum.
     pub(super) fn dropped_key(
         &self,
@@ -65,11 +84,11 @@ impl<'v> FallThrough<'v> {
         siblings: Siblings,
         fuel: &mut Fuel,
     ) -> Result<Option<&'v str>, OutOfFuel> {
-        let mut probe = |repeated: Option<&str>| {
-            let value = self.enum_value(repeated, siblings);
+        let mut probe = |edit: Edit<'v>| {
+            let value = self.enum_value(edit, siblings);
             slot.probe(&route.around(value), fuel)
         };
-        let as_sent = probe(None)?;
+        let as_sent = probe(Edit::Nothing)?;
         if as_sent.decoded.is_none() {
             // A small probe may be refused for a sample in it. It then clears no key, and a whole one must decide.
             return Ok(match siblings {
@@ -85,11 +104,16 @@ impl<'v> FallThrough<'v> {
         // a `HashMap` has no fixed order.
         let length_of = |reaction: &Reaction| slot.debug_text_of(reaction).map(|text| text.len());
         let length_as_sent = length_of(&as_sent);
+        let is_unchanged = |reaction: Reaction| {
+            reaction.decoded.is_some()
+                && reaction.tally.errors <= as_sent.tally.errors
+                && length_of(&reaction) == length_as_sent
+        };
         for &key in &self.keys {
-            let repeated = probe(Some(key))?;
-            if repeated.decoded.is_some()
-                && repeated.tally.errors <= as_sent.tally.errors
-                && length_of(&repeated) == length_as_sent
+            // Removal alone would not do: without the refused key, the variant that refused it may succeed.
+            if is_unchanged(probe(Edit::Repeat(key))?)
+                && (is_unchanged(probe(Edit::Poison(key))?)
+                    || is_unchanged(probe(Edit::Remove(key))?))
             {
                 return Ok(Some(key));
             }
@@ -98,13 +122,17 @@ impl<'v> FallThrough<'v> {
     }
 
     /// The enum's value, ordered so that serde reads this object last.
-    fn enum_value(&self, repeated: Option<&str>, siblings: Siblings) -> ProbeValue {
-        let mut entries: Vec<Entry> = self
-            .fields
-            .iter()
-            .map(|(key, field)| (key.as_str().into(), field.into()))
-            .collect();
-        if let Some(key) = repeated {
+    fn enum_value(&self, edit: Edit<'_>, siblings: Siblings) -> ProbeValue {
+        let mut entries: Vec<Entry> = Vec::new();
+        for (key, field) in self.fields {
+            let field = match edit {
+                Edit::Remove(edited) if edited == key => continue,
+                Edit::Poison(edited) if edited == key => ProbeValue::Poison,
+                _ => field.into(),
+            };
+            entries.push((key.as_str().into(), field));
+        }
+        if let Edit::Repeat(key) = edit {
             entries.push((key.into(), ProbeValue::Poison));
         }
         let mut value = ProbeValue::Map(entries);
@@ -161,7 +189,7 @@ struct Search<'s, 'v> {
 impl<'v> Search<'_, 'v> {
     /// `ids` are alternatives: each is the value's schema in some variant.
     fn visit(&mut self, holder: Option<Rc<Holder<'v>>>, ids: Vec<Id>, value: &'v Value) {
-        let nodes = self.possible_nodes(ids, value);
+        let nodes = possible_nodes(self.checker, self.validator, ids, value);
         let lists = || nodes.iter().filter_map(|node| node.list.as_deref());
         let objects = || nodes.iter().filter_map(|node| node.object.as_deref());
         let is_collection = lists().all(|list| list.length.start() != list.length.end())
@@ -205,26 +233,6 @@ impl<'v> Search<'_, 'v> {
                 keys,
             });
         }
-    }
-
-    /// Those of these schemas that the value passes, and of all their references and branches.
-    fn possible_nodes(&mut self, mut waiting: Vec<Id>, value: &'v Value) -> Vec<&'v Node> {
-        let checker = self.checker;
-        let mut seen = Vec::new();
-        let mut nodes = Vec::new();
-        while let Some(id) = waiting.pop() {
-            if seen.contains(&id) {
-                continue;
-            }
-            seen.push(id);
-            if self.validator.passes(id, value) {
-                let node = &checker[id];
-                nodes.push(node);
-                waiting.extend(node.conjuncts());
-                waiting.extend(node.unions().iter().flat_map(|union| &union.branches));
-            }
-        }
-        nodes
     }
 }
 

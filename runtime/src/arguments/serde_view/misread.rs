@@ -12,6 +12,7 @@
 use serde_json::{Map, Value};
 
 use super::fall_through::FallThrough;
+use super::nulls::MeaningfulNulls;
 use super::{SerdeView, has_rivals, is_open_struct, untagged_unions};
 use crate::arguments::path::Step;
 use crate::arguments::probe::{
@@ -39,6 +40,7 @@ impl SerdeView {
             low_fuel: fuel.0 / 2,
             argument: value,
             has_refusals: None,
+            nulls: None,
             fuel,
         };
         walk.value(None, &[self.checker.root], value, None)
@@ -57,6 +59,8 @@ struct Walk<'v> {
     argument: &'v Value,
     /// Whether a type's own `Deserialize` refuses any part of the argument. It is found out when first needed.
     has_refusals: Option<bool>,
+    /// These too are found when first needed.
+    nulls: Option<MeaningfulNulls>,
     fuel: &'v mut Fuel,
 }
 
@@ -156,7 +160,10 @@ impl<'v> Walk<'v> {
             return Ok(None);
         }
         let checker = &self.view.checker;
-        for suspect in FallThrough::suspects(checker, &mut self.validator, ids, value) {
+        for mut suspect in FallThrough::suspects(checker, &mut self.validator, ids, value) {
+            if !suspect.retain(|field| self.matters(field)) {
+                continue;
+            }
             if !self.has_refusals()? {
                 break;
             }
@@ -172,6 +179,18 @@ impl<'v> Walk<'v> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether anything is lost if this field of the argument is dropped.
+    fn matters(&mut self, field: &Value) -> bool {
+        if !field.is_null() {
+            return true;
+        }
+        self.nulls
+            .get_or_insert_with(|| {
+                MeaningfulNulls::of(self.view, &mut self.validator, self.argument)
+            })
+            .contains(field)
     }
 
     fn has_refusals(&mut self) -> Result<bool, OutOfFuel> {
@@ -212,9 +231,8 @@ impl<'v> Walk<'v> {
         {
             return Ok(None);
         }
-        // A `null` counts too, since it may clear a field of the variant that was meant.
-        for key in fields.keys() {
-            if !resolved.field(key).ids.is_empty() {
+        for (key, field) in fields {
+            if !resolved.field(key).ids.is_empty() || !self.matters(field) {
                 continue;
             }
             let to_key = Trail {

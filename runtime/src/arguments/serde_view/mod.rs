@@ -9,6 +9,7 @@
 
 mod fall_through;
 mod misread;
+mod nulls;
 mod work;
 
 use serde_json::Value;
@@ -17,7 +18,9 @@ use super::probe::{Event, Layer};
 use super::{ArgumentType, Hazard, HazardKind, branch};
 use crate::schema::view::each_subschema_mut;
 use crate::schema::view::keywords::is_prose;
-use crate::schema::{Checker, Id, Node, Types, Union, View, Width, derived};
+use crate::schema::{
+    Checker, Id, NULL_CLEARS, Node, Types, Union, Validator, View, Width, derived,
+};
 
 /// The keywords that serde enforces by itself. The length of a tuple and the width of a number are kept too.
 const STRUCTURE: [&str; 15] = [
@@ -50,6 +53,8 @@ pub(crate) struct SerdeView {
     pub(super) copies_each_level: bool,
     /// It may have a struct with a flattened map, whose fields can take keys that passed as the map's.
     pub(super) has_fields_beside_map: bool,
+    /// The names of the fields that the survey found `null` to clear.
+    pub(super) clearable_names: Vec<String>,
 }
 
 impl SerdeView {
@@ -83,6 +88,7 @@ impl SerdeView {
             has_rival_variants,
             copies_each_level: false,
             has_fields_beside_map: false,
+            clearable_names: Vec::new(),
         })
     }
 
@@ -153,7 +159,7 @@ impl SerdeView {
     }
 }
 
-/// Removes every keyword that serde does not enforce.
+/// Removes every keyword that serde does not enforce, but for the mark of a field that `null` clears.
 pub(super) fn keep_only_structure(schema: &mut Value) {
     let view = View::of(schema);
     let is_tuple = view.has("minItems") && view.get("minItems") == view.get("maxItems");
@@ -161,10 +167,35 @@ pub(super) fn keep_only_structure(schema: &mut Value) {
         keywords.retain(|keyword, value| match keyword.as_str() {
             "minItems" | "maxItems" => is_tuple,
             "format" => value.as_str().and_then(Width::named).is_some(),
+            NULL_CLEARS => true,
             other => STRUCTURE.contains(&other),
         });
     }
     each_subschema_mut(schema, |_, inner| keep_only_structure(inner));
+}
+
+/// Those of these schemas that the value passes, and of all their references and branches.
+fn possible_nodes<'v>(
+    checker: &'v Checker,
+    validator: &mut Validator<'v>,
+    mut waiting: Vec<Id>,
+    value: &'v Value,
+) -> Vec<&'v Node> {
+    let mut seen = Vec::new();
+    let mut nodes = Vec::new();
+    while let Some(id) = waiting.pop() {
+        if seen.contains(&id) {
+            continue;
+        }
+        seen.push(id);
+        if validator.passes(id, value) {
+            let node = &checker[id];
+            nodes.push(node);
+            waiting.extend(node.conjuncts());
+            waiting.extend(node.unions().iter().flat_map(|union| &union.branches));
+        }
+    }
+    nodes
 }
 
 /// Whether this is an object that says nothing of the keys which it does not declare.

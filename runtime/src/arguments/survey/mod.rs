@@ -31,6 +31,8 @@ pub(crate) struct Findings {
     /// The structs with no fields, whose schema looks like that of any object.
     pub(crate) empty_structs: Vec<String>,
     has_fields_beside_map: bool,
+    /// The names of `clearable_fields`, for serde's view, in which the pointers differ.
+    clearable_names: Vec<String>,
 }
 
 /// Surveys the signature that was compiled from `exact`, and sets it to guard the calls that need it.
@@ -72,6 +74,7 @@ pub(crate) fn survey(signature: &mut Signature, exact: &Value) -> Findings {
         if let Some(view) = &mut slot.view {
             view.copies_each_level = copies;
             view.has_fields_beside_map = findings.has_fields_beside_map;
+            view.clearable_names.clone_from(&findings.clearable_names);
             signature.is_guarded |= view.guards_calls();
         }
     }
@@ -137,6 +140,9 @@ impl<'s> Survey<'s> {
         }
         if let Some(object) = &node.object {
             self.check_fields_beside_map(object);
+            // A flattened enum may take a key of the map too.
+            self.findings.has_fields_beside_map |=
+                !node.unions().is_empty() && object.is_open(checker);
             self.visit_fields(object, schema, pointer);
         } else if node.logic.is_none() && node.types.without(Types::NULL) == Types::OBJECT {
             self.check_empty_struct(pointer);
@@ -365,6 +371,7 @@ impl<'s> Survey<'s> {
         };
         if cleared_in(self.probe(ProbeValue::Null)) > Some(when_left_out) {
             self.findings.clearable_fields.push(pointer.to_owned());
+            self.findings.clearable_names.push(property.name.clone());
         } else if cleared_in(self.probe(ProbeValue::SomeNone)) > Some(when_left_out) {
             self.add_for_field(HazardKind::NullCannotClear {
                 field: property.name.clone(),
