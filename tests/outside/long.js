@@ -11,8 +11,8 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const SERVERS = `${process.env.BIN}/servers`;
-const PATIENCE = { timeout: 1500 };
-const NAP = { name: "nap", arguments: { milliseconds: 2000 } };
+const PATIENCE = { timeout: 6000 };
+const NAP = { name: "nap", arguments: { milliseconds: 7000 } };
 
 const children = [];
 process.on("exit", () => children.forEach((child) => child.kill("SIGKILL")));
@@ -42,8 +42,8 @@ async function connect(transport, options) {
   return client;
 }
 
-async function startReplica(redis, options) {
-  const { child, line } = await start(SERVERS, ["long", "http", redis], "http://");
+async function startReplica(redis, options, ...flags) {
+  const { child, line } = await start(SERVERS, ["long", "http", redis, ...flags], "http://");
   return { child, client: await connect(new StreamableHTTPClientTransport(new URL(line)), options) };
 }
 
@@ -76,11 +76,13 @@ async function onReplicas(options) {
   assert.deepEqual([await runs(one.client), await runs(other.client)], [1, 0]);
 
   const write = { name: "export", arguments: { label: "a" } };
-  const lost = await follow(write, one.client, other.client, () => one.child.kill("SIGKILL"));
+  const doomed = await startReplica(redis, options, "doomed");
+  const lost = await follow(write, doomed.client, other.client, () => doomed.child.kill("SIGKILL"));
   assert.deepEqual([lost.isError, facts(lost).code, facts(lost).then], [true, "work_lost", "check_first"]);
   assert.equal(await runs(other.client), 0);
 }
 
+setTimeout(() => assert.fail("the work never ended"), 120_000);
 const revisions = [{}, { versionNegotiation: { mode: "auto" } }];
 await Promise.all(revisions.flatMap((options) => [onStdio(options), onReplicas(options)]));
 console.log("  TypeScript client 2, both revisions: a long call on stdio, across replicas, and with a replica killed");

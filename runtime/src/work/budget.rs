@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Roughly what serde_json allocates for the smallest object.
 const OBJECT_BYTES: usize = 640;
@@ -19,10 +19,16 @@ pub(crate) struct HeldArguments {
 
 impl ArgumentBudget {
     /// `None` if there is no room. Arguments that are over the limit by themselves have room when no others are held.
-    pub(crate) fn hold(&self, arguments: &Value, limit: usize) -> Option<HeldArguments> {
+    /// The request's `_meta` counts with them, since the work keeps that too.
+    pub(crate) fn hold(
+        &self,
+        arguments: &Value,
+        meta: &Map<String, Value>,
+        limit: usize,
+    ) -> Option<HeldArguments> {
         let held = HeldArguments {
             total: Arc::clone(&self.0),
-            bytes: tree_bytes(arguments),
+            bytes: tree_bytes(arguments) + object_bytes(meta),
         };
         let others = self.0.fetch_add(held.bytes, SeqCst);
         if others > 0 && others + held.bytes > limit {
@@ -43,13 +49,16 @@ fn tree_bytes(value: &Value) -> usize {
     match value {
         Value::String(text) => bytes += text.len(),
         Value::Array(items) => bytes += items.iter().map(tree_bytes).sum::<usize>(),
-        Value::Object(fields) => {
-            bytes += OBJECT_BYTES;
-            for (key, field) in fields {
-                bytes += size_of::<String>() + key.len() + tree_bytes(field);
-            }
-        }
+        Value::Object(fields) => bytes += object_bytes(fields),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+    bytes
+}
+
+fn object_bytes(fields: &Map<String, Value>) -> usize {
+    let mut bytes = OBJECT_BYTES;
+    for (key, field) in fields {
+        bytes += size_of::<String>() + key.len() + tree_bytes(field);
     }
     bytes
 }

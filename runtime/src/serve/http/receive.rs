@@ -120,7 +120,7 @@ impl Receiver {
             content,
             seat,
         } = received;
-        // A cancellation or the answer to a question never waits, since it may be what frees some room.
+        // A cancellation or the answer to a question never waits here, since it may be what frees some room.
         let is_subscription =
             heading.kind == Kind::OtherMethod && is_plain_subscription(request, &content.text);
         if heading.id != Id::Absent && heading.kind != Kind::Answer && !is_subscription {

@@ -17,6 +17,7 @@ type Context = RequestContext<RoleServer>;
 struct Parts {
     jobs: Arc<Jobs>,
     redis: Option<Redis>,
+    limits: Limits,
     live: LiveToolset,
 }
 
@@ -31,14 +32,12 @@ impl Parts {
                     .replace(parts.toolset(arguments["as"].as_str().unwrap_or_default()));
                 async {}
             });
-        let limits = Limits::default()
-            .task_lease(Duration::from_secs(2))
-            .running_requests(1);
+
         let mut builder = self
             .jobs
             .quick_toolset()
             .tool(describe.unwrap())
-            .limits(limits);
+            .limits(self.limits.clone());
         if let Some(redis) = &self.redis {
             builder = builder.redis(redis);
         }
@@ -59,7 +58,13 @@ async fn print_ending(done: Finished) {
 #[tokio::main]
 pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     let url = options.iter().find(|option| option.starts_with("redis://"));
+    let mut limits = Limits::default().running_requests(1);
+    // Only for a replica that will be killed, since a busy machine may stall a healthy one for this long.
+    if options.iter().any(|option| option == "doomed") {
+        limits = limits.task_lease(Duration::from_secs(1));
+    }
     let parts = Parts {
+        limits,
         jobs: Jobs::new(),
         redis: url.map(|url| Redis::open(url)).transpose()?,
         live: LiveToolset::new(Toolset::builder().build()?),

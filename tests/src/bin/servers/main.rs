@@ -5,7 +5,7 @@
 //! | `asking [ADDRESS]` | tools that ask the user, on stdio, or over HTTP at the address |
 //! | `flights` | the flights example on stdio |
 //! | `flights-catalog PATH` | `assert_catalog` on that example, since a test cannot set its own environment |
-//! | `long [mounted] [http] [REDIS_URL]` | tools with long work, in a live toolset. Over HTTP it prints its URL. |
+//! | `long [mounted] [http] [doomed] [REDIS_URL]` | tools with long work, in a live toolset. Over HTTP it prints its URL. |
 //! | `outputs` | tools whose schemas and results are hard on clients, on stdio |
 //! | `patterns` | no server: says how each pattern on stdin is advertised and enforced |
 //! | `plain` | a server written with rmcp's own macros |

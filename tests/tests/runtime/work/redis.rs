@@ -1,8 +1,12 @@
 //! Replicas that share their long work through a real `redis-server`.
 
+use std::collections::HashSet;
+use std::sync::{Arc, Barrier};
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 use toolfix::testing::assert_failure;
-use toolfix::{Caller, Limits};
+use toolfix::{Caller, Limits, Tool, Toolset};
 use toolfix_tests::long::Jobs;
 use toolfix_tests::response::{code_and_text, failure_code, text};
 use toolfix_tests::wire::{Client, Era};
@@ -14,6 +18,16 @@ use crate::redis::store::Store;
 
 async fn replica(store: &Store, capabilities: Value) -> Client {
     Client::start_with(SERVERS, &["long", &store.url()], Era::Modern, capabilities).await
+}
+
+async fn doomed(store: &Store, capabilities: Value) -> Client {
+    Client::start_with(
+        SERVERS,
+        &["long", "doomed", &store.url()],
+        Era::Modern,
+        capabilities,
+    )
+    .await
 }
 
 async fn until(client: &mut Client, status: &str, task: &Value) -> Value {
@@ -107,14 +121,10 @@ async fn any_replica_answers_for_a_task() {
 #[ignore = "needs redis-server"]
 async fn the_work_of_a_replica_that_is_killed_is_lost_and_not_run_again() {
     let store = Store::start();
-    let (mut doomed, mut other) = (
-        replica(&store, json!({})).await,
-        replica(&store, json!({})).await,
-    );
-    let (mut doomed_too, mut poller) = (
-        replica(&store, with_tasks()).await,
-        replica(&store, with_tasks()).await,
-    );
+    let mut doomed_too = doomed(&store, with_tasks()).await;
+    let mut doomed = doomed(&store, json!({})).await;
+    let mut other = replica(&store, json!({})).await;
+    let mut poller = replica(&store, with_tasks()).await;
     let calls = [
         ("export", json!({ "label": "a" }), "check_first"),
         ("nap", json!({ "milliseconds": 600_000 }), "call_again"),
@@ -177,7 +187,7 @@ async fn replicas_share_the_limits_and_outlive_a_restart_of_the_store() {
     store.resume();
     toolfix_tests::web::eventually(async {
         while store.command(&["ZCARD", "toolfix:tasks:1:all"]) != "2" {
-            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+            tokio::time::sleep(Duration::from_millis(20)).await;
         }
     })
     .await;
@@ -188,4 +198,36 @@ async fn replicas_share_the_limits_and_outlive_a_restart_of_the_store() {
         1
     );
     assert_eq!(jobs.runs().await, 1);
+}
+
+/// The function holds its thread until the test has seen the lease renewed.
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs redis-server"]
+async fn the_lease_is_renewed_while_the_function_holds_its_thread() {
+    let store = Store::start();
+    let gate = Arc::new(Barrier::new(2));
+    let own = Arc::clone(&gate);
+    let hog = move |_, _| {
+        own.wait();
+        async {}
+    };
+    let tool = Tool::dynamic("hog", "Compute.", json!({}), hog)
+        .unwrap()
+        .task(true);
+    let builder = Toolset::builder().tool(tool).redis(&store.redis());
+    let toolset = builder.build().unwrap();
+    let call = tokio::spawn(toolset.request("hog", json!({})).into_future());
+
+    let mut leases = HashSet::new();
+    let started = Instant::now();
+    while leases.len() < 3 && started.elapsed() < toolfix_tests::WATCHDOG {
+        let key = store.command(&["KEYS", "toolfix:tasks:1:work:*"]);
+        if !key.is_empty() {
+            leases.insert(store.command(&["HGET", &key, "lease_until"]));
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    gate.wait();
+    assert_eq!(leases.len(), 3);
+    assert_eq!(call.await.unwrap().for_model().unwrap(), "Done.");
 }

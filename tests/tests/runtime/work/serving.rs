@@ -93,14 +93,15 @@ async fn an_answer_goes_to_the_work_that_asked_and_never_starts_it_again() {
 }
 
 #[tokio::test]
-async fn a_form_is_withdrawn_when_its_work_ends() {
-    let toolset = Jobs::new().toolset(|tool| tool.timeout(std::time::Duration::from_millis(300)));
+async fn an_open_form_does_not_keep_a_call_from_the_end_of_its_work() {
+    let toolset = Jobs::new().toolset(|tool| tool.timeout(std::time::Duration::from_secs(2)));
     let url = toolfix_tests::web::serve(Server::new("long", "0", toolset.build().unwrap())).await;
     let client = Web::new(&url, Era::Legacy)
         .declaring(json!({ "elicitation": {} }))
         .open()
         .await;
     let mut call = client.start("purge", json!({})).await;
+    assert_eq!(call.read().await["method"], "elicitation/create");
     let answer = loop {
         let message = call.read().await;
         if message.get("result").is_some() {

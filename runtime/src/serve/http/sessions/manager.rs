@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures_core::Stream;
 use http::HeaderMap;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, Implementation,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::streamable_http_server::session::local::{
     LocalSessionManager, LocalSessionManagerError as Error, SessionTransport,
@@ -22,6 +22,7 @@ use super::session::Session;
 use crate::Caller;
 use crate::rmcp3::caller_of_request;
 use crate::serve::http::limits::SessionLimits;
+use crate::text::truncate;
 
 type Table = HashMap<SessionId, Arc<Session>>;
 
@@ -107,6 +108,24 @@ fn sender_of(message: &ClientJsonRpcMessage) -> Caller {
     Caller::anonymous()
 }
 
+/// rmcp keeps a client's `initialize` for as long as its session lasts, and that may be a large tree. All that we read of
+/// it is the revision, and whether the client can ask its user.
+fn keep_only_what_is_read(message: &mut ClientJsonRpcMessage) {
+    if let JsonRpcMessage::Request(request) = message
+        && let ClientRequest::InitializeRequest(initialize) = &mut request.request
+    {
+        let sent = &mut initialize.params;
+        let elicitation = sent.capabilities.elicitation.take();
+        sent.capabilities = Default::default();
+        sent.capabilities.elicitation = elicitation;
+        sent.client_info = Implementation::new(
+            truncate(&sent.client_info.name, 200),
+            truncate(&sent.client_info.version, 200),
+        );
+        sent.meta = None;
+    }
+}
+
 impl SessionManager for BoundedSessions {
     type Error = Error;
     type Transport = SessionTransport;
@@ -119,8 +138,9 @@ impl SessionManager for BoundedSessions {
     async fn initialize_session(
         &self,
         id: &SessionId,
-        message: ClientJsonRpcMessage,
+        mut message: ClientJsonRpcMessage,
     ) -> Result<ServerJsonRpcMessage, Error> {
+        keep_only_what_is_read(&mut message);
         let handle = self.local.sessions.read().await.get(id).cloned();
         let handle = handle.ok_or_else(|| Error::SessionNotFound(id.clone()))?;
         let caller = sender_of(&message).label();
@@ -177,5 +197,32 @@ impl SessionManager for BoundedSessions {
         last_event_id: String,
     ) -> Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static, Error> {
         Ok(self.touch(id)?.resume(last_event_id.parse()?).await?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_session_keeps_no_more_of_initialize_than_is_read() {
+        let large = json!({ "x": vec![json!({}); 1000] });
+        let params = json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": { "elicitation": { "form": {} }, "experimental": { "a": large }, "extensions": { "a/b": large } },
+            "clientInfo": { "name": "n".repeat(9000), "version": "1", "description": "d".repeat(9000) },
+        });
+        let sent = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
+        let mut message = serde_json::from_value(sent).unwrap();
+        keep_only_what_is_read(&mut message);
+        let kept = json!(message);
+        assert_eq!(
+            kept["params"]["capabilities"],
+            json!({ "elicitation": { "form": {} } })
+        );
+        assert_eq!(kept["params"]["protocolVersion"], "2025-11-25");
+        assert!(kept.to_string().len() < 500, "{kept}");
     }
 }

@@ -40,6 +40,8 @@ struct State {
     readers: HashMap<Channel, usize>,
     /// The channels whose stream broke before the answer, oldest first.
     broken: VecDeque<Channel>,
+    /// The request of each channel, until it is answered or the channel is freed.
+    unanswered: HashMap<Channel, RequestId>,
     /// How many streams are open for messages that belong to no request.
     listeners: usize,
     has_ended: bool,
@@ -59,8 +61,6 @@ pub(super) struct Events {
     session: Arc<Session>,
     receiver: StreamableHttpMessageReceiver,
     progress: Progress,
-    /// The request that opened this stream, until it is answered.
-    unanswered: Option<RequestId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +76,7 @@ impl Session {
             last_used: Instant::now(),
             readers: HashMap::new(),
             broken: VecDeque::new(),
+            unanswered: HashMap::new(),
             listeners: 0,
             has_ended: false,
         };
@@ -117,9 +118,9 @@ impl Session {
     ) -> Result<Events, SessionError> {
         let receiver = self.handle.establish_request_wise_channel().await?;
         let channel = receiver.http_request_id;
-        let mut events = Events::new(Arc::clone(&self), receiver);
-        if let JsonRpcMessage::Request(request) = &message {
-            events.unanswered = Some(request.id.clone());
+        let events = Events::new(Arc::clone(&self), receiver);
+        if let (JsonRpcMessage::Request(request), Some(channel)) = (&message, channel) {
+            self.state().unanswered.insert(channel, request.id.clone());
         }
         self.handle.push_message(message, channel).await?;
         Ok(events)
@@ -147,6 +148,7 @@ impl Session {
             .unwanted_after(channel, progress, self.most_broken);
         drop(resuming);
         if let Some(channel) = unwanted {
+            self.state().unanswered.remove(&channel);
             // If the session has ended, so has the channel.
             let _ = self.handle.close_request_wise_channel(channel).await;
         }
@@ -192,7 +194,6 @@ impl Events {
             session,
             receiver,
             progress: Progress::Open,
-            unanswered: None,
         }
     }
 }
@@ -205,9 +206,12 @@ impl Stream for Events {
         if event.as_ref().is_none_or(is_answer) {
             self.progress = Progress::Over;
             // rmcp ends a session's streams without a word, and the client would wait for its answer.
-            if let Some(id) = self.unanswered.take()
+            let mut state = self.session.state();
+            // A stream also ends when another resumes it, and that one must still find the request.
+            if (event.is_some() || state.has_ended)
+                && let Some(channel) = self.receiver.http_request_id
+                && let Some(id) = state.unanswered.remove(&channel)
                 && event.is_none()
-                && self.session.state().has_ended
             {
                 let answer = JsonRpcMessage::error(session_ended(), Some(id));
                 return Poll::Ready(Some(ServerSseMessage::from_message(answer)));

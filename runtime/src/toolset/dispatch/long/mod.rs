@@ -124,6 +124,7 @@ impl OpenCall {
         let budget = &self.toolset.0.usage.held_arguments;
         let Some(held) = budget.hold(
             &self.invocation.arguments,
+            self.invocation.context.meta(),
             self.toolset.limits().serving.running_bytes,
         ) else {
             return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));

@@ -34,6 +34,10 @@ impl Runner {
             };
             // The `after` hooks are part of `run`, so the lease is renewed while they take their time.
             let renewing = store.follow(work);
+            // Tokio keeps a new task for the thread that spawned it, which the function may be about to hold up.
+            if !renewing.is_empty() {
+                tokio::task::yield_now().await;
+            }
             let status = tokio::select! {
                 status = self.run(call, values) => status,
                 never = following => match never {},

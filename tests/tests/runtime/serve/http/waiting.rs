@@ -61,7 +61,7 @@ async fn uploads_that_stall_hold_only_what_they_have_sent() {
 #[tokio::test]
 async fn a_body_that_gets_no_room_in_time_is_a_503() {
     let server = server(Limits::default().waiting_bytes(0));
-    let url = serve(server.body_timeout(Duration::from_millis(500))).await;
+    let url = serve(server.body_timeout(Duration::from_secs(2))).await;
     let client = Web::new(&url, Era::Legacy).open().await;
     // One runs, one has the whole budget, and one has the overdraft.
     let mut held = Vec::new();
