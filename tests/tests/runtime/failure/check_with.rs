@@ -1,12 +1,12 @@
 //! Failures after which the work may have been done.
 
-use std::time::Duration;
-
 use serde_json::json;
 use toolfix::Then;
 use toolfix::prelude::*;
 use toolfix_tests::log::Log;
 use toolfix_tests::{assert_has, failure, toolset};
+
+use super::fixes::save_note;
 
 #[derive(Debug, ToolFailure)]
 #[fix = "keep the same amount"]

@@ -1,13 +1,15 @@
 //! One error enum for many tools and callers: which fixes, links and `param` each call gets.
 
+use std::time::Duration;
+
 use serde_json::json;
 use toolfix::prelude::*;
 use toolfix::{Kind, Then};
 use toolfix_tests::log::Log;
 use toolfix_tests::raise::{raised, raised_on};
-use toolfix_tests::{assert_has, failure, toolset};
+use toolfix_tests::{failure, toolset};
 
-const NO_FIX_LEFT: &str =
+pub(super) const NO_FIX_LEFT: &str =
     "\nFix: tell the user that this needs a tool that you do not have. Do not repeat this call.";
 
 #[derive(Debug, ToolFailure)]
@@ -162,7 +164,7 @@ async fn a_fix_whose_condition_is_false_is_left_out() {
 #[message = "Nothing was stored by [`save_note`]"]
 #[fix = "store something with [`save_note`]"]
 #[failure(retry_after = "5s")]
-struct Empty;
+pub(super) struct Empty;
 
 fn is_stored(_: &u8) -> Result<(), Empty> {
     Err(Empty)
@@ -170,7 +172,7 @@ fn is_stored(_: &u8) -> Result<(), Empty> {
 
 /// Count.
 #[mcp_tool]
-fn count(#[arg(check = is_stored)] _shelf: Option<u8>) -> Result<(), Empty> {
+pub(super) fn count(#[arg(check = is_stored)] _shelf: Option<u8>) -> Result<(), Empty> {
     Err(Empty)
 }
 

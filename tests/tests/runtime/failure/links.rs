@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolfix::prelude::*;
+use toolfix::{Kind, Then};
+use toolfix_tests::log::Log;
 use toolfix_tests::{failure, toolset};
 
-use super::fixes::{newest_note, save_note};
+use super::fixes::{NO_FIX_LEFT, count, newest_note, save_note};
 
 struct Database;
 
