@@ -5,6 +5,9 @@ use std::time::Duration;
 /// A message up to this size is small: it is parsed and checked on the spot, and no limit on messages is lower.
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 
+/// Roughly the memory of the smallest JSON object once it is parsed: one node of a B-tree.
+pub(crate) const OBJECT_BYTES: usize = 640;
+
 const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.

@@ -65,8 +65,12 @@ impl Toolset {
     }
 
     fn passes_tests(&self, info: &ToolInfo, caller: &Caller) -> bool {
-        for test in &self.0.access.tests {
-            let caller = self.with_implied_scopes(Cow::Borrowed(caller));
+        let tests = &self.0.access.tests;
+        if tests.is_empty() {
+            return true;
+        }
+        let caller = self.with_implied_scopes(Cow::Borrowed(caller));
+        for test in tests {
             match panic::catch(|| test(info, &caller)) {
                 Ok(true) => {}
                 Ok(false) => return false,

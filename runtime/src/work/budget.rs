@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use serde_json::{Map, Value};
 
-/// Roughly what serde_json allocates for the smallest object.
-const OBJECT_BYTES: usize = 640;
+use crate::limits::OBJECT_BYTES;
 
 #[derive(Default)]
 pub(crate) struct ArgumentBudget(Arc<AtomicUsize>);

@@ -46,7 +46,7 @@ struct Inner {
 }
 
 impl Inner {
-    async fn respond<B>(self: Arc<Self>, mut request: Parts, body: B) -> Response<Body>
+    async fn respond<B>(self: Arc<Self>, request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
@@ -59,6 +59,18 @@ impl Inner {
         {
             return refusal;
         }
+        self.authenticate_and_serve(request, body).await
+    }
+
+    /// For a request whose `Host` and `Origin` have been checked, or can be left to rmcp.
+    async fn authenticate_and_serve<B>(
+        self: Arc<Self>,
+        mut request: Parts,
+        body: B,
+    ) -> Response<Body>
+    where
+        B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
+    {
         if let Some(refusal) = self.gate.authenticate(&mut request).await {
             return refusal;
         }
@@ -143,7 +155,7 @@ impl Inner {
     }
 }
 
-/// [`Inner::respond`], in the form that tower-http wraps.
+/// [`Inner::authenticate_and_serve`], in the form that tower-http wraps.
 struct WithoutCors(Arc<Inner>);
 
 impl<B> Service<Request<B>> for WithoutCors
@@ -160,7 +172,7 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let (parts, body) = request.into_parts();
-        let responding = Arc::clone(&self.0).respond(parts, body);
+        let responding = Arc::clone(&self.0).authenticate_and_serve(parts, body);
         Box::pin(async { Ok(responding.await) })
     }
 }

@@ -15,11 +15,12 @@ use rmcp::model::RequestId;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::limits::OBJECT_BYTES;
+
 /// The longest key, id or method that is read.
 const TOKEN_BYTES: usize = 1024;
 
-// Roughly what serde_json allocates: a node of a B-tree, a list of four values, and one more value with its string.
-const OBJECT_BYTES: usize = 640;
+// Roughly what serde_json allocates: a list of four values, and one more value with its string.
 const LIST_BYTES: usize = 144;
 const ITEM_BYTES: usize = 64;
 

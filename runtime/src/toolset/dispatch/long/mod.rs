@@ -1,6 +1,6 @@
 //! A call to a tool that is marked `task`.
 //!
-//! The stages up to `before` are settled in the call, as for any tool. Then the call is split in two. The original
+//! The stages up to `before` are settled in the call, as for any tool. Then the call is split in two. One half
 //! goes with the function to a Tokio task of its own (`runner`), and is finished there, so the work is counted, logged
 //! and reported once, whoever collects it. The other half is answered at once with a task, or waits (`waiter`).
 //!
