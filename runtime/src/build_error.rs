@@ -5,7 +5,7 @@ use crate::text::words::count;
 
 /// Everything that is wrong with a toolset or a dynamic tool.
 ///
-/// Its `Debug` is its `Display`, so that `main` prints a list that can be read.
+/// Its `Debug` is the same as its `Display`, so a `main` that returns it prints a readable list.
 #[derive(Clone, PartialEq, Eq)]
 pub struct BuildError {
     pub(crate) problems: Vec<String>,

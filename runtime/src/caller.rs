@@ -4,6 +4,11 @@ use std::sync::Arc;
 
 /// Who is calling, and what they may use. It is cheap to clone.
 ///
+/// A scope is a named permission, such as `flights:write`, that a tool may demand.
+///
+/// The manual has more under [Guards and limits](crate::manual::guards) and
+/// [Authorisation over HTTP](crate::manual::authorisation).
+///
 /// ```
 /// let caller = toolfix::Caller::new("user-7").scopes(["flights:write"]);
 /// assert!(caller.has_scope("flights:write") && !caller.has_scope("admin"));
@@ -49,7 +54,7 @@ impl Caller {
         }
     }
 
-    /// Whoever started the process. They have every scope.
+    /// Whoever started the process, as on stdio. This caller has every scope.
     pub fn local() -> Self {
         Self {
             identity: Identity::Local,

@@ -12,11 +12,27 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.
 ///
-/// ```
-/// use toolfix::{Limits, Toolset};
+/// Start from `Limits::default()`, and give the result to [`ToolsetBuilder::limits`](crate::ToolsetBuilder::limits).
 ///
-/// let toolset = Toolset::builder().limits(Limits::default().result_bytes(64 * 1024)).build()?;
-/// # Ok::<(), toolfix::BuildError>(())
+/// The manual has more under [Guards and limits](crate::manual::guards).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::Limits;
+/// use toolfix::prelude::*;
+/// use toolfix::testing::assert_failure;
+///
+/// /// Read the whole log.
+/// #[mcp_tool(read_only)]
+/// fn read_log() -> String {
+///     "All is well. ".repeat(10_000)
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let limits = Limits::default().result_bytes(64 * 1024);
+/// let toolset = Toolset::builder().tools(tools![read_log]).limits(limits).build()?;
+/// assert_failure(&toolset.call("read_log", json!({})).await, "output_too_large");
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -112,7 +128,8 @@ impl Limits {
         }
     }
 
-    /// How many problems a failure lists before it counts the rest. The default is 10, and the least is 1.
+    /// How many mistakes in the arguments a failure lists. The rest are only counted. The default is 10, and the
+    /// least is 1.
     pub fn problems(self, problems: usize) -> Self {
         Self {
             problems: problems.max(1),
@@ -120,8 +137,8 @@ impl Limits {
         }
     }
 
-    /// How many characters of a wrong value are quoted back. The default is 80. Names and members
-    /// that the tool declares are never cut.
+    /// How many characters of a wrong value are quoted back. The default is 80. Names and enum
+    /// members that the tool declares are never cut.
     pub fn echo_chars(self, echo_chars: usize) -> Self {
         Self { echo_chars, ..self }
     }
@@ -146,8 +163,8 @@ impl Limits {
 
 /// The limits on the work of tools that are marked [`task`](crate::Tool::task).
 impl Limits {
-    /// How many pieces of such work there may be, running or with a result that is still kept. Past this, a call
-    /// gets `too_many_tasks`, and nothing is dropped. The default is 1,024.
+    /// How many tasks there may be, running or with a result that is still kept. Past this, a call gets the failure
+    /// `too_many_tasks`, and no earlier task is dropped. The default is 1,024.
     pub fn tasks(mut self, tasks: usize) -> Self {
         self.tasks.in_all = tasks;
         self
@@ -203,8 +220,8 @@ impl Limits {
         self
     }
 
-    /// How many plain functions run at once, in a server or a mount. Further calls wait for a thread. The default is
-    /// 512, and the least is 1.
+    /// How many plain (not `async`) tool functions run at once, in a `Server` or a `Mount`. Further calls wait for a
+    /// thread. The default is 512, and the least is 1.
     pub fn blocking_threads(mut self, threads: usize) -> Self {
         self.serving.blocking_threads = threads.max(1);
         self

@@ -1,7 +1,10 @@
-//! Reads a toolset as the model would, and finds the tool that behaves unlike the rest.
+//! Checks a toolset for what would mislead a model, or what a client would refuse.
 //!
-//! [`Toolset::audit`] is for a test. The `toolfix audit` command (feature `cli`) holds any MCP server to the same
-//! rules from outside.
+//! An audit tries bad arguments on each tool, and holds the answers, descriptions, schemas and failures to a list of
+//! rules. [`Toolset::audit`] is for a test, and gives an [`Audit`]. The `toolfix audit` command (feature `cli`) holds
+//! any MCP server to the same rules from outside.
+//!
+//! The manual has more under [The audit](crate::manual::audit).
 #![cfg_attr(
     not(feature = "cli"),
     allow(dead_code, reason = "some responses come only from another server")
@@ -43,6 +46,26 @@ use crate::text::words::count;
 /// What [`Toolset::audit`] found. It displays as a table of tools against classes of broken input, then the findings.
 ///
 /// Some rules are advice. What they find is displayed apart, and fails nothing unless you [`deny`](Self::deny) it.
+///
+/// The manual has more under [The audit](crate::manual::audit).
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// /// Double a number.
+/// #[mcp_tool(read_only)]
+/// fn double(
+///     /// The number to double.
+///     #[arg(range = 1..=100)]
+///     number: u8,
+/// ) -> u8 {
+///     number * 2
+/// }
+///
+/// let toolset = Toolset::builder().tools(tools![double]).build()?;
+/// toolset.audit().deny("numeric-enum").assert_clean();
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use = "an audit fails a test only through `assert_clean`"]
 pub struct Audit {

@@ -2,6 +2,24 @@
 //!
 //! Models and client code learn a server's wording. [`assert_catalog`](crate::testing::assert_catalog) compares
 //! it with a committed file, so that it changes only on purpose.
+//!
+//! The manual has more under [Testing](crate::manual::testing).
+//!
+//! ```
+//! use toolfix::catalog::Catalog;
+//! use toolfix::prelude::*;
+//!
+//! /// Empty the cache.
+//! #[mcp_tool]
+//! fn flush() {}
+//!
+//! let committed = Toolset::builder().tools(tools![flush]).build()?.catalog().to_json();
+//!
+//! let current = Toolset::builder().build()?.catalog();
+//! let changes = current.changes_since(&Catalog::from_json(committed)?);
+//! assert_eq!(changes[0].to_string(), "Removed: tool `flush`.");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod changes;
 mod file;
@@ -21,6 +39,8 @@ use crate::Toolset;
 /// Every tool with its schemas, and every failure that it can give. It comes from [`Toolset::catalog`].
 ///
 /// Tools are in order of name and failures in order of code, so equal toolsets give equal bytes.
+///
+/// The [module](crate::catalog) has an example, and the manual has more under [Testing](crate::manual::testing).
 #[derive(Clone, Debug)]
 pub struct Catalog(Records);
 

@@ -27,7 +27,30 @@ use crate::text::{escape_to_one_line, truncate};
 pub(crate) const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const PROGRESS_CHARS: usize = 500;
 
-/// The call that a tool is in. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
+/// What a tool knows of the call that it is answering. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
+///
+/// Through it, a tool learns who the [`caller`](Self::caller) is, reports [`progress`](Self::progress), notices that it
+/// was [`cancelled`](Self::cancelled), and can [`ask`](Self::ask) the user.
+///
+/// The manual has more under [Guards and limits](crate::manual::guards) and
+/// [Asking the user](crate::manual::asking).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::prelude::*;
+///
+/// /// Say who you are signed in as.
+/// #[mcp_tool(read_only)]
+/// fn whoami(#[context] cx: &ToolContext) -> String {
+///     cx.caller().id().unwrap_or("a guest").to_owned()
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![whoami]).build()?;
+/// let reply = toolset.call_as(&Caller::new("ada"), "whoami", json!({})).await;
+/// assert_eq!(reply.for_model().as_deref(), Some("ada"));
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct ToolContext {
     call: Arc<Inner>,
@@ -127,8 +150,8 @@ impl ToolContext {
         self.call.attachments.extensions.header(name)
     }
 
-    /// What a [`before`](crate::ToolsetBuilder::before) hook, HTTP middleware, or the server that mounts the toolset
-    /// attached to this call. They are asked in that order.
+    /// The value of this type that was attached to the call by a [`before`](crate::ToolsetBuilder::before) hook, by the
+    /// server that mounts the toolset, or by HTTP middleware. They are searched in that order.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
         let inserted = self.inserted.as_ref().and_then(|inserted| inserted.get());
         inserted.or_else(|| self.call.attachments.extensions.get())
@@ -167,7 +190,8 @@ impl ToolContext {
         }
     }
 
-    /// Whether the call was cancelled or timed out. A plain function cannot be stopped, so a long one should ask.
+    /// Whether the call was cancelled or timed out. A function that is not `async` cannot be stopped, so a long one
+    /// should check this from time to time.
     pub fn is_cancelled(&self) -> bool {
         self.call.is_cancelled.load(Ordering::SeqCst)
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What sort of thing went wrong, for programs. It does not change the channel.
+/// What sort of thing went wrong, for programs to match on. A failure of any kind is sent as a result with `isError`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -25,7 +25,9 @@ pub enum Kind {
     Timeout,
 }
 
-/// The step that closes a failure's fix. The library writes it, so that it always names the call.
+/// The closing step: the sentence after a failure's fix, which tells the model what to do next.
+///
+/// The library writes it in the words below, where `TOOL` is the tool that was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

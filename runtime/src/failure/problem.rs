@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::Actionable;
 
-/// One mistake in a call's arguments.
+/// One mistake in a call's arguments. It comes from [`Report::problems`](crate::Report::problems).
+///
+/// The manual has more under [Arguments and schemas](crate::manual::arguments).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
     pub(super) path: String,
@@ -154,7 +156,7 @@ impl Problem {
         self.rename.as_deref()
     }
 
-    /// A key or member that is near what was sent, and may not be what was meant.
+    /// A declared key or enum member that is near what was sent. It may not be what was meant.
     pub fn closest(&self) -> Option<&str> {
         self.closest.as_deref()
     }

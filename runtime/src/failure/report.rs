@@ -15,7 +15,29 @@ pub(super) const FIX_PREFIX: &str = "Fix: ";
 
 /// A failure as the caller gets it: a result with `isError: true`.
 ///
-/// The facts beside the text come from `_meta["toolfix/failure"]`, so other servers' failures lack them.
+/// The model reads its [`text`](Self::text). The other methods are for programs, and read `_meta["toolfix/failure"]`,
+/// which only a toolfix server sends.
+///
+/// The manual has more under [Reading replies in a client](crate::manual::clients) and
+/// [The wire format](crate::manual::wire_format).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::prelude::*;
+/// use toolfix::{Reply, Then};
+///
+/// /// Book seats on tonight's flight.
+/// #[mcp_tool]
+/// fn book(#[arg(range = 1..=9)] seats: u8) {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![book]).build()?;
+/// let Reply::Failure(report) = toolset.call("book", json!({ "seats": 40 })).await else { panic!("it fails") };
+/// assert_eq!(report.code(), Some("invalid_arguments"));
+/// assert_eq!(report.problems()[0].path(), "seats");
+/// assert_eq!(report.then(), Some(Then::CallAgain));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Report {
     pub(super) text: String,

@@ -13,8 +13,10 @@ const CODE_CHARS: usize = 128;
 
 /// A failure made at run time, for code that classifies `anyhow` errors or relays another service.
 ///
-/// Its message, fix and detail are treated as a field's value is: kept to their lines, truncated
-/// and redacted.
+/// Its message, fix and detail may hold anything, so they are truncated, and what looks like a credential, a private
+/// host or a stack frame is redacted. The message and the fix are each kept to one line.
+///
+/// The manual has more under [Writing good failures](crate::manual::failures).
 ///
 /// ```
 /// use std::io::{Error, ErrorKind};
@@ -29,6 +31,8 @@ const CODE_CHARS: usize = 128;
 ///         _ => Failure::fault(error),
 ///     }
 /// }
+///
+/// assert_eq!(classify(ErrorKind::NotFound.into()).to_string(), "There is no such file");
 /// ```
 #[derive(Clone)]
 #[must_use]
@@ -67,7 +71,8 @@ impl Failure {
             .with_fix(fix.to_string())
     }
 
-    /// A server fault. The caller gets only an incident id, and the log gets `cause`.
+    /// A server fault, which is an error that the model cannot act on. The caller gets JSON-RPC `-32603` with only an
+    /// incident id, and the log gets `cause` under that id.
     pub fn fault(cause: impl fmt::Debug) -> Self {
         let cause = format!("{cause:?}");
         Self::of_class(Code::Declared("internal"), Class::Fault { cause })
@@ -90,7 +95,7 @@ impl Failure {
         self.edit(|actionable| actionable.param = Some(Param::RunTime(argument.into())))
     }
 
-    /// Sets the closing step.
+    /// Sets the closing step, which tells the model what to do after the fix. The default is to call again.
     pub fn then(self, then: Then) -> Self {
         self.edit(|actionable| actionable.then = then)
     }

@@ -17,6 +17,27 @@ use super::spec::FailureList;
     note = "use an enum with `#[derive(Debug, ToolFailure)]` and a `#[fix = \"…\"]` on each variant",
     note = "keep an error that the model cannot act on in a variant marked `#[failure(internal)]`"
 )]
+/// The manual has more under [Writing good failures](crate::manual::failures).
+///
+/// ```
+/// use std::io::{Error, ErrorKind};
+/// use toolfix::{Failure, Kind, ToolFailure};
+///
+/// #[derive(Debug)]
+/// struct SaveError(Error);
+///
+/// impl ToolFailure for SaveError {
+///     fn to_failure(&self) -> Failure {
+///         match self.0.kind() {
+///             ErrorKind::AlreadyExists => Failure::new(Kind::Business, "taken", "That name is taken", "pick another"),
+///             _ => Failure::fault(&self.0),
+///         }
+///     }
+/// }
+///
+/// let failure = SaveError(ErrorKind::AlreadyExists.into()).to_failure();
+/// assert_eq!(failure.to_string(), "That name is taken");
+/// ```
 pub trait ToolFailure: Debug {
     /// What the caller is told. The value itself goes only to the log, by `Debug`.
     fn to_failure(&self) -> Failure;

@@ -6,7 +6,8 @@ use crate::failure::builtin::{self, GivenBy};
 use crate::failure::spec::FailureList;
 use crate::failure::{Failure, ToolFailure};
 
-/// Why a handle could not be made or used. Return it from a tool, or keep it in a `transparent` variant.
+/// Why a handle could not be made or used. Return it from a tool, or keep it in a variant of your own error that is
+/// marked `#[failure(transparent)]`.
 #[derive(Clone, Debug)]
 pub struct HandleError {
     pub(super) creator: Arc<str>,

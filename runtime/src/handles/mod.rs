@@ -18,12 +18,18 @@ use crate::Caller;
 
 const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 
-/// Values that a model refers to by an opaque id, each owned by the caller who made it. Clones share them.
+/// State that lasts between calls: values that a model refers to by an opaque id, called a handle. Each value belongs
+/// to the caller who made it. Clones share the values.
 ///
-/// An id has 128 random bits. One that is unknown, expired or another caller's gives one and the same failure.
+/// An id has 128 random bits. One that is unknown, expired or another caller's gives the same failure,
+/// `unknown_handle`.
+///
+/// The manual has more under [State and replicas](crate::manual::state).
 ///
 /// ```
+/// use serde_json::json;
 /// use toolfix::prelude::*;
+/// use toolfix::testing::{assert_failure, assert_success};
 ///
 /// /// Start a tally, and get its id. It expires after an hour without use.
 /// #[mcp_tool]
@@ -37,8 +43,15 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 ///     tallies.update(cx.caller(), id, |tally| { *tally += 1; *tally }).await
 /// }
 ///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
 /// let toolset = Toolset::builder().state(Handles::<u64>::new("start")).tools(tools![start, bump]).build()?;
-/// # Ok::<(), toolfix::BuildError>(())
+/// let id: String = assert_success(&toolset.call("start", json!({})).await);
+/// let tally: u64 = assert_success(&toolset.call("bump", json!({ "id": id })).await);
+/// assert_eq!(tally, 1);
+///
+/// let stranger = Caller::new("stranger");
+/// assert_failure(&toolset.call_as(&stranger, "bump", json!({ "id": id })).await, "unknown_handle");
+/// # Ok(()) }
 /// ```
 #[must_use]
 pub struct Handles<T> {
@@ -141,8 +154,8 @@ impl<T> Handles<T> {
 
     /// Drops each value in memory when its handle expires. Without this, that waits for the next use of the store.
     ///
-    /// A task does it, on the tokio runtime where the handles are used, so this may be called outside one. The task
-    /// ends with the last clone of the `Handles`. Redis frees expired handles itself.
+    /// A Tokio task does the dropping, on the runtime where the handles are used, so this may be called outside a
+    /// runtime. The task ends with the last clone of the `Handles`. Redis frees expired handles itself.
     pub fn free_on_expiry(self) -> Self
     where
         T: Send + 'static,
@@ -156,6 +169,8 @@ impl<T> Handles<T> {
     }
 
     /// Keeps the values in Redis or Valkey, as JSON, under this name. Replicas that use the same name share them.
+    ///
+    /// Needs the feature `redis`.
     ///
     /// Writing a value that would not read back as it is, such as `Some(f64::NAN)` or `Some(None)`, is a server fault.
     ///

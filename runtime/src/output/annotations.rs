@@ -17,7 +17,7 @@ pub enum Audience {
 }
 
 impl Content {
-    /// Says who the block is meant for. A client may ignore this, so it keeps nothing from the model.
+    /// Says who the block is meant for. A client may ignore this, so it cannot hide a block from the model.
     ///
     /// ```
     /// use toolfix::{Audience, Content};

@@ -7,7 +7,11 @@ use serde_json::Value;
 
 /// One block of a result: text, an image, audio, a link or a resource. It serialises as the protocol has it.
 ///
+/// The manual has more under [A first server](crate::manual::first_server).
+///
 /// ```
+/// use serde_json::json;
+/// use toolfix::Reply;
 /// use toolfix::prelude::*;
 ///
 /// /// Draw the chart.
@@ -15,6 +19,13 @@ use serde_json::Value;
 /// fn chart() -> Vec<Content> {
 ///     vec![Content::text("Sales by month"), Content::image(b"<svg/>", "image/svg+xml")]
 /// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![chart]).build()?;
+/// let Reply::Success(success) = toolset.call("chart", json!({})).await else { panic!("it succeeds") };
+/// assert_eq!(success.content().len(), 2);
+/// assert_eq!(success.text(), "Sales by month");
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]

@@ -16,6 +16,13 @@ use crate::failure::{Raised, ToolFailure};
     message = "a dynamic tool cannot return `{Self}`",
     note = "return `String`, `()`, `Content`, `Vec<Content>`, `serde_json::Value` or `Reply`, or a `Result` of one whose error is a `ToolFailure`"
 )]
+/// What a tool made with [`Tool::dynamic`](crate::Tool::dynamic) may return.
+///
+/// - Text, `()`, [`Content`], `Vec<Content>` or a [`Value`], by itself or in an [`Output`].
+/// - Another server's [`Reply`](crate::Reply).
+/// - Any of these in a `Result`.
+///
+/// It cannot be implemented outside toolfix.
 pub trait DynamicResult: sealed::Finish {}
 
 impl<T: sealed::Finish> DynamicResult for T {}

@@ -24,7 +24,11 @@ pub(crate) const NOTE_KEY: &str = "_note";
 
 /// A tool's result, with a note for the model or `_meta` for the client.
 ///
+/// The manual has more under [A first server](crate::manual::first_server).
+///
 /// ```
+/// use serde_json::json;
+/// use toolfix::Reply;
 /// use toolfix::prelude::*;
 ///
 /// /// List the first primes.
@@ -32,6 +36,13 @@ pub(crate) const NOTE_KEY: &str = "_note";
 /// fn primes() -> Output<Vec<u32>> {
 ///     Output::new(vec![2, 3, 5]).note("There are more.").meta("example.com/cached", true)
 /// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![primes]).build()?;
+/// let Reply::Success(success) = toolset.call("primes", json!({})).await else { panic!("it succeeds") };
+/// assert!(success.text().ends_with("There are more."));
+/// assert_eq!(success.meta()["example.com/cached"], true);
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
@@ -104,7 +115,7 @@ pub enum Body {
 /// How a tool's function ended.
 pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 
-/// A result, ready to send.
+/// The result of a call that succeeded, as the caller gets it in [`Reply::Success`](crate::Reply::Success).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Success {
     pub(crate) content: Vec<Content>,

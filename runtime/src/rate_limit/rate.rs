@@ -4,6 +4,29 @@ use std::time::Duration;
 use crate::text::words;
 
 /// How many calls one caller may make in a period. They may all come at once, and are then earned back evenly.
+///
+/// Give it to [`ToolsetBuilder::rate_limit`](crate::ToolsetBuilder::rate_limit) for all tools together, or to
+/// [`Tool::rate_limit`](crate::Tool::rate_limit) for one.
+///
+/// The manual has more under [Guards and limits](crate::manual::guards).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::prelude::*;
+/// use toolfix::testing::{assert_failure, assert_success};
+///
+/// /// Send the weekly report.
+/// #[mcp_tool]
+/// fn send_report() {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![send_report]).rate_limit(Rate::per_hour(1)).build()?;
+/// assert_success::<()>(&toolset.call("send_report", json!({})).await);
+///
+/// let reply = toolset.call("send_report", json!({})).await;
+/// assert!(assert_failure(&reply, "rate_limited").retry_after().is_some());
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rate {
     pub(crate) calls: u32,

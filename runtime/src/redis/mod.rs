@@ -21,11 +21,15 @@ use self::connection::SharedConnection;
 pub(crate) use self::error::RequestError;
 use self::error::is_from_a_replica;
 
-/// A Redis or Valkey server that replicas share, for [handles](crate::Handles::redis) and
-/// [rate limits](crate::ToolsetBuilder::redis). Clones share one connection.
+/// A Redis or Valkey server that replicas share, for [handles](crate::Handles::redis) and for
+/// [rate limits and tasks](crate::ToolsetBuilder::redis). Clones share one connection.
 ///
-/// It connects at first use, and again after an outage. While it is down, calls fail as `upstream`.
-/// After a failover it connects to the same address again. Cluster and Sentinel are not supported.
+/// Needs the feature `redis`.
+///
+/// It connects at first use, and again after an outage. While it is down, the calls that need it fail with the kind
+/// `upstream`. After a failover it connects to the same address again. Cluster and Sentinel are not supported.
+///
+/// The manual has more under [State and replicas](crate::manual::state).
 ///
 /// ```
 /// use toolfix::Redis;

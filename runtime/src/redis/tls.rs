@@ -10,9 +10,10 @@ use rustls::pki_types::pem::PemObject;
 
 use super::{Redis, SharedConnection, invalid_input};
 
+/// Needs the feature `redis-tls`.
 impl Redis {
-    /// Trusts the certificate authorities in this PEM text, in place of the system's. It needs the feature
-    /// `redis-tls`. The result shares no connection with earlier clones.
+    /// Trusts the certificate authorities in this PEM text, in place of the system's. The result shares no
+    /// connection with earlier clones.
     ///
     /// # Errors
     ///

@@ -6,7 +6,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trust {
-    /// The server's hints count.
+    /// The server's hints, such as `readOnlyHint`, are believed.
     Trusted,
     /// The server's hints are ignored, as the protocol demands.
     Untrusted,

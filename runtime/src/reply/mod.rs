@@ -22,7 +22,27 @@ use crate::output::{Content, Success};
 use crate::redact::Redactor;
 use crate::text::escape_controls;
 
-/// The answer to a call.
+/// The answer to a call, from [`Toolset::call`](crate::Toolset::call) or from
+/// [any server's response](Self::from_response).
+///
+/// The manual has more under [Reading replies in a client](crate::manual::clients).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::Reply;
+/// use toolfix::prelude::*;
+///
+/// /// Book seats on tonight's flight.
+/// #[mcp_tool]
+/// fn book(#[arg(range = 1..=9)] seats: u8) {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![book]).build()?;
+/// assert!(matches!(toolset.call("book", json!({ "seats": 2 })).await, Reply::Success(_)));
+/// assert!(matches!(toolset.call("book", json!({ "seats": 40 })).await, Reply::Failure(_)));
+/// assert!(matches!(toolset.call("fly", json!({})).await, Reply::ProtocolError(_)));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Reply {
@@ -38,7 +58,8 @@ pub enum Reply {
     Task(Task),
 }
 
-/// A result of the type `input_required`.
+/// A result of the type `input_required`. The client answers its [`requests`](Self::requests), and repeats the call
+/// with the answers and its [`state`](Self::state).
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputRequired {
     pub(crate) requests: Map<String, Value>,
@@ -74,7 +95,7 @@ impl InputRequired {
     }
 }
 
-/// A message that is no answer to `tools/call`.
+/// The error of [`Reply::from_response`], for a message that is no answer to `tools/call` or `tasks/get`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InvalidResponse(String);
 

@@ -124,7 +124,7 @@ impl ProtocolError {
         matches!(self.code, INVALID_PARAMS | LEGACY_NOT_FOUND)
     }
 
-    /// One bounded line, for a client that chooses to show protocol errors to the model.
+    /// One line of limited length, for a client that chooses to show protocol errors to the model.
     pub fn for_model(&self) -> String {
         format!("The server did not complete the call: {self}")
     }

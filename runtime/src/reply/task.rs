@@ -9,6 +9,8 @@ use super::{InputRequired, InvalidResponse, ProtocolError, Reply, invalid};
 
 /// Work that goes on after its call, as `tools/call` or `tasks/get` shows it.
 ///
+/// The manual has more under [Long calls](crate::manual::long_calls).
+///
 /// ```
 /// use serde_json::json;
 /// use toolfix::{Reply, TaskStatus};
@@ -51,7 +53,7 @@ pub(crate) struct TaskFacts {
     pub(crate) poll_interval_ms: Option<u64>,
 }
 
-/// How far a [`Task`] is.
+/// The state that a [`Task`] is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -74,7 +76,7 @@ impl Task {
         &self.facts.task_id
     }
 
-    /// How far it is.
+    /// The state that it is in.
     pub fn status(&self) -> TaskStatus {
         self.facts.status
     }

@@ -134,7 +134,7 @@ impl Mount {
         Ok(())
     }
 
-    /// Tells an older client of each change to its list, from now until its session ends.
+    /// Tells a client from before 2026-07-28 of each change to its list, from now until its session ends.
     pub fn on_initialized(&self, context: &NotificationContext<RoleServer>) {
         let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
         else {

@@ -1,6 +1,10 @@
-//! A [`Toolset`] inside a server that is written on rmcp 3 already.
+//! A [`Toolset`] inside a server that is already written with rmcp 3, the Rust SDK for MCP.
+//!
+//! Needs the feature `rmcp3`, which `stdio` and `http` imply.
 //!
 //! This is the only module whose API names rmcp's types. A later major version of rmcp gets a module beside it.
+//!
+//! The manual has more under [Moving an rmcp server to toolfix](crate::manual::migrating).
 //!
 //! ```
 //! use rmcp::handler::server::router::tool::ToolRouter;
@@ -71,11 +75,29 @@ type Identify = dyn Fn(&Context) -> Caller + Send + Sync;
 
 /// A toolset that answers `tools/list` and `tools/call` for an rmcp `ServerHandler`. It is cheap to clone.
 ///
-/// Make it once, and clone it into each handler. What the host puts in `RequestContext::extensions`, and what HTTP
-/// middleware puts in the request's, a tool reads with [`ToolContext::extension`](crate::ToolContext::extension).
+/// Make it once, and clone it into each handler. With [`ToolContext::extension`](crate::ToolContext::extension), a tool
+/// reads what your server puts in `RequestContext::extensions`, and what HTTP middleware puts in the request's.
 ///
 /// For tasks and for a list that changes, the handler passes more of its methods on, each to the one of the same name
 /// here, and its capabilities through [`capabilities`](Self::capabilities).
+///
+/// The [module](crate::rmcp3) shows a handler. The manual has more under
+/// [Moving an rmcp server to toolfix](crate::manual::migrating).
+///
+/// ```
+/// use rmcp::model::ServerCapabilities;
+/// use toolfix::prelude::*;
+/// use toolfix::rmcp3::Mount;
+///
+/// /// Empty the cache.
+/// #[mcp_tool]
+/// fn flush() {}
+///
+/// let mount = Mount::new(Toolset::builder().tools(tools![flush]).build()?);
+/// assert!(mount.holds("flush"));
+/// assert!(mount.capabilities(ServerCapabilities::default()).tools.is_some());
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Mount {
@@ -121,8 +143,8 @@ impl Mount {
         }
     }
 
-    /// Sets the secret key that seals the user's answers between rounds. Replicas must share one.
-    /// The default is random, so a question does not outlive the process.
+    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it
+    /// repeats a call. Replicas must share one. The default is random, so a question does not outlive the process.
     pub fn state_key(self, key: [u8; 32]) -> Self {
         Self {
             sealer: Arc::new(self.sealer.with_key(key)),
@@ -143,7 +165,7 @@ impl Mount {
         self.toolset().tool(name).is_some()
     }
 
-    /// The host's own capabilities, with those of the toolset added: tools, changes to their list, and tasks.
+    /// Your server's own capabilities, with those of the toolset added: tools, changes to their list, and tasks.
     /// Only a client of 2026-07-28 is ever given a task.
     pub fn capabilities(&self, mut capabilities: ServerCapabilities) -> ServerCapabilities {
         let tools = capabilities.tools.get_or_insert_default();

@@ -22,14 +22,25 @@ use crate::rmcp3::{Mount, convert};
 use crate::toolset::Host;
 use crate::{Icon, LiveToolset, Toolset};
 
-/// An MCP server for one [`Toolset`]. It speaks 2026-07-28, and the earlier revisions that open with `initialize`.
+/// An MCP server for one [`Toolset`]. It speaks revision 2026-07-28 of the protocol, and the earlier ones, whose
+/// clients open with `initialize`.
+///
+/// Needs the feature `stdio` (the default) for `serve_stdio`, or `http` for `serve_http`.
+///
+/// The manual has more under [Serving](crate::manual::serving).
 ///
 /// ```no_run
 /// use toolfix::prelude::*;
 ///
+/// /// List the airports that we fly to.
+/// #[mcp_tool(read_only)]
+/// fn airports() -> &'static str {
+///     "LHR, JFK"
+/// }
+///
 /// #[tokio::main]
 /// async fn main() -> Result<(), Box<dyn std::error::Error>> {
-///     let toolset = Toolset::builder().build()?;
+///     let toolset = Toolset::builder().tools(tools![airports]).build()?;
 ///     Ok(Server::new("flights", env!("CARGO_PKG_VERSION"), toolset).serve_stdio().await?)
 /// }
 /// ```
@@ -93,8 +104,8 @@ impl Server {
         self
     }
 
-    /// Sets the secret key that seals the user's answers between rounds. Replicas must share one.
-    /// The default is random, so a question does not outlive the process.
+    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it
+    /// repeats a call. Replicas must share one. The default is random, so a question does not outlive the process.
     pub fn state_key(mut self, key: [u8; 32]) -> Self {
         self.handler.mount = self.handler.mount.state_key(key);
         self

@@ -19,8 +19,10 @@ use crate::{Caller, Reply, Report, Success, ToolFailure, Toolset};
 
 /// Plays the model's part in a test: it makes a call fail, follows the fix, and calls again.
 ///
-/// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures
-/// was never met, or if what was rendered would leave a model stuck.
+/// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures was never
+/// triggered or shown, or if the text of one would leave a model stuck.
+///
+/// The manual has more under [Testing](crate::manual::testing).
 ///
 /// ```
 /// use std::sync::atomic::{AtomicBool, Ordering};

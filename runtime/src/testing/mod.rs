@@ -1,4 +1,25 @@
 //! Assertions for a server's own tests. When one fails, it prints what the model would have read.
+//!
+//! The manual has more under [Testing](crate::manual::testing).
+//!
+//! ```
+//! use serde_json::json;
+//! use toolfix::prelude::*;
+//! use toolfix::testing::{assert_failure, assert_success};
+//!
+//! /// Double a number.
+//! #[mcp_tool(read_only)]
+//! fn double(#[arg(range = 1..=100)] number: u8) -> u8 {
+//!     number * 2
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+//! let toolset = Toolset::builder().tools(tools![double]).build()?;
+//! let doubled: u8 = assert_success(&toolset.call("double", json!({ "number": 21 })).await);
+//! assert_eq!(doubled, 42);
+//! assert_failure(&toolset.call("double", json!({ "number": 400 })).await, "invalid_arguments");
+//! # Ok(()) }
+//! ```
 
 mod catalog;
 mod drill;
@@ -29,8 +50,7 @@ pub fn assert_failure<'a>(reply: &'a Reply, code: &str) -> &'a Report {
 /// Asserts that the reply is a success of this type, and returns its value.
 ///
 /// A value that was wrapped as `{"result": …}` is unwrapped, and the key `_note` is left out.
-/// A result with no structured content is read as a
-/// `String` or as `()`.
+/// A result with no structured content is read as a `String` or as `()`.
 ///
 /// # Panics
 ///

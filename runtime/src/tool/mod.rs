@@ -22,9 +22,11 @@ use crate::rate_limit::Rate;
 use crate::schema::derived::Derive;
 use crate::{BuildError, ToolContext};
 
-/// One tool. [`tools!`](crate::tools) makes them from functions, and [`Tool::dynamic`] from a schema.
+/// One tool. [`tools!`](crate::tools) makes tools from functions, and [`Tool::dynamic`] makes one from a schema.
 ///
-/// There is a setter for each key of [`#[mcp_tool]`](macro@crate::mcp_tool), and they work on either sort.
+/// The setters match the keys of [`#[mcp_tool]`](macro@crate::mcp_tool), and work on either sort of tool.
+///
+/// The manual has more under [Attributes](crate::manual::attributes).
 ///
 /// ```
 /// use toolfix::prelude::*;
@@ -92,9 +94,13 @@ impl Tool {
         }
     }
 
-    /// A tool known only at run time. Its schema is advertised and enforced as written, with the usual repairs.
-    /// It is read as draft 2020-12, unless its `$schema` names draft-07, 06 or 04. A root with no `type` gets
+    /// Makes a tool that is known only at run time. Its schema is advertised and enforced as written, and its
+    /// arguments are repaired like any other tool's.
+    ///
+    /// The schema is read as draft 2020-12, unless its `$schema` names draft-07, 06 or 04. A root with no `type` gets
     /// `"type": "object"`. The description may be empty.
+    ///
+    /// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).
     ///
     /// ```
     /// use serde_json::{Value, json};
@@ -138,7 +144,7 @@ impl Tool {
         &self.info
     }
 
-    /// Sets the name on the wire. Links to a declared tool follow it.
+    /// Sets the name that clients call. A fix that links to the tool's function then shows this name.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.info.name = name.into();
         self
@@ -206,6 +212,8 @@ impl Tool {
     ///
     /// A client that has the tasks extension gets a task. Any other gets the result if it comes
     /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the result by calling again.
+    ///
+    /// The manual has more under [Long calls](crate::manual::long_calls).
     pub fn task(self, is_task: bool) -> Self {
         Self { is_task, ..self }
     }
@@ -236,8 +244,8 @@ impl Tool {
         }
     }
 
-    /// Names the tool that shows whether this one took effect. Each failure of this tool that says
-    /// to check first then ends on that tool, if the caller has it.
+    /// Names the tool that shows whether this one took effect. Each failure of this tool that says to
+    /// [check first](crate::Then::CheckFirst) then tells the model to call that tool, if the caller has it.
     pub fn check_with(self, tool: impl Into<String>) -> Self {
         Self {
             check_with: Some(tool.into()),
@@ -245,7 +253,7 @@ impl Tool {
         }
     }
 
-    /// Sends results as they are, terminal escapes and hidden characters included.
+    /// Says whether results are sent as they are, terminal escapes and hidden characters included.
     pub fn raw_output(self, raw_output: bool) -> Self {
         Self { raw_output, ..self }
     }

@@ -19,7 +19,34 @@ use crate::{BuildError, Call, Caller, Finished, Limits, Rate, Tool, ToolFailure,
 
 const DEFAULT_RATE: Rate = Rate::per_second(1000);
 
-/// Gathers a [`Toolset`]'s tools, state and guards.
+/// Gathers a [`Toolset`]'s tools, state and guards. [`Toolset::builder`] starts one.
+///
+/// The manual has more under [Guards and limits](crate::manual::guards) and [Hooks](crate::manual::hooks).
+///
+/// ```
+/// use toolfix::prelude::*;
+///
+/// struct Shop {
+///     hours: String,
+/// }
+///
+/// /// Say when the shop is open.
+/// #[mcp_tool(read_only)]
+/// fn opening_hours(#[state] shop: &Shop) -> String {
+///     shop.hours.clone()
+/// }
+///
+/// let toolset = Toolset::builder()
+///     .state(Shop { hours: "9 to 5".to_owned() })
+///     .tools(tools![opening_hours])
+///     .rate_limit(Rate::per_second(50))
+///     .build()?;
+/// assert_eq!(toolset.list(&Caller::local()).count(), 1);
+///
+/// let without_state = Toolset::builder().tools(tools![opening_hours]).build();
+/// assert!(without_state.is_err());
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
 #[derive(Default)]
 #[must_use]
 pub struct ToolsetBuilder {
@@ -58,7 +85,8 @@ impl ToolsetBuilder {
         self.tools([tool])
     }
 
-    /// Adds tools, from [`tools!`](crate::tools) or from `into_tools`.
+    /// Adds tools, from [`tools!`](crate::tools) or from the method `into_tools` that
+    /// [`#[mcp_tools]`](macro@crate::mcp_tools) writes.
     pub fn tools(mut self, tools: impl IntoIterator<Item = Tool>) -> Self {
         self.batches.push(tools.into_iter().collect());
         self
@@ -72,12 +100,14 @@ impl ToolsetBuilder {
         }
     }
 
-    /// Sets the size limits.
+    /// Sets the limits on sizes, on tasks and on how much runs at once.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
-    /// Repairs no arguments: `"42"` for an integer is a problem like any other.
+    /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as `42`.
+    ///
+    /// The manual has more under [Arguments and schemas](crate::manual::arguments).
     pub fn strict(self) -> Self {
         Self {
             strictness: Strictness::Strict,
@@ -85,8 +115,8 @@ impl ToolsetBuilder {
         }
     }
 
-    /// Hides a tool from a caller unless this test passes, as well as its scope and any earlier tests.
-    /// A hidden tool is an unknown one.
+    /// Hides a tool from a caller unless this test passes. The tool's scopes and any earlier tests still apply.
+    /// A call to a hidden tool is answered as if the tool did not exist.
     pub fn visible_when(
         mut self,
         test: impl Fn(&ToolInfo, &Caller) -> bool + Send + Sync + 'static,
@@ -115,7 +145,8 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Runs a hook for each call whose arguments have passed, before its function. Hooks run in the order given.
+    /// Runs a hook before each tool's function, once the arguments have passed their checks. Hooks run in the order
+    /// given.
     ///
     /// The hook's error ends the call like any failure, and a panic is a server fault. Its time counts towards the
     /// tool's timeout. It also runs for a call that [joins](Call::is_joining) earlier work.
@@ -154,10 +185,10 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Runs a hook once for every ending: a success, a failure, a fault, an unknown tool, a question and a
+    /// Runs a hook once as each call ends: in a success, a failure, a server fault, an unknown tool, a question or a
     /// cancellation. Hooks run in the order given, on a Tokio task of their own, so no client can cut one short.
     ///
-    /// The answer waits for the hook, which cannot change it. A panic is an incident in the log, and no more.
+    /// The answer waits for the hook, which cannot change it. A panic is logged, and the answer still goes out.
     /// The work of a [`task`](Tool::task) is reported when it ends, and not again when its result is collected.
     ///
     /// ```
@@ -179,6 +210,8 @@ impl ToolsetBuilder {
     }
 
     /// Counts rate limits and keeps track of [tasks](Tool::task) in Redis or Valkey, so that replicas share them.
+    ///
+    /// Needs the feature `redis`.
     #[cfg(feature = "redis")]
     pub fn redis(self, redis: &crate::Redis) -> Self {
         Self {
@@ -187,7 +220,7 @@ impl ToolsetBuilder {
         }
     }
 
-    /// Compiles every schema and pattern, so that no call has to.
+    /// Makes the toolset. Every schema and pattern is compiled here, so that no call has to do it.
     ///
     /// # Errors
     ///

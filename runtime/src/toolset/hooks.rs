@@ -22,8 +22,36 @@ pub(super) struct Hooks {
     pub(super) after: Vec<Arc<After>>,
 }
 
-/// A call whose arguments have passed, as a [`before`](crate::ToolsetBuilder::before) hook sees it. It is cheap to
-/// clone.
+/// A call whose arguments have passed their checks, as a [`before`](crate::ToolsetBuilder::before) hook sees it. It is
+/// cheap to clone.
+///
+/// The manual has more under [Hooks](crate::manual::hooks).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::Call;
+/// use toolfix::prelude::*;
+/// use toolfix::testing::assert_failure;
+///
+/// #[derive(Debug, ToolFailure)]
+/// #[message = "Nothing can be changed during maintenance"]
+/// #[fix = "tell the user that maintenance ends at noon"]
+/// #[failure(then = stop)]
+/// struct Maintenance;
+///
+/// async fn refuse_writes(call: Call) -> Result<(), Maintenance> {
+///     if call.info().is_read_only() { Ok(()) } else { Err(Maintenance) }
+/// }
+///
+/// /// Empty the cache.
+/// #[mcp_tool]
+/// fn flush() {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![flush]).before(refuse_writes).build()?;
+/// assert_failure(&toolset.call("flush", json!({})).await, "maintenance");
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Call {
     tool: Arc<BuiltTool>,
@@ -59,7 +87,7 @@ impl Call {
         self.invocation.context.caller()
     }
 
-    /// The arguments, once repaired. Secrets are among them, and the defaults of those left out are not.
+    /// The arguments, once repaired. They include secrets, but not the defaults of arguments that were left out.
     pub fn arguments(&self) -> &Value {
         &self.invocation.arguments
     }
@@ -100,6 +128,32 @@ impl fmt::Debug for Call {
 }
 
 /// A call that has ended, as an [`after`](crate::ToolsetBuilder::after) hook sees it. It is cheap to clone.
+///
+/// The manual has more under [Hooks](crate::manual::hooks).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::Finished;
+/// use toolfix::prelude::*;
+///
+/// /// Unlock the vault.
+/// #[mcp_tool]
+/// fn unlock(#[arg(secret)] passphrase: String) {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let (journal, mut entries) = tokio::sync::mpsc::unbounded_channel();
+/// let record = move |done: Finished| {
+///     let journal = journal.clone();
+///     async move {
+///         let _ = journal.send(format!("{} {}", done.tool(), done.arguments()));
+///     }
+/// };
+/// let toolset = Toolset::builder().tools(tools![unlock]).after(record).build()?;
+///
+/// toolset.call("unlock", json!({ "passphrase": "open sesame" })).await;
+/// assert_eq!(entries.recv().await.unwrap(), r#"unlock {"passphrase":"[secret]"}"#);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Finished {
     pub(super) tool: Arc<str>,

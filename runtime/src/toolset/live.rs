@@ -13,6 +13,8 @@ use super::{Inner, ToolUsage, Toolset};
 /// Serve it with `Server::live` or `Mount::live`. A client is told of a replacement only if the list that it may see
 /// has changed.
 ///
+/// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).
+///
 /// ```
 /// use toolfix::LiveToolset;
 /// use toolfix::prelude::*;
@@ -48,7 +50,8 @@ impl LiveToolset {
         }))
     }
 
-    /// The toolset that a call would get now. Its [`stats`](Toolset::stats) go back to the first toolset.
+    /// The toolset that a call would get now. Its [`stats`](Toolset::stats) include the calls to the toolsets that it
+    /// replaced.
     pub fn current(&self) -> Toolset {
         self.0.current.borrow().clone()
     }

@@ -51,7 +51,11 @@ use crate::rate_limit::{Quota, RateStore};
 use crate::work::Store;
 use crate::{Caller, Limits, ToolContext, ToolInfo};
 
-/// Tools, with their state and guards. It is cheap to clone.
+/// Tools, with their state and their guards: the checks of access, rate and size. It is cheap to clone.
+///
+/// Make one with [`Toolset::builder`]. Then serve it with a `Server`, or [`call`](Self::call) it directly.
+///
+/// The manual has more under [A first server](crate::manual::first_server).
 ///
 /// ```
 /// use serde_json::json;
@@ -108,7 +112,7 @@ impl Toolset {
             .filter(|info| self.is_visible(info, caller))
     }
 
-    /// Counts since the toolset was built, by tool, code and argument.
+    /// Counts the calls since the toolset was built, by tool, failure code and argument.
     pub fn stats(&self) -> Stats {
         let tools = self.0.by_name.iter();
         Stats {

@@ -20,6 +20,8 @@ use crate::{Caller, Reply, ToolContext};
 /// A question that has no answer here, or whose answer does not fit its form, comes back as
 /// [`Reply::InputRequired`].
 ///
+/// The manual has more under [Testing](crate::manual::testing).
+///
 /// ```
 /// use serde_json::json;
 /// use toolfix::prelude::*;

@@ -10,16 +10,39 @@ use crate::ProblemRule;
 use crate::failure::builtin::INVALID_ARGUMENTS;
 use crate::text::escape_to_one_line;
 
-/// What has happened to a toolset's calls. No label in it was chosen by a caller.
+/// What has happened to a toolset's calls. It comes from [`Toolset::stats`](crate::Toolset::stats).
 ///
-/// It displays as two tables: the calls to each tool, and what callers keep getting wrong.
+/// It displays as two tables: the calls to each tool, and what callers keep getting wrong. No caller chooses its keys,
+/// so they can serve as the labels of metrics.
+///
+/// The manual has more under [Guards and limits](crate::manual::guards).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::prelude::*;
+///
+/// /// Book seats on tonight's flight.
+/// #[mcp_tool]
+/// fn book(#[arg(range = 1..=9)] seats: u8) {}
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![book]).build()?;
+/// toolset.call("book", json!({ "seats": 2 })).await;
+/// toolset.call("book", json!({ "seats": 40 })).await;
+///
+/// let stats = toolset.stats();
+/// let counts = &stats.tools()["book"];
+/// assert_eq!((counts.calls(), counts.successes()), (2, 1));
+/// assert_eq!(counts.failures()["invalid_arguments"], 1);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Stats {
     pub(super) tools: BTreeMap<String, ToolStats>,
     pub(super) unknown_tool_calls: u64,
 }
 
-/// What has happened to one tool's calls.
+/// What has happened to one tool's calls. It comes from [`Stats::tools`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ToolStats {
     pub(super) calls: u64,

@@ -20,7 +20,38 @@ const ATTEMPTS: usize = 3;
 /// The `action` with which a call that cannot ask its user answers a question in a mailbox.
 pub(super) const UNSUPPORTED: &str = "toolfix/unsupported";
 
-/// What came of [`ToolContext::ask`].
+/// What came of a question that a tool put to the user with [`ToolContext::ask`].
+///
+/// Match on it if the tool can go on without an answer, and otherwise call [`required`](Self::required).
+///
+/// The manual has more under [Asking the user](crate::manual::asking).
+///
+/// ```
+/// use serde_json::json;
+/// use toolfix::Answer;
+/// use toolfix::prelude::*;
+///
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct Delivery {
+///     days: u8,
+/// }
+///
+/// /// Send the parcel.
+/// #[mcp_tool]
+/// async fn ship(#[context] cx: &ToolContext) -> String {
+///     let days = match cx.ask::<Delivery>("delivery", "How many days can you wait?").await {
+///         Answer::Accepted(delivery) => delivery.days,
+///         _ => 14,
+///     };
+///     format!("It will arrive within {days} days.")
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
+/// let toolset = Toolset::builder().tools(tools![ship]).build()?;
+/// let reply = toolset.request("ship", json!({})).decline("delivery").await;
+/// assert_eq!(reply.for_model().as_deref(), Some("It will arrive within 14 days."));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use]
@@ -44,7 +75,8 @@ impl<T> Answer<T> {
     ///
     /// # Errors
     ///
-    /// `user_declined` and `user_cancelled` are failures for the model. A client that cannot ask gets JSON-RPC `-32021`.
+    /// If the form was not filled in. When the tool returns this error, the model gets the failure `user_declined` or
+    /// `user_cancelled`, and a client that cannot ask gets JSON-RPC `-32021`.
     pub fn required(self) -> Result<T, Unanswered> {
         Err(Unanswered(match self {
             Self::Accepted(answer) => return Ok(answer),

@@ -30,6 +30,8 @@ const WAIT_IF_RATE_LIMITED: Duration = Duration::from_secs(30);
 ///
 /// Any other status is a server fault.
 ///
+/// The manual has more under [Writing good failures](crate::manual::failures).
+///
 /// ```
 /// use toolfix::Upstream;
 /// use toolfix::prelude::*;

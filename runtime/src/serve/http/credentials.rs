@@ -5,7 +5,25 @@ use std::fmt;
 use http::header::AUTHORIZATION;
 use http::request::Parts;
 
-/// What an HTTP request brings to [`Server::authenticate`](crate::Server::authenticate).
+/// The headers and extensions of an HTTP request, as [`Server::authenticate`](crate::Server::authenticate) gets them.
+///
+/// Needs the feature `http`.
+///
+/// The manual has more under [Authorisation over HTTP](crate::manual::authorisation).
+///
+/// ```
+/// use toolfix::Credentials;
+/// use toolfix::prelude::*;
+///
+/// # async fn owner_of(key: &str) -> Option<String> { None }
+/// async fn by_api_key(credentials: Credentials) -> Option<Caller> {
+///     let owner = owner_of(credentials.header("x-api-key")?).await?;
+///     Some(Caller::new(owner))
+/// }
+///
+/// let server = Server::new("shop", "1.0.0", Toolset::builder().build()?).authenticate(by_api_key);
+/// # Ok::<(), toolfix::BuildError>(())
+/// ```
 pub struct Credentials(pub(super) Parts);
 
 impl Credentials {
@@ -34,6 +52,8 @@ impl fmt::Debug for Credentials {
 }
 
 /// Why [`Server::try_authenticate`](crate::Server::try_authenticate) gives no caller.
+///
+/// Needs the feature `http`.
 pub struct AuthError(pub(super) Refusal);
 
 pub(super) enum Refusal {

@@ -45,6 +45,7 @@ impl Default for HttpLimits {
     }
 }
 
+/// The timeouts and limits of HTTP. Needs the feature `http`.
 impl Server {
     /// Sets how long a request's headers may take to arrive. The default is 30 seconds. It does not apply to
     /// [`into_service`](Self::into_service), whose connections are your own server's.
@@ -68,8 +69,8 @@ impl Server {
         self
     }
 
-    /// Sets how long a call may be quiet before a comment is sent, so that a proxy keeps its connection. The default is
-    /// 15 seconds. The least is a millisecond, and the most is a day.
+    /// Sets how long a call may be quiet before a comment is sent on its event stream, so that a proxy keeps the
+    /// connection. The default is 15 seconds. The least is a millisecond, and the most is a day.
     pub fn keep_alive_interval(mut self, interval: Duration) -> Self {
         let day = Duration::from_secs(24 * 60 * 60);
         self.http.limits.keep_alive = interval.clamp(Duration::from_millis(1), day);
@@ -83,8 +84,8 @@ impl Server {
         self
     }
 
-    /// Sets how many sessions of older clients are kept. One more ends the idlest. The default is 10,000, and the
-    /// least is 1.
+    /// Sets how many sessions are kept. Only clients from before 2026-07-28 have them. One more ends the idlest. The
+    /// default is 10,000, and the least is 1.
     pub fn max_sessions(mut self, sessions: usize) -> Self {
         self.http.limits.sessions.in_all = sessions.max(1);
         self

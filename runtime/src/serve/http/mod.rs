@@ -56,6 +56,7 @@ impl Default for Settings {
     }
 }
 
+/// Serving over HTTP. Needs the feature `http`.
 impl Server {
     /// Decides who each HTTP request is from. `None` is answered with a 401 and `WWW-Authenticate`.
     ///
@@ -120,7 +121,8 @@ impl Server {
         self
     }
 
-    /// Names, in each 401, the URL of OAuth metadata that something else serves. [`oauth`](Self::oauth) serves it.
+    /// Names, in each 401, the URL of OAuth metadata that something else serves. To have this server serve the
+    /// metadata, use [`oauth`](Self::oauth) instead.
     pub fn resource_metadata(mut self, url: impl Into<String>) -> Self {
         self.http.gate.resource_metadata = Some(url.into());
         self

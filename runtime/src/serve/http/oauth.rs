@@ -14,8 +14,12 @@ const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
 /// Says which authorisation server issues this server's tokens. [`Server::oauth`](crate::Server::oauth) takes it.
 ///
+/// Needs the feature `http`.
+///
 /// It verifies no token: that is the job of [`try_authenticate`](crate::Server::try_authenticate), which must also
 /// check that the token's audience is the resource URL.
+///
+/// The manual has more under [Authorisation over HTTP](crate::manual::authorisation).
 ///
 /// ```
 /// use toolfix::OAuth;

@@ -27,10 +27,30 @@ use crate::serve::intake::Kind;
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 
-/// A [`Server`](crate::Server) as a tower `Service`. It is cheap to clone.
+/// A [`Server`](crate::Server) as a tower `Service`, from [`into_service`](crate::Server::into_service). It is cheap to
+/// clone.
+///
+/// Needs the feature `http`.
 ///
 /// For anonymous callers to have a rate limit each, serve it with axum's `into_make_service_with_connect_info`, or
-/// put the peer's `SocketAddr` among the request's extensions.
+/// put the peer's `SocketAddr` among the request's extensions. When your server stops, await
+/// [`shutdown`](Self::shutdown).
+///
+/// The manual has more under [Serving](crate::manual::serving).
+///
+/// ```no_run
+/// use std::net::SocketAddr;
+/// use toolfix::prelude::*;
+///
+/// #[tokio::main]
+/// async fn main() -> Result<(), Box<dyn std::error::Error>> {
+///     let service = Server::new("shop", "1.0.0", Toolset::builder().build()?).into_service();
+///     let router = axum::Router::new().nest_service("/mcp", service);
+///     let listener = tokio::net::TcpListener::bind("127.0.0.1:8080").await?;
+///     axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).await?;
+///     Ok(())
+/// }
+/// ```
 #[derive(Clone)]
 pub struct HttpService(Arc<Inner>);
 
