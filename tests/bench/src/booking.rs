@@ -1,4 +1,4 @@
-//! The work: a booking of seven arguments, written once for toolfix and once for rmcp's macros.
+//! The work, written once for toolfix and once for rmcp's macros: a booking of seven arguments, and a large sum.
 
 use chrono::NaiveDate;
 use rmcp::handler::server::router::tool::ToolRouter;
@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::prelude::{Rate, Toolset, mcp_tool, tools};
+use toolfix::{Limits, Upstream};
 
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -89,7 +90,40 @@ async fn book_flight(
     })
 }
 
-/// `book_flight`, after enough copies under other names to make this many tools.
+#[derive(Deserialize, JsonSchema)]
+pub struct Row {
+    a: u8,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Table {
+    rows: Vec<Row>,
+}
+
+/// Add up the rows.
+#[mcp_tool]
+async fn sum(rows: Vec<Row>) -> String {
+    total(&rows)
+}
+
+fn total(rows: &[Row]) -> String {
+    let total: u64 = rows.iter().map(|row| u64::from(row.a)).sum();
+    total.to_string()
+}
+
+/// Fail, and quote the text as if a service had sent it.
+#[mcp_tool]
+async fn quote(text: String) -> Result<(), Upstream> {
+    Err(Upstream::status("the service", 400).detail(text))
+}
+
+/// Wait to be cancelled.
+#[mcp_tool(task)]
+async fn wait() {
+    std::future::pending().await
+}
+
+/// It has `book_flight` this many times, under different names.
 pub fn toolset(tools: usize) -> anyhow::Result<Toolset> {
     let copies = (1..tools).flat_map(|n| {
         tools![book_flight]
@@ -98,7 +132,8 @@ pub fn toolset(tools: usize) -> anyhow::Result<Toolset> {
     });
     Ok(Toolset::builder()
         .tools(copies)
-        .tools(tools![book_flight])
+        .tools(tools![book_flight, sum, quote, wait])
+        .limits(Limits::default().tasks(10_000).tasks_per_caller(10_000))
         .rate_limit(Rate::per_second(100_000_000))
         .build()?)
 }
@@ -119,6 +154,12 @@ impl Plain {
     #[tool]
     async fn book_flight(&self, Parameters(request): Parameters<Request>) -> Json<Booking> {
         Json(book(request))
+    }
+
+    /// Add up the rows.
+    #[tool]
+    async fn sum(&self, Parameters(table): Parameters<Table>) -> String {
+        total(&table.rows)
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::measure::{finish, median, seconds};
+use crate::measure::{finish, medians, seconds};
 
 const SHARED: &str = r#"
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -129,11 +129,7 @@ pub fn beside_rmcp() -> Result<()> {
         ("Cold, one tool", 1, true),
         ("The server alone, 100 tools", 100, false),
     ] {
-        let mut times = [Vec::new(), Vec::new()];
-        for (at, project) in projects.iter().enumerate().cycle().take(6) {
-            times[at].push(project.build(tools, cold)?);
-        }
-        let [rmcp, ours] = times.map(median);
+        let [rmcp, ours] = medians(3, projects.each_ref(), |project| project.build(tools, cold))?;
         println!(
             "{what}, seconds: rmcp {rmcp:.1}, toolfix {ours:.1} ({:.2})",
             ours / rmcp

@@ -1,74 +1,132 @@
-//! What is measured, each in a process of its own.
+//! The servers that are measured, each in a process of its own.
 
-use std::hint::black_box;
+use std::io;
+use std::process::Command;
+use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use axum::serve::ListenerExt;
 use rmcp::ServiceExt;
-use serde_json::Value;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::{Deserialize, Serialize};
+use tokio::net::TcpListener;
 use toolfix::Server;
 
-use crate::booking::{self, Plain, Request};
+use crate::booking::{self, Plain};
+use crate::measure::this_program;
 
-/// One thread, so that idle workers add no instructions. `THREADS` asks for more.
-pub fn serve(server: &str, tools: usize) -> anyhow::Result<()> {
-    let mut builder = if std::env::var_os("THREADS").is_some() {
-        tokio::runtime::Builder::new_multi_thread()
-    } else {
-        tokio::runtime::Builder::new_current_thread()
+/// A server.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Subject {
+    pub library: Library,
+    pub transport: Transport,
+    pub runtime: Runtime,
+    /// How many tools for booking toolfix has.
+    pub tools: usize,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Library {
+    Rmcp,
+    Toolfix,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Transport {
+    Pipes,
+    Sockets,
+    Http,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Runtime {
+    OneThread,
+    MultiThread,
+}
+
+impl Library {
+    pub const BOTH: [Self; 2] = [Self::Rmcp, Self::Toolfix];
+}
+
+impl Transport {
+    pub const ALL: [Self; 3] = [Self::Pipes, Self::Sockets, Self::Http];
+}
+
+impl Subject {
+    /// It has one thread, so that idle workers add no instructions.
+    pub const fn new(library: Library, transport: Transport) -> Self {
+        Self {
+            library,
+            transport,
+            runtime: Runtime::OneThread,
+            tools: 1,
+        }
+    }
+
+    pub fn command(&self) -> anyhow::Result<Command> {
+        this_program(&["serve", &serde_json::to_string(self)?])
+    }
+}
+
+pub fn serve(subject: Subject) -> anyhow::Result<()> {
+    let mut builder = match subject.runtime {
+        Runtime::OneThread => tokio::runtime::Builder::new_current_thread(),
+        Runtime::MultiThread => tokio::runtime::Builder::new_multi_thread(),
     };
     builder.enable_all().build()?.block_on(async {
-        match server {
-            "toolfix" => {
-                Server::new("bench", "0", booking::toolset(tools)?)
-                    .serve_stdio()
-                    .await?
-            }
-            "rmcp" => drop(
-                Plain::new()
-                    .serve(rmcp::transport::io::stdio_pipes())
-                    .await?
-                    .waiting()
-                    .await?,
-            ),
-            _ => bail!("no server is called {server}"),
+        match subject.library {
+            Library::Rmcp => serve_rmcp(subject.transport).await,
+            Library::Toolfix => serve_toolfix(subject).await,
         }
-        Ok(())
     })
 }
 
-/// Each decoder gets a fresh copy of the parsed arguments, and drops all that it made.
-pub fn decode(decoder: &str, times: usize) -> anyhow::Result<()> {
-    let toolset = booking::toolset(1)?;
-    let schema = schemars::schema_for!(Request).to_value();
-    let validator = jsonschema::options()
-        .should_validate_formats(true)
-        .build(&schema)
-        .ok()
-        .context("a bad schema")?;
-    let serde = |arguments| black_box(serde_json::from_value::<Request>(arguments)).is_ok();
-    let ours = toolfix::__private::admitter(&toolset, "book_flight").context("no such tool")?;
-    let decode: &dyn Fn(Value) -> bool = match decoder {
-        "serde" => &serde,
-        "jsonschema" => &|arguments| validator.is_valid(&arguments) && serde(arguments),
-        "toolfix" => &|arguments| ours(arguments),
-        _ => bail!("no decoder is called {decoder}"),
-    };
-    let good = booking::good(2);
-    ensure!(
-        decoder == "serde" || !decode(booking::three_problems()),
-        "{decoder} checks nothing"
-    );
-    for _ in 0..times {
-        ensure!(
-            measured(decode, black_box(good.clone())),
-            "{decoder} refused good arguments"
-        );
+async fn serve_toolfix(subject: Subject) -> anyhow::Result<()> {
+    let server = Server::new("bench", "0", booking::toolset(subject.tools)?);
+    match subject.transport {
+        Transport::Pipes | Transport::Sockets => server.serve_stdio().await?,
+        Transport::Http => {
+            // All the sessions are from one address.
+            let server = server.max_sessions_per_caller(10_000);
+            server
+                .serve_http_until(listen().await?, stdin_ends())
+                .await?;
+        }
     }
     Ok(())
 }
 
-/// callgrind counts only inside this, so that making the copy does not count.
-#[inline(never)]
-fn measured(decode: &dyn Fn(Value) -> bool, arguments: Value) -> bool {
-    black_box(decode(arguments))
+/// rmcp at its cheapest: one handler for all requests, JSON for an answer where it may, and no delay on a socket.
+async fn serve_rmcp(transport: Transport) -> anyhow::Result<()> {
+    let handler = Plain::new();
+    match transport {
+        Transport::Pipes | Transport::Sockets => {
+            let running = handler.serve(rmcp::transport::io::stdio_pipes()).await?;
+            running.waiting().await?;
+        }
+        Transport::Http => {
+            let handler = Arc::new(handler);
+            let service = StreamableHttpService::new(
+                move || Ok(Arc::clone(&handler)),
+                Arc::new(LocalSessionManager::default()),
+                StreamableHttpServerConfig::default().with_json_response(true),
+            );
+            let listener = listen().await?.tap_io(|it| drop(it.set_nodelay(true)));
+            axum::serve(listener, axum::Router::new().route_service("/mcp", service))
+                .with_graceful_shutdown(stdin_ends())
+                .await?;
+        }
+    }
+    Ok(())
+}
+
+/// Prints the URL.
+async fn listen() -> io::Result<TcpListener> {
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    println!("http://{}/mcp", listener.local_addr()?);
+    Ok(listener)
+}
+
+async fn stdin_ends() {
+    let _ = tokio::task::spawn_blocking(|| io::read_to_string(io::stdin())).await;
 }

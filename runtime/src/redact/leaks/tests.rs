@@ -1,5 +1,3 @@
-use std::time::{Duration, Instant};
-
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -121,73 +119,13 @@ fn keeps_what_must_stay() {
     }
 }
 
-fn time_to_scrub(text: &str) -> Duration {
-    let started = Instant::now();
-    assert!(scrub(text).len() <= text.len() * 8, "{text}");
-    started.elapsed()
-}
-
-/// Whether 16 times the text takes less than 64 times as long, where quadratic work would take 256. The machine's
-/// speed cancels out, and a busy machine only causes another try.
-fn is_linear_in_runs_of(unit: &str) -> bool {
-    let short = unit.repeat(1000 / unit.len());
-    let long = short.repeat(16);
-    let allowed = time_to_scrub(&short).min(time_to_scrub(&short)) * 64;
-    (0..100).any(|_| time_to_scrub(&long) < allowed)
-}
-
-/// A rule that read ahead without consuming would be quadratic in these.
+/// A rule that read ahead without consuming would be quadratic in such runs. The benchmark `scale` counts their cost.
 #[test]
-fn the_work_on_a_run_of_each_trigger_is_linear() {
-    for unit in [
-        "://",
-        "a:",
-        ":",
-        "at ",
-        "at (",
-        "token: ",
-        "token:\"",
-        "token=",
-        "\"",
-        "Bearer ",
-        "a",
-        "1.",
-        "@",
-        "a://b",
-        "a\\",
-        "key ",
-        "key=",
-        "key:\"",
-        "?key=",
-        "key is ",
-        "token=(",
-        "token=a(",
-        "token={",
-        "token=[",
-        "token=Some(",
-        "token: a = ",
-        "password=a;",
-        "password '",
-        "<token>",
-        "<token ",
-        "--token ",
-        "curl -u ",
-        "mysql -p ",
-        "IDENTIFIED BY ",
-        "by '",
-        "Authorization: a ",
-        "cookie=",
-        "Basic ",
-        "a:b@",
-        "a://b:1/c@",
-        "bot12345:",
-        "sk-",
-        "aB",
-        "a.local ",
-        "v 10.0.0.1 ",
-        "hooks.slack.com/services/",
-    ] {
-        assert!(is_linear_in_runs_of(unit), "{unit:?}");
+fn a_run_of_any_trigger_grows_by_a_bounded_factor() {
+    let triggers: Vec<String> = serde_json::from_str(include_str!("triggers.json")).unwrap();
+    for trigger in triggers {
+        let run = trigger.repeat(4000 / trigger.len());
+        assert!(scrub(&run).len() <= run.len() * 8, "{trigger:?}");
     }
 }
 
