@@ -18,6 +18,7 @@ mod grammar;
 mod keys;
 mod link;
 mod list;
+mod manual;
 #[cfg(test)]
 mod snapshots;
 mod spans;
@@ -56,4 +57,12 @@ pub fn grammar(_: TokenStream) -> TokenStream {
     concat!("mod grammar {", include_str!("grammar.rs"), "}")
         .parse()
         .expect("this crate compiled the same text")
+}
+
+/// Expands to the pages of the runtime's module `manual`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual(_: TokenStream) -> TokenStream {
+    // The folder is a symbolic link, which a checkout on Windows may lack. The rest can still be documented there.
+    manual::modules().unwrap_or_default().into()
 }
