@@ -1,4 +1,5 @@
 #![doc = include_str!("docs/crate.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_docs)]
 
 #[doc(hidden)]
@@ -46,6 +47,7 @@ pub use toolfix_macros::mcp_tools;
 #[doc(no_inline)]
 pub use {schemars, serde, serde_json};
 
+pub use self::arguments::RepairKind;
 pub use self::build_error::BuildError;
 pub use self::caller::Caller;
 pub use self::context::{Answer, ToolContext, Unanswered};
@@ -82,6 +84,7 @@ pub use self::toolset::{
 ///
 /// # fn main() -> Result<(), toolfix::BuildError> {
 /// let toolset = Toolset::builder().tools(tools![hello, #[cfg(any())] goodbye]).build()?;
+/// assert_eq!(toolset.list(&Caller::local()).count(), 1);
 /// # Ok(()) }
 /// ```
 #[macro_export]
@@ -91,7 +94,16 @@ macro_rules! tools {
     };
 }
 
-/// What most servers need: `use toolfix::prelude::*;`.
+/// The manual. Begin with [A first server](manual::first_server) and [Writing good failures](manual::failures).
+///
+/// These modules hold only text, and exist only in the documentation.
+// The workspace's tests compile the samples, since some need crates that this one does not have.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual {
+    toolfix_macros::manual!();
+}
+
+/// What most servers need: `use toolfix::prelude::*;`. `Server` is there with the feature `stdio` or `http`.
 pub mod prelude {
     #[cfg(any(feature = "stdio", feature = "http"))]
     pub use crate::Server;

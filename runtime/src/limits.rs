@@ -138,7 +138,7 @@ impl Limits {
     }
 
     /// How many characters of a wrong value are quoted back. The default is 80. Names and enum
-    /// members that the tool declares are never cut.
+    /// values that the tool declares are never cut.
     pub fn echo_chars(self, echo_chars: usize) -> Self {
         Self { echo_chars, ..self }
     }
@@ -190,7 +190,7 @@ impl Limits {
     }
 }
 
-/// The limits of a server. [`Toolset::call`](crate::Toolset::call) has none of them.
+/// The limits of a server. [`Toolset::call`](crate::Toolset::call) has none of them, except as `running_bytes` says.
 impl Limits {
     /// The size of a line on stdio, or of an HTTP body. The default is 16 MiB, or four times the limit on arguments
     /// if that is more, which leaves room for escapes. The least is 16 KiB.
@@ -208,6 +208,8 @@ impl Limits {
 
     /// The memory that running requests may take once they are parsed, as estimated from their text. Further
     /// requests wait, and one that is over this by itself runs alone. The default is 512 MiB.
+    ///
+    /// The arguments of running [tasks](crate::Tool::task) may take as much again, however they were called.
     pub fn running_bytes(mut self, bytes: usize) -> Self {
         self.serving.running_bytes = bytes;
         self
@@ -228,20 +230,20 @@ impl Limits {
     }
 
     /// How many requests run at once on stdio. Further ones wait. The default is 1,024, and the least is 1.
-    pub fn running_requests(mut self, requests: usize) -> Self {
+    pub fn stdio_running_requests(mut self, requests: usize) -> Self {
         self.serving.running_requests = requests.max(1);
         self
     }
 
     /// How much may wait for a client on stdio to read it. Past this, no request is started. The default is 8 MiB.
-    pub fn unsent_bytes(mut self, bytes: usize) -> Self {
+    pub fn stdio_unsent_bytes(mut self, bytes: usize) -> Self {
         self.serving.unsent_bytes = bytes;
         self
     }
 
     /// How long stdin stays unread when [`waiting_bytes`](Self::waiting_bytes) is used up and no request can start.
     /// The server then reads on and refuses new requests, so that it sees a cancellation. The default is 5 seconds.
-    pub fn stall_timeout(mut self, timeout: Duration) -> Self {
+    pub fn stdio_stall_timeout(mut self, timeout: Duration) -> Self {
         self.serving.stall_timeout = timeout;
         self
     }

@@ -48,7 +48,7 @@ pub(super) fn render(path: &[Step], redactor: &Redactor, echo_chars: usize) -> S
 
 /// The path with only its declared names, for telemetry: `rows[].age`, or `tags.*` for any key of the caller's choosing.
 pub(super) fn label(path: &[Step]) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(32);
     for step in path.iter().take(LABEL_STEPS) {
         match *step {
             Step::Index(_) => text.push_str("[]"),

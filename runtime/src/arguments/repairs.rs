@@ -2,13 +2,20 @@
 
 use std::fmt;
 
+use serde::Serialize;
+
 use super::path::{self, Step};
 
 /// How many different repairs of one call are recorded.
 const MOST_RECORDED: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum RepairKind {
+/// A way in which an argument was repaired. It displays as the word that the log has.
+///
+/// The order of the variants means nothing, and may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RepairKind {
     /// `"[1]"` became `[1]`.
     Unquoted,
     /// `2` became `"2"`.

@@ -11,7 +11,7 @@ use super::decode::Undecodable;
 use super::explain::Explainer;
 use super::probe::OutOfFuel;
 use super::serde_view::SerdeView;
-use super::{Hazard, Repair, Slot, Values, repair, repairs, size};
+use super::{Arguments, Hazard, QuickWay, Repair, Slot, Values, repair, repairs, size};
 use crate::Limits;
 use crate::failure::spec::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
@@ -34,6 +34,8 @@ pub(crate) struct Signature {
     pub(crate) is_guarded: bool,
     /// Some parameter's type may have a `#[serde(alias)]` in it.
     pub(crate) may_have_aliases: bool,
+    /// It is looked for last, once the rest is settled.
+    pub(crate) quick_way: Option<QuickWay>,
 }
 
 /// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
@@ -60,8 +62,12 @@ impl Rejection {
         })
     }
 
+    fn of_limit(limit: String) -> Box<Self> {
+        Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
+    }
+
     pub(super) fn of_too_much_work(_: OutOfFuel) -> Box<Self> {
-        Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(size::WORK_LIMIT))
+        Self::of_limit(size::WORK_LIMIT.to_owned())
     }
 
     /// The call was valid, so this is the author's to mend and not the model's.
@@ -111,22 +117,49 @@ impl Signature {
     /// Measures, repairs, checks and decodes. `repaired` gets the repairs that were made.
     pub(crate) fn admit(
         &self,
+        arguments: &mut Arguments,
+        strictness: Strictness,
+        limits: &Limits,
+        repaired: &mut Vec<Repair>,
+    ) -> Result<Values, Box<Rejection>> {
+        arguments
+            .measure_and_canonicalise(limits)
+            .map_err(Rejection::of_limit)?;
+        if let Some(quick_way) = &self.quick_way
+            && let Some(values) = quick_way.admit(self, arguments)
+        {
+            return Ok(values);
+        }
+        self.admit_in_general(arguments.json_mut(), strictness, limits, repaired)
+    }
+
+    #[inline(never)]
+    fn admit_in_general(
+        &self,
         arguments: &mut Value,
         strictness: Strictness,
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
-        check_size(arguments, limits)?;
-        canonicalise(arguments);
-        let root = [self.checker.root];
+        // The quick way has no use for the order of the keys, so it may still be the caller's.
+        arguments.sort_all_objects();
         let mut validator = self.checker.validator();
-        let mut passes = validator.passes_all(&root, arguments);
+        let mut passes = validator.passes(self.checker.root, arguments);
         if !passes || validator.needs_normalising() || self.has_fields_beside_map() {
             passes = self.mend(arguments, passes, strictness, limits, repaired)?;
         } else if self.is_guarded {
             self.guard(arguments, limits)?;
         }
+        self.decode(arguments, passes, limits)
+    }
 
+    /// Decodes and checks each argument, and explains all that is wrong. `passes` is the verdict of the schema.
+    fn decode(
+        &self,
+        arguments: &Value,
+        passes: bool,
+        limits: &Limits,
+    ) -> Result<Values, Box<Rejection>> {
         let mut values = Values(Vec::with_capacity(self.slots.len()));
         let mut mistakes = Vec::new();
         let mut sound = Vec::new();
@@ -201,7 +234,9 @@ impl Signature {
             let has_changed = rounds > 0 || !repairs.is_empty();
             if !repairs.is_empty() {
                 // Text that was unquoted may nest deeper than it did as text.
-                check_size(arguments, limits)?;
+                if let Some(limit) = size::exceeded(arguments, limits) {
+                    return Err(Rejection::of_limit(limit));
+                }
                 canonicalise(arguments);
                 repairs::extend(repaired, repairs);
             }
@@ -368,12 +403,5 @@ impl<'a> Mistake<'a> {
             failure: failure.clone(),
             cause: raised.cause,
         })
-    }
-}
-
-fn check_size(arguments: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
-    match size::exceeded(arguments, limits) {
-        None => Ok(()),
-        Some(limit) => Err(Rejection::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))),
     }
 }

@@ -64,6 +64,16 @@ pub(super) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
     }
 }
 
+/// Whether any value in this JSON text is within the limits, so that it need not be measured.
+pub(super) fn is_surely_within(text: &str, limits: &Limits) -> bool {
+    // Only a number can grow when it is written again: `1e15` is `1000000000000000.0`.
+    const MOST_GROWTH: usize = 5;
+    let count = |bracket| memchr::memchr_iter(bracket, text.as_bytes()).count();
+    // With its feature `raw_value`, serde_json may parse a string as JSON, in which an escape can stand for a bracket.
+    let most_levels = count(b'[') + count(b'{') + count(b'\\');
+    text.len() <= limits.argument_bytes / MOST_GROWTH && most_levels <= limits.argument_depth
+}
+
 /// What `work_allowed` is called in a failure, after "over the limit of".
 pub(super) const WORK_LIMIT: &str = "what this tool can read at such a depth";
 

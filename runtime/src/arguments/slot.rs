@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::decode::Decoded;
 use super::probe::Fuel;
 use super::serde_view::SerdeView;
-use super::{ArgumentType, Check, DebugText, Decode, Rejection, size};
+use super::{ArgumentType, Arguments, Check, DebugText, Decode, Rejection, size};
 use crate::Limits;
 use crate::schema::Id;
 
@@ -48,7 +48,7 @@ impl Slot {
         }
     }
 
-    pub(crate) fn sent<'a>(&'a self, arguments: &'a Value) -> Option<&'a Value> {
+    pub(crate) fn sent<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Value> {
         arguments.get(self.name()?).or(self.absent.as_ref())
     }
 
@@ -101,8 +101,11 @@ impl Slot {
 
     #[inline]
     pub(super) fn value<'a>(&'a self, arguments: &'a Value) -> Option<Cow<'a, Value>> {
-        if let Take::One(_) = self.take {
-            return self.sent(arguments).map(Cow::Borrowed);
+        if let Take::One(name) = self.take {
+            return arguments
+                .get(name)
+                .or(self.absent.as_ref())
+                .map(Cow::Borrowed);
         }
         let own = arguments
             .as_object()?

@@ -27,6 +27,8 @@ pub struct Problem {
 }
 
 /// The sort of rule that a [`Problem`] breaks. It displays as the word that `_meta` has.
+///
+/// The order of the variants means nothing, and may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -155,7 +155,8 @@ impl<T> Handles<T> {
     /// Drops each value in memory when its handle expires. Without this, that waits for the next use of the store.
     ///
     /// A Tokio task does the dropping, on the runtime where the handles are used, so this may be called outside a
-    /// runtime. The task ends with the last clone of the `Handles`. Redis frees expired handles itself.
+    /// runtime. The task ends with the last clone of the `Handles`. It frees the values of earlier clones too.
+    /// Redis frees expired handles itself.
     pub fn free_on_expiry(self) -> Self
     where
         T: Send + 'static,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::content::{Block, Content};
 
 /// Who a block of [`Content`] is meant for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Audience {

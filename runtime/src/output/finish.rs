@@ -8,7 +8,7 @@ use super::escape::{
     each_string, each_string_of_object, escape_in_place, escape_within_schema, needs_escaping,
 };
 use super::f32_rounding::{has_f32, round_f32};
-use super::{Body, Content, NOTE_KEY, Output, Success};
+use super::{Body, Content, FirstBlock, NOTE_KEY, Output, Success};
 use crate::schema::derived::{Derive, Deriver, Direction};
 use crate::schema::portable::{drop_unadvertised_formats, portable};
 use crate::schema::{Checker, Number, View};
@@ -114,6 +114,7 @@ impl<'a> Finisher<'a> {
                 content,
                 structured: None,
                 meta: Map::new(),
+                first_block: FirstBlock::Unknown,
             },
             Body::Json(value) => {
                 let (text, value) = self.json(value)?;
@@ -121,6 +122,7 @@ impl<'a> Finisher<'a> {
                     content: vec![Content::text(text)],
                     structured: Some(value),
                     meta: Map::new(),
+                    first_block: FirstBlock::StructuredAsText,
                 }
             }
             Body::Whole(mut whole) => {
@@ -131,6 +133,7 @@ impl<'a> Finisher<'a> {
                     }
                     whole.structured = Some(value);
                 }
+                whole.first_block = FirstBlock::Unknown;
                 *whole
             }
         };
@@ -152,8 +155,11 @@ impl<'a> Finisher<'a> {
         }
         for block in &mut success.content {
             block.each_text(|text| {
-                if !self.raw {
-                    escape_in_place(text);
+                if !self.raw
+                    && let Cow::Owned(escaped) = escape_controls(text)
+                {
+                    *text = escaped;
+                    success.first_block = FirstBlock::Unknown;
                 }
                 bytes += text.len();
             });
@@ -192,6 +198,7 @@ impl<'a> Finisher<'a> {
     }
 
     fn add_notes(&self, success: &mut Success, notes: Vec<String>) {
+        success.first_block = FirstBlock::Unknown;
         if let Some(structured) = &mut success.structured {
             self.add_note_key(structured, notes.join("\n"));
         }

@@ -121,6 +121,21 @@ pub struct Success {
     pub(crate) content: Vec<Content>,
     pub(crate) structured: Option<Value>,
     pub(crate) meta: Map<String, Value>,
+    pub(crate) first_block: FirstBlock,
+}
+
+/// What is known of a result's first block. That is not sent, so it makes no difference to whether results are equal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FirstBlock {
+    /// It is the structured content as JSON text, so a transport need not write that again.
+    StructuredAsText,
+    Unknown,
+}
+
+impl PartialEq for FirstBlock {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Success {

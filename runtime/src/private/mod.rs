@@ -35,6 +35,7 @@ pub use self::markers::{
 };
 pub use self::returns::{ToolError, ToolResult, TypeOf};
 pub use self::unless::{OpaqueError, TypedFailure, first_typed_failure};
+pub use crate::arguments::Arguments;
 pub use crate::failure::spec::{
     FailureList, FailureSpec, FieldSpec, FixTemplate, Piece, Source, Template,
 };
@@ -58,7 +59,7 @@ pub mod fallbacks {
 pub fn admitter<'a>(
     toolset: &'a crate::Toolset,
     name: &str,
-) -> Option<impl Fn(serde_json::Value) -> bool + use<'a>> {
+) -> Option<impl Fn(Arguments) -> bool + use<'a>> {
     let tool = toolset.tool(name)?;
     Some(move |mut arguments| {
         toolset

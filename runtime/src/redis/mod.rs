@@ -54,6 +54,9 @@ pub struct Redis {
 impl Redis {
     /// Takes a `redis://` or `unix://` URL, or `rediss://` with the feature `redis-tls`. It does not connect yet.
     ///
+    /// TLS uses the default provider of rustls. If the process has none at the first connection, aws-lc-rs is installed
+    /// as that, so install any other before then.
+    ///
     /// # Errors
     ///
     /// If the URL is not valid, or needs that feature. The error does not quote it, since it may hold a password.

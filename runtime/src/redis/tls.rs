@@ -18,7 +18,8 @@ impl Redis {
     /// # Errors
     ///
     /// If the text holds no certificate or a broken one, or the URL was not `rediss://`.
-    pub fn root_certificates(self, pem: &[u8]) -> io::Result<Self> {
+    pub fn root_certificates(self, pem: impl AsRef<[u8]>) -> io::Result<Self> {
+        let pem = pem.as_ref();
         if CertificateDer::pem_slice_iter(pem).next().is_none() {
             return Err(invalid_input(
                 "this holds no certificate: pass the contents of a PEM file",

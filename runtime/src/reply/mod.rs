@@ -18,6 +18,7 @@ pub(crate) use self::relay::relayed;
 pub(crate) use self::task::{Method, TaskFacts};
 pub use self::task::{Task, TaskStatus};
 use crate::failure::Report;
+use crate::output::FirstBlock;
 use crate::output::{Content, Success};
 use crate::redact::Redactor;
 use crate::text::escape_controls;
@@ -181,6 +182,7 @@ impl Reply {
             _ => return invalid("its `content` is not a list"),
         };
         let success = Success {
+            first_block: FirstBlock::Unknown,
             content,
             structured,
             meta: result["_meta"].as_object().cloned().unwrap_or_default(),

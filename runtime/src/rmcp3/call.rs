@@ -66,7 +66,14 @@ impl Mount {
         shortcut: Shortcut,
     ) -> Result<impl Future<Output = Result<CallToolResponse, ErrorData>> + Send + use<>, ErrorData>
     {
-        let unparsed = take_extension(&mut context);
+        // Our own transports send the arguments beside the request.
+        let (arguments, unparsed) = match take_extension(&mut context) {
+            Some(arguments) => (arguments, None),
+            None => {
+                let in_place = Value::Object(request.arguments.take().unwrap_or_default());
+                (in_place.into(), take_extension(&mut context))
+            }
+        };
         let caller = self.identify(&context).map_err(wire::error)?;
         let version = revision::of_request(&context);
         let delivery = self.delivery(&mut request, &context, version.as_ref());
@@ -84,7 +91,7 @@ impl Mount {
             progress.map(|token| (Peer(context.peer), token, tool_context.watch_progress()));
         let call = toolset.dispatch(Incoming {
             name: &request.name,
-            arguments: Value::Object(request.arguments.unwrap_or_default()),
+            arguments,
             unparsed,
             context: tool_context,
             host: Arc::clone(&self.host),

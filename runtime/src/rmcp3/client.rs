@@ -146,7 +146,7 @@ pub(super) struct Sealer {
     lifetime: Duration,
 }
 
-pub(crate) fn random_key() -> [u8; 32] {
+fn random_key() -> [u8; 32] {
     let mut key = [0; 32];
     getrandom::fill(&mut key).expect("the operating system gives random bytes");
     key

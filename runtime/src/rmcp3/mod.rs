@@ -59,8 +59,6 @@ pub(crate) use self::call::Shortcut;
 use self::changes::Subscribers;
 use self::client::Sealer;
 #[cfg(feature = "http")]
-pub(crate) use self::client::random_key;
-#[cfg(feature = "http")]
 pub(crate) use self::identify::caller_of_request;
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::identify::take_extension;

@@ -1,6 +1,6 @@
 //! A schema, compiled.
 
-use std::ops::{Index, RangeInclusive};
+use std::ops::{Index, Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use serde_json::Value;
@@ -57,6 +57,8 @@ pub(crate) struct Numeric {
     pub(super) min: Option<NumberBound>,
     pub(super) max: Option<NumberBound>,
     pub(super) multiple_of: Option<Number>,
+    /// Integers that are sure to pass, for a quick check of the usual number.
+    pub(super) sure_integers: Range<i64>,
     /// What the Rust type can hold.
     pub(crate) width: Option<Width>,
 }

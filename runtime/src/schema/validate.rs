@@ -89,10 +89,9 @@ impl<'v> Validator<'v> {
                 self.needs_normalising |=
                     number.is_f64() && !node.allowed_types.has_any(Types::FRACTION);
                 node.types.has_any(Types::of(value))
-                    && node
-                        .number
-                        .as_ref()
-                        .is_none_or(|rules| rules.allows(Number::of(number)))
+                    && node.number.as_ref().is_none_or(|rules| {
+                        rules.is_sure_of(number) || rules.allows(Number::of(number))
+                    })
             }
             Value::Null | Value::Bool(_) => node.types.has_any(Types::of(value)),
         };
@@ -380,6 +379,13 @@ impl Text {
 }
 
 impl Numeric {
+    #[inline]
+    fn is_sure_of(&self, number: &serde_json::Number) -> bool {
+        number
+            .as_i64()
+            .is_some_and(|it| self.sure_integers.contains(&it))
+    }
+
     #[inline(never)]
     fn allows(&self, number: Number) -> bool {
         self.min

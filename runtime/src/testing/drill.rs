@@ -1,5 +1,6 @@
 //! [`Drill`]: trigger each failure, read what the model would read, and prove the way out.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::DeserializeOwned;
@@ -61,6 +62,8 @@ use crate::{Caller, Reply, Report, Success, ToolFailure, Toolset};
 pub struct Drill {
     toolset: Toolset,
     caller: Caller,
+    /// By the key of the question. `None` declines it.
+    answers: BTreeMap<String, Option<Value>>,
     allowed: Vec<Selector>,
     steps: Vec<Step>,
 }
@@ -89,6 +92,7 @@ impl Drill {
         Self {
             toolset: toolset.clone(),
             caller: Caller::local(),
+            answers: BTreeMap::new(),
             allowed: Vec::new(),
             steps: Vec::new(),
         }
@@ -97,6 +101,20 @@ impl Drill {
     /// Makes the later steps as this caller, who may get other fixes.
     pub fn caller(self, caller: Caller) -> Self {
         Self { caller, ..self }
+    }
+
+    /// In the later steps, the user fills in the form of the question that has this key.
+    ///
+    /// Until a question is answered or declined, the drill's client is one that cannot ask its user.
+    pub fn answer(mut self, key: impl Into<String>, value: Value) -> Self {
+        self.answers.insert(key.into(), Some(value));
+        self
+    }
+
+    /// In the later steps, the user says no to the question that has this key.
+    pub fn decline(mut self, key: impl Into<String>) -> Self {
+        self.answers.insert(key.into(), None);
+        self
     }
 
     /// Drops the findings of one of the audit's rules, as [`Audit::allow`](crate::audit::Audit::allow) does.
@@ -119,10 +137,7 @@ impl Drill {
     ///
     /// If the call gets any other reply.
     pub async fn fails(&mut self, tool: &str, arguments: Value, code: &str) -> Report {
-        let reply = self
-            .toolset
-            .call_as(&self.caller, tool, arguments.clone())
-            .await;
+        let reply = self.call(tool, arguments.clone()).await;
         let report = assert_failure(&reply, code).clone();
         self.record(Action::Fails(arguments), tool, reply);
         report
@@ -167,7 +182,7 @@ impl Drill {
     ///
     /// # Panics
     ///
-    /// If that failure did not link to the tool, or the call does not succeed with a `T`.
+    /// If nothing has failed yet, that failure did not link to the tool, or the call does not succeed with a `T`.
     pub async fn follows<T: DeserializeOwned>(&mut self, tool: &str, arguments: Value) -> T {
         let (_, failure) = self.last_failure();
         if !failure.tools().iter().any(|linked| linked == tool) {
@@ -181,10 +196,7 @@ impl Drill {
                 failure.text()
             );
         }
-        let reply = self
-            .toolset
-            .call_as(&self.caller, tool, arguments.clone())
-            .await;
+        let reply = self.call(tool, arguments.clone()).await;
         let value = assert_success(&reply);
         self.record(Action::Follows(arguments), tool, reply);
         value
@@ -194,13 +206,10 @@ impl Drill {
     ///
     /// # Panics
     ///
-    /// If the call does not succeed.
+    /// If nothing has failed yet, or the call does not succeed.
     pub async fn recovers(&mut self, arguments: Value) -> Success {
         let tool = self.last_failure().0.tool.clone();
-        let reply = self
-            .toolset
-            .call_as(&self.caller, &tool, arguments.clone())
-            .await;
+        let reply = self.call(&tool, arguments.clone()).await;
         let Reply::Success(success) = reply.clone() else {
             panic!("expected `{tool}` to recover, but got {}", in_words(&reply));
         };
@@ -266,6 +275,20 @@ impl Drill {
 }
 
 impl Drill {
+    async fn call(&self, tool: &str, arguments: Value) -> Reply {
+        if self.answers.is_empty() {
+            return self.toolset.call_as(&self.caller, tool, arguments).await;
+        }
+        let mut request = self.toolset.request(tool, arguments);
+        for (key, answer) in &self.answers {
+            request = match answer {
+                Some(value) => request.answer(key, value),
+                None => request.decline(key),
+            };
+        }
+        request.caller(self.caller.clone()).await
+    }
+
     /// A transcript is kept and passed round, so it has no secret arguments.
     fn record(&mut self, mut action: Action, tool: &str, reply: Reply) {
         if let Action::Fails(arguments) | Action::Follows(arguments) | Action::Recovers(arguments) =

@@ -4,10 +4,8 @@ use std::any::Any;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use crate::ToolContext;
-use crate::arguments::{Signature, Values};
+use crate::arguments::{Arguments, Signature, Values};
 use crate::output::Outcome;
 
 /// A `#[state]` value or a method's receiver, with its type erased.
@@ -44,7 +42,7 @@ pub(crate) struct Binding {
 #[derive(Clone, Debug)]
 pub struct Invocation {
     pub(crate) binding: Arc<Binding>,
-    pub(crate) arguments: Arc<Value>,
+    pub(crate) arguments: Arc<Arguments>,
     pub(crate) context: ToolContext,
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::arguments::{Hazard, Signature};
+use crate::arguments::{Hazard, QuickWay, Signature};
 use crate::failure::builtin;
 use crate::failure::spec::{FailureList, FailureSpec, Template};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
@@ -107,6 +107,7 @@ impl BuiltTool {
         info.input_schema = compiled.advertised;
         info.output_schema = output_schema;
         compiled.signature.choices = tool.choices;
+        compiled.signature.quick_way = QuickWay::of(&compiled.signature);
         Ok(Self {
             info,
             binding: Arc::new(Binding {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::BuiltTool;
+use crate::arguments::Arguments;
 use crate::context::InsertedValue;
 use crate::failure::Raised;
 use crate::tool::invoke::{Invocation, Running};
@@ -89,7 +90,7 @@ impl Call {
 
     /// The arguments, once repaired. They include secrets, but not the defaults of arguments that were left out.
     pub fn arguments(&self) -> &Value {
-        &self.invocation.arguments
+        self.invocation.arguments.json()
     }
 
     /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user through it.
@@ -158,7 +159,7 @@ impl fmt::Debug for Call {
 pub struct Finished {
     pub(super) tool: Arc<str>,
     pub(super) caller: Caller,
-    pub(super) arguments: Arc<Value>,
+    pub(super) arguments: Arc<Arguments>,
     pub(super) reply: Option<Arc<Reply>>,
     pub(super) elapsed: Duration,
 }
@@ -180,7 +181,7 @@ impl Finished {
     /// If the tool has a secret argument, the values of keys that it does not declare are replaced too, since one may
     /// be that secret under a wrong name.
     pub fn arguments(&self) -> &Value {
-        &self.arguments
+        self.arguments.json()
     }
 
     /// What the caller is told, or `None` if the call was cancelled.

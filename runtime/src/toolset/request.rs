@@ -85,7 +85,7 @@ impl Toolset {
         };
         let incoming = Incoming {
             name,
-            arguments,
+            arguments: arguments.into(),
             unparsed: None,
             context,
             host: Host::without_transport(),

@@ -6,9 +6,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::ProblemRule;
 use crate::failure::builtin::INVALID_ARGUMENTS;
 use crate::text::escape_to_one_line;
+use crate::{ProblemRule, RepairKind};
 
 /// What has happened to a toolset's calls. It comes from [`Toolset::stats`](crate::Toolset::stats).
 ///
@@ -55,7 +55,7 @@ pub struct ToolStats {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) problems: BTreeMap<String, BTreeMap<ProblemRule, u64>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) repairs: BTreeMap<String, BTreeMap<&'static str, u64>>,
+    pub(super) repairs: BTreeMap<String, BTreeMap<RepairKind, u64>>,
 }
 
 impl Stats {
@@ -109,9 +109,8 @@ impl ToolStats {
         &self.problems
     }
 
-    /// Repaired calls by path, as for [`problems`](Self::problems), and by the sort of repair, such
-    /// as `unquoted`.
-    pub fn repairs(&self) -> &BTreeMap<String, BTreeMap<&'static str, u64>> {
+    /// Repaired calls by path, as for [`problems`](Self::problems), and by the sort of repair.
+    pub fn repairs(&self) -> &BTreeMap<String, BTreeMap<RepairKind, u64>> {
         &self.repairs
     }
 

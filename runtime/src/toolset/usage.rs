@@ -95,7 +95,7 @@ impl ToolUsage {
         let stats = &mut *self.other_counts();
         stats.repaired += 1;
         for repair in repairs {
-            increment_at(&mut stats.repairs, &repair.path, repair.kind.as_str());
+            increment_at(&mut stats.repairs, &repair.path, repair.kind);
         }
     }
 

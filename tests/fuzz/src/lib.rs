@@ -32,7 +32,17 @@ mod schema;
 mod serve;
 mod templates;
 
-/// Stands in for the one type that the intake takes from the dispatch.
+// These two stand in for the types that the intake takes from the dispatch.
+mod arguments {
+    #[derive(Clone)]
+    pub(crate) struct Arguments(pub(crate) serde_json::Value);
+
+    impl Arguments {
+        pub(crate) fn of_message(_: &str, fields: Vec<(&str, serde_json::Value)>) -> Self {
+            Self(fields.into_iter().collect())
+        }
+    }
+}
 mod toolset {
     #[derive(Clone)]
     pub(crate) enum Unparsed {

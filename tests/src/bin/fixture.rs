@@ -239,10 +239,10 @@ async fn bump(
 fn set_limit(limits: Limits, name: &str, value: usize) -> anyhow::Result<Limits> {
     Ok(match name {
         "running_bytes" => limits.running_bytes(value),
-        "running_requests" => limits.running_requests(value),
-        "stall_millis" => limits.stall_timeout(Duration::from_millis(value.try_into()?)),
+        "running_requests" => limits.stdio_running_requests(value),
+        "stall_millis" => limits.stdio_stall_timeout(Duration::from_millis(value.try_into()?)),
         "blocking_threads" => limits.blocking_threads(value),
-        "unsent_bytes" => limits.unsent_bytes(value),
+        "unsent_bytes" => limits.stdio_unsent_bytes(value),
         "waiting_bytes" => limits.waiting_bytes(value),
         _ => anyhow::bail!("there is no limit called {name}"),
     })

@@ -35,6 +35,7 @@ pub(crate) use self::ask::can_elicit;
 pub use self::ask::{Answer, Unanswered};
 pub(crate) use self::mailbox::Mailbox;
 pub(crate) use self::relay::Relayed;
+use crate::arguments::Arguments;
 use crate::{Caller, InputRequired};
 
 /// How long the user has to answer, unless the server says otherwise.
@@ -127,12 +128,12 @@ pub(crate) enum Interruption {
 pub(crate) struct CallIdentity<'a> {
     pub(crate) caller: &'a Caller,
     pub(crate) tool: &'a str,
-    pub(crate) arguments: &'a Value,
+    pub(crate) arguments: &'a Arguments,
 }
 
 impl CallIdentity<'_> {
     pub(crate) fn to_bytes(self) -> Vec<u8> {
-        let mut identity = json!([self.caller.owner(), self.tool, self.arguments]);
+        let mut identity = json!([self.caller.owner(), self.tool, self.arguments.json()]);
         identity.sort_all_objects();
         identity.to_string().into_bytes()
     }

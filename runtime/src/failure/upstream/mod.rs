@@ -63,7 +63,7 @@ struct Inner {
     service: String,
     outcome: Outcome,
     wait: Option<Duration>,
-    detail: Option<String>,
+    details: Vec<String>,
     fix: Option<String>,
 }
 
@@ -94,6 +94,12 @@ impl Upstream {
         Self::new(service.into(), Outcome::Status(status))
     }
 
+    /// Sets how long the service asks to wait.
+    pub fn retry_after(mut self, wait: Duration) -> Self {
+        self.0.wait = Some(wait);
+        self
+    }
+
     /// Takes the wait from a `Retry-After` header: seconds, or an HTTP date. Any other text is
     /// ignored, so `""` can stand for no header.
     pub fn retry_after_header(mut self, text: impl AsRef<str>) -> Self {
@@ -103,13 +109,13 @@ impl Upstream {
         self
     }
 
-    /// Quotes the service's own words, such as the body of its answer. They are redacted.
+    /// Quotes the service's own words, such as the body of its answer. They are redacted. Each call adds to them.
     pub fn detail(mut self, body: impl fmt::Display) -> Self {
-        self.0.detail = Some(body.to_string());
+        self.0.details.push(body.to_string());
         self
     }
 
-    /// Replaces the library's fix.
+    /// Replaces the library's fix. The text has no links, so a tool that it names is named to every caller.
     pub fn fix(mut self, text: impl fmt::Display) -> Self {
         self.0.fix = Some(text.to_string());
         self
@@ -120,7 +126,7 @@ impl Upstream {
             service,
             outcome,
             wait: None,
-            detail: None,
+            details: Vec::new(),
             fix: None,
         }))
     }
@@ -161,7 +167,7 @@ impl ToolFailure for Upstream {
         if let Some(wait) = wait {
             failure = failure.retry_after(wait);
         }
-        if let Some(detail) = &self.0.detail {
+        for detail in &self.0.details {
             failure = failure.detail(detail);
         }
         if let Some(fix) = &self.0.fix {
@@ -202,7 +208,7 @@ impl fmt::Debug for Upstream {
         if let Outcome::NotSent { cause } | Outcome::NoAnswer { cause } = &self.0.outcome {
             write!(f, "; {cause}")?;
         }
-        if let Some(detail) = &self.0.detail {
+        for detail in &self.0.details {
             write!(f, "; {detail}")?;
         }
         f.write_str(")")

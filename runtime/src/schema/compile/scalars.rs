@@ -1,7 +1,7 @@
 //! Compiling the keywords that hold no schema. Unlike a `View`, these refuse a malformed value.
 
 use std::cmp::Ordering;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -136,12 +136,37 @@ pub(super) fn numeric(schema: &Keywords) -> Result<Option<Numeric>, Refusal> {
         return Err("`multipleOf` must be above 0".into());
     }
     let has_rules = min.is_some() || max.is_some() || multiple_of.is_some() || width.is_some();
-    Ok(has_rules.then_some(Numeric {
+    let mut numeric = Numeric {
         min,
         max,
         multiple_of,
         width,
-    }))
+        sure_integers: 0..0,
+    };
+    numeric.sure_integers = sure_integers(&numeric).unwrap_or_default();
+    Ok(has_rules.then_some(numeric))
+}
+
+/// `None` if a rule is anything but an inclusive bound that is an integer.
+fn sure_integers(rules: &Numeric) -> Option<Range<i64>> {
+    if rules.multiple_of.is_some() {
+        return None;
+    }
+    let as_integer = |bound: NumberBound| match bound.at {
+        Number::Integer(at) if !bound.exclusive => Some(at),
+        _ => None,
+    };
+    let (mut least, mut most) = (i128::from(i64::MIN), i128::from(i64::MAX - 1));
+    if let Some(Width::Integer { min, max }) = rules.width {
+        (least, most) = (least.max(min), most.min(max));
+    }
+    if let Some(min) = rules.min {
+        least = least.max(as_integer(min)?);
+    }
+    if let Some(max) = rules.max {
+        most = most.min(as_integer(max)?);
+    }
+    Some(i64::try_from(least).ok()?..i64::try_from(most + 1).ok()?)
 }
 
 impl Compiler<'_> {

@@ -3,27 +3,29 @@
 //! A connection is in one of three phases. It waits for *headers* from when it opens, or from the first byte of a later
 //! request. It is *serving* from when the router has the request until the response has been handed over, and then no
 //! read times out, since a call may take long. After that it is *idle*. The stream cannot see where a request begins or
-//! ends, so the middleware [`track`] tells it, through the [`Link`] that they share.
+//! ends, so [`Tracked`] tells it, through the [`Link`] that they share.
 
-use std::io;
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker, ready};
+use std::{future, io};
 
+use axum::Router;
 use axum::body::Body;
-use axum::extract::connect_info::Connected;
 use axum::extract::{ConnectInfo, Request};
-use axum::middleware::Next;
 use axum::response::Response;
 use axum::serve::{IncomingStream, Listener};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, Sleep, sleep};
+use tower_service::Service;
 
 use super::limits::{HttpLimits, Timeouts};
 use super::service::ResponseBody;
+use crate::tool::invoke::Running;
 
 pub(super) struct BoundedListener {
     listener: TcpListener,
@@ -43,7 +45,7 @@ pub(super) struct Connection {
 
 /// What a connection shares with its requests.
 #[derive(Clone)]
-pub(super) struct Link {
+struct Link {
     peer: SocketAddr,
     activity: Arc<Mutex<Activity>>,
 }
@@ -114,28 +116,57 @@ impl Listener for BoundedListener {
     }
 }
 
-impl Connected<IncomingStream<'_, BoundedListener>> for Link {
-    fn connect_info(incoming: IncomingStream<'_, BoundedListener>) -> Self {
-        incoming.io().link.clone()
-    }
-}
-
 impl Link {
     fn activity(&self) -> MutexGuard<'_, Activity> {
         self.activity.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Marks the connection as serving until the response is dropped, and gives the request its peer's address.
-pub(super) async fn track(
-    ConnectInfo(link): ConnectInfo<Link>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    request.extensions_mut().insert(ConnectInfo(link.peer));
-    let serving = Serving::begin(link);
-    let response = next.run(request).await;
-    response.map(|body| Body::new(ResponseBody::holding(body, serving)))
+/// Gives each connection a [`Tracked`] copy of this router.
+pub(super) struct Track(pub(super) Router);
+
+/// Marks its connection as serving until a response is dropped, and gives each request its peer's address.
+#[derive(Clone)]
+pub(super) struct Tracked {
+    router: Router,
+    link: Link,
+}
+
+impl Service<IncomingStream<'_, BoundedListener>> for Track {
+    type Response = Tracked;
+    type Error = Infallible;
+    type Future = future::Ready<Result<Tracked, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, incoming: IncomingStream<'_, BoundedListener>) -> Self::Future {
+        future::ready(Ok(Tracked {
+            router: self.0.clone(),
+            link: incoming.io().link.clone(),
+        }))
+    }
+}
+
+impl Service<Request> for Tracked {
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Running<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, mut request: Request) -> Self::Future {
+        request.extensions_mut().insert(ConnectInfo(self.link.peer));
+        let serving = Serving::begin(self.link.clone());
+        let responding = self.router.call(request);
+        Box::pin(async move {
+            let response = responding.await?;
+            Ok(response.map(|body| Body::new(ResponseBody::holding(body, serving))))
+        })
+    }
 }
 
 struct Serving(Link);
@@ -200,7 +231,7 @@ impl Connection {
         if written.is_pending() {
             let timer = self
                 .write_timer
-                .get_or_insert_with(|| Box::pin(sleep(self.timeouts.body)));
+                .get_or_insert_with(|| Box::pin(sleep(self.timeouts.write)));
             ready!(timer.as_mut().poll(cx));
             return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
         }

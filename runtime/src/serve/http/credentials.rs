@@ -54,8 +54,10 @@ impl fmt::Debug for Credentials {
 /// Why [`Server::try_authenticate`](crate::Server::try_authenticate) gives no caller.
 ///
 /// Needs the feature `http`.
+#[derive(Clone)]
 pub struct AuthError(pub(super) Refusal);
 
+#[derive(Clone)]
 pub(super) enum Refusal {
     Invalid,
     Unavailable { cause: String },

@@ -16,6 +16,7 @@ pub(super) struct HttpLimits {
 pub(super) struct Timeouts {
     pub(super) headers: Duration,
     pub(super) body: Duration,
+    pub(super) write: Duration,
     pub(super) idle: Duration,
 }
 
@@ -32,6 +33,7 @@ impl Default for HttpLimits {
             timeouts: Timeouts {
                 headers: Duration::from_secs(30),
                 body: Duration::from_secs(30),
+                write: Duration::from_secs(30),
                 idle: Duration::from_secs(120),
             },
             keep_alive: Duration::from_secs(15),
@@ -55,10 +57,16 @@ impl Server {
     }
 
     /// Sets how long each MiB of a request's body may take to arrive, and how long a body waits for room to be read
-    /// into. The default is 30 seconds. Except under [`into_service`](Self::into_service), it is also how long a
-    /// client may take nothing of a response.
+    /// into. The default is 30 seconds.
     pub fn body_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.body = timeout;
+        self
+    }
+
+    /// Sets how long a client may read nothing more of a response, before its connection is closed. The default is
+    /// 30 seconds. It does not apply to [`into_service`](Self::into_service).
+    pub fn write_timeout(mut self, timeout: Duration) -> Self {
+        self.http.limits.timeouts.write = timeout;
         self
     }
 

@@ -20,7 +20,7 @@ use std::time::Duration;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::{TcpListener, ToSocketAddrs};
 
-use self::connection::{BoundedListener, Link};
+use self::connection::{BoundedListener, Track};
 pub use self::credentials::{AuthError, Credentials};
 use self::gate::Gate;
 use self::limits::HttpLimits;
@@ -176,8 +176,8 @@ impl Server {
             .with_json_response(true);
         config.sse_keep_alive = Some(limits.keep_alive);
         let protocol =
-            StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions, config);
-        HttpService::new(protocol, mount, gate, receiver, limits.keep_alive)
+            StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions.clone(), config);
+        HttpService::new(protocol, mount, gate, sessions, receiver, limits.keep_alive)
     }
 
     /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight and the work of tasks then get 30 seconds to
@@ -194,14 +194,19 @@ impl Server {
 
     /// As [`serve_http`](Self::serve_http), on your own listener, such as one whose port the system has chosen.
     ///
+    /// The signals are caught from this call on, so you can announce the address before you await the future.
+    ///
     /// # Errors
     ///
     /// If the listener fails, or the [`oauth`](Self::oauth) settings are malformed.
+    ///
+    /// # Panics
+    ///
+    /// If it is called outside a Tokio runtime.
     pub fn serve_http_on(
         self,
         listener: TcpListener,
-    ) -> impl Future<Output = io::Result<()>> + use<> {
-        // Signals are caught from now, so that the caller can announce the address before it awaits this.
+    ) -> impl Future<Output = io::Result<()>> + Send + use<> {
         let signalled = signals::shutdown();
         async move { self.serve_http_until(listener, signalled?).await }
     }
@@ -231,12 +236,8 @@ impl Server {
                 std::future::ready(response)
             });
         }
-        let router = router.layer(axum::middleware::from_fn(connection::track));
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(
-            listener,
-            router.into_make_service_with_connect_info::<Link>(),
-        );
+        let serving = axum::serve(listener, Track(router));
         let mut serving = std::pin::pin!(
             serving
                 .with_graceful_shutdown(async { drop(stopped.await) })

@@ -25,7 +25,7 @@ use crate::Limits;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::serve::budget::Budget;
 use crate::serve::intake::{
-    Content, Heading, Id, Incoming, Kind, Measured, Sizes, too_many_waiting,
+    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight, too_many_waiting,
 };
 
 /// The body timeout starts again after this many bytes, so that a large body may take longer than a small one.
@@ -131,7 +131,9 @@ impl Receiver {
             let room = budget.reserve(content.weight.in_work).await;
             request.extensions.insert(room);
         }
-        if let Some(arguments) = content.arguments {
+        if let Some(arguments) = content.parsed {
+            request.extensions.insert(arguments);
+        } else if let Some(arguments) = content.unparsed {
             request.extensions.insert(arguments);
         }
         content.text.into()
@@ -175,12 +177,16 @@ impl Receiver {
             }
             incoming.push(&data.copy_to_bytes(data.remaining()));
         }
-        Ok((incoming.take(), seat))
+        let shortcut = |text: &[u8]| PlainCall::parse(text)?.into_text(Weight::of_text(text));
+        match incoming.take_small(shortcut) {
+            Some(call) => Ok((call, seat)),
+            None => Ok((incoming.take(), seat)),
+        }
     }
 }
 
 impl Received {
-    /// The message, without any large arguments.
+    /// The message, without any arguments that were taken out of it.
     pub(super) fn text(&self) -> &[u8] {
         &self.content.text
     }

@@ -17,9 +17,8 @@ use tower_service::Service;
 
 use super::gate::Gate;
 use super::receive::Receiver;
-use super::sessions::{BoundedSessions, SessionSeal};
+use super::sessions::BoundedSessions;
 use super::{cors, keep_alive};
-use crate::Caller;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
@@ -58,7 +57,7 @@ struct Inner {
     protocol: Protocol,
     mount: Mount,
     gate: Gate,
-    seal: SessionSeal,
+    sessions: Arc<BoundedSessions>,
     receiver: Receiver,
     keep_alive: Duration,
     /// Each `POST` holds a receiver until its answer has been sent.
@@ -95,17 +94,12 @@ impl Inner {
             return refusal;
         }
         let is_delete = request.method == Method::DELETE;
-        let owner = request
-            .extensions
-            .get()
-            .map_or_else(|| Caller::anonymous().owner(), Caller::owner);
-        self.seal.open(&mut request.headers, &owner);
+        self.sessions.hide_from_others(&mut request);
         let mut response = if request.method == Method::POST {
             self.post(request, body).await
         } else {
             self.pass_on(request, Body::empty()).await
         };
-        self.seal.seal(response.headers_mut(), &owner);
         // The session has ended by now, and the Python client takes rmcp's 202 for a failure to end it.
         if is_delete && response.status() == StatusCode::ACCEPTED {
             *response.status_mut() = StatusCode::NO_CONTENT;
@@ -137,10 +131,8 @@ impl Inner {
         let kind = received.heading.kind;
         if kind == Kind::Call
             && self.gate.steps_up()
-            && let Some(refusal) = self
-                .gate
-                .step_up(&request, received.text(), &self.mount)
-                .await
+            && let Some(refusal) =
+                Box::pin(self.gate.step_up(&request, received.text(), &self.mount)).await
         {
             return refusal;
         }
@@ -156,22 +148,20 @@ impl Inner {
         keep_alive::respond(responding, id, self.keep_alive).await
     }
 
-    async fn pass_on(&self, request: Parts, body: Body) -> Response<Body> {
-        let response = self
-            .protocol
-            .handle(Request::from_parts(request, body))
-            .await;
-        response.map(Body::new)
+    /// rmcp's future is large. Boxed, it does not swell those around it, each of which is copied as it begins.
+    fn pass_on(&self, request: Parts, body: Body) -> impl Future<Output = Response<Body>> {
+        let responding = Box::pin(self.protocol.handle(Request::from_parts(request, body)));
+        async { responding.await.map(Body::new) }
     }
 
     /// A foreign `Host` or `Origin` must get its 403 without trying a credential, or taking room for a large body.
     /// rmcp checks them only as it serves a request, so it is given this one under a method for which it does nothing
     /// else.
     async fn refuse_foreign(&self, request: &Parts) -> Option<Response<Body>> {
-        let mut probe = Request::from_parts(request.clone(), Body::empty());
-        *probe.method_mut() = Method::OPTIONS;
-        let response = self.protocol.handle(probe).await;
-        (response.status() != StatusCode::METHOD_NOT_ALLOWED).then(|| response.map(Body::new))
+        let mut probe = request.clone();
+        probe.method = Method::OPTIONS;
+        let response = self.pass_on(probe, Body::empty()).await;
+        (response.status() != StatusCode::METHOD_NOT_ALLOWED).then_some(response)
     }
 }
 
@@ -202,6 +192,7 @@ impl HttpService {
         protocol: Protocol,
         mount: Mount,
         gate: Gate,
+        sessions: Arc<BoundedSessions>,
         receiver: Receiver,
         keep_alive: Duration,
     ) -> Self {
@@ -209,7 +200,7 @@ impl HttpService {
             protocol,
             mount,
             gate,
-            seal: SessionSeal::default(),
+            sessions,
             receiver,
             keep_alive,
             in_flight: watch::Sender::new(()),
@@ -252,7 +243,7 @@ where
             let response = if let Some(response) = inner.gate.answer_itself(&parts) {
                 response
             } else if inner.gate.lets_browsers_in && parts.headers.contains_key(ORIGIN) {
-                inner.respond_to_browser(parts, body).await
+                Box::pin(inner.respond_to_browser(parts, body)).await
             } else {
                 inner.respond(parts, body).await
             };

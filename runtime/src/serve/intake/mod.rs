@@ -4,13 +4,17 @@
 //! arguments. Of `{"method":"tools/call","params":{"name":"a","arguments":{…5 MiB…}},"id":1}` it gets
 //! `{"method":"tools/call","params":{"name":"a","arguments":{}},"id":1}`, and the arguments travel beside the message
 //! as an [`Unparsed`]. Dispatch refuses or parses them, once the call has passed the checks of access and rate.
+//!
+//! The usual small call needs no measuring, and is read as a [`PlainCall`].
 
+mod plain_call;
 mod scan;
 
 use std::mem;
 
 use rmcp::ErrorData;
 
+pub(super) use self::plain_call::PlainCall;
 pub(super) use self::scan::{Heading, Id, Kind};
 use self::scan::{Scanner, Span};
 use crate::Limits;
@@ -56,8 +60,11 @@ pub(super) struct Measured {
 /// A message that is safe to parse.
 pub(super) struct Content {
     pub(super) text: Vec<u8>,
-    /// The arguments, if they were taken out of `text`.
-    pub(super) arguments: Option<Unparsed>,
+    /// Large arguments, which were taken out of `text`.
+    pub(super) unparsed: Option<Unparsed>,
+    /// The arguments of a [`PlainCall`], which were too.
+    #[cfg(feature = "http")]
+    pub(super) parsed: Option<crate::arguments::Arguments>,
     pub(super) weight: Weight,
 }
 
@@ -119,7 +126,6 @@ impl Incoming {
     }
 
     /// Offers a small message to `parse`. If that takes it, the next message can begin.
-    #[cfg(feature = "stdio")]
     pub(super) fn take_small<T>(&mut self, parse: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         if self.length > SMALL_MESSAGE_BYTES {
             return None;
@@ -188,7 +194,9 @@ impl Sizes {
         }
         Ok(Content {
             text,
-            arguments,
+            unparsed: arguments,
+            #[cfg(feature = "http")]
+            parsed: None,
             weight,
         })
     }

@@ -11,6 +11,7 @@ use rmcp::service::{MaybeSendFuture, NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, Service};
 
 use crate::Caller;
+use crate::arguments::Arguments;
 use crate::rmcp3::Mount;
 use crate::serve::pace::{Pace, parking};
 use crate::toolset::Unparsed;
@@ -48,12 +49,15 @@ impl<S: Service<RoleServer>> Hosted<S> {
         listening.await
     }
 
-    /// The transport takes large arguments out of a call, and only our own dispatch knows where to find them.
+    /// The transport takes the arguments out of a call, and only our own dispatch knows where to find them.
     async fn put_arguments_back(
         &self,
         call: &mut CallToolRequestParams,
         context: &mut Context,
     ) -> Result<(), ErrorData> {
+        if let Some(mut arguments) = context.extensions.remove::<Arguments>() {
+            call.arguments = arguments.json_mut().as_object_mut().map(std::mem::take);
+        }
         let invalid = |message: String| ErrorData::invalid_params(message, None);
         match context.extensions.remove() {
             None => {}

@@ -1,14 +1,13 @@
 //! From the bytes of stdin to messages, one on each line.
 
-use std::io;
-
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::shortcut::plain_call;
 use super::streams::{BUFFER_BYTES, Input};
-use crate::serve::intake::{Content, Heading, Id, Incoming, Kind, Measured, Sizes, Weight};
+use crate::serve::intake::{
+    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight,
+};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -61,7 +60,12 @@ impl LineReader {
 
     /// Takes the message out of the line that was read.
     pub(super) fn take(&mut self) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
-        let shortcut = |line: &[u8]| Some((plain_call(line)?, Weight::of_text(line)));
+        let shortcut = |line: &[u8]| {
+            Some((
+                PlainCall::parse(line)?.into_message(),
+                Weight::of_text(line),
+            ))
+        };
         match self.line.take_small(shortcut) {
             Some(call) => Ok(call),
             None => parse(self.line.take()),
@@ -70,9 +74,8 @@ impl LineReader {
 }
 
 /// The length up to and with the first line break, or else the whole length.
-fn first_line_length(mut bytes: &[u8]) -> usize {
-    // `skip_until` searches many bytes at a time, and cannot fail on a slice.
-    io::BufRead::skip_until(&mut bytes, b'\n').unwrap_or_default()
+fn first_line_length(bytes: &[u8]) -> usize {
+    memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1)
 }
 
 fn parse(
@@ -80,18 +83,15 @@ fn parse(
 ) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
     let Content {
         text,
-        arguments,
+        unparsed,
         weight,
+        ..
     } = match content {
         Ok(content) => content,
         Err(too_long) => return Err(BadLine::unreadable(heading, too_long)),
     };
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
-    let parsed = match plain_call(text) {
-        Some(call) => Ok(call),
-        None => serde_json::from_slice(text),
-    };
-    let mut message = match parsed {
+    let mut message: ClientJsonRpcMessage = match serde_json::from_slice(text) {
         Ok(message) => message,
         Err(error) if error.is_data() => return Err(BadLine::invalid(heading)),
         Err(error) => {
@@ -99,7 +99,7 @@ fn parse(
             return Err(BadLine::unreadable(heading, error));
         }
     };
-    if let (JsonRpcMessage::Request(call), Some(arguments)) = (&mut message, arguments) {
+    if let (JsonRpcMessage::Request(call), Some(arguments)) = (&mut message, unparsed) {
         call.request.extensions_mut().insert(arguments);
     }
     Ok((message, weight))

@@ -1,11 +1,13 @@
 //! Serving on the standard streams.
 
+mod boxed;
 mod hosted;
 mod line;
 mod outbox;
 mod prewritten;
 mod schedule;
-mod shortcut;
+#[cfg(target_os = "linux")]
+mod socket;
 mod streams;
 mod transport;
 
@@ -16,6 +18,7 @@ use std::sync::Arc;
 use rmcp::service::ServerInitializeError;
 use rmcp::{RoleServer, ServerHandler, Service};
 
+use self::boxed::Boxed;
 use self::hosted::Hosted;
 use self::outbox::WriteMessage;
 use self::transport::LineTransport;
@@ -24,6 +27,7 @@ use super::{AbortOnDrop, Server};
 use crate::rmcp3::Mount;
 use crate::{Caller, Limits};
 
+/// Needs the feature `stdio`.
 impl Server {
     /// Says who the caller on stdio is. The default is [`Caller::local`], who has every scope.
     pub fn local_caller(self, local_caller: Caller) -> Self {
@@ -57,10 +61,11 @@ impl Server {
             pace,
             write: prewritten::unpack,
         };
-        serve(self.handler, settings).await
+        serve(Boxed(self.handler), settings).await
     }
 }
 
+/// Needs the feature `stdio`.
 impl Mount {
     /// Serves the handler that this is mounted in, on the transport of [`Server::serve_stdio`].
     ///

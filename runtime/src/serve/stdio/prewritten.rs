@@ -17,7 +17,7 @@ use rmcp::model::{
 use serde::Serialize;
 
 use crate::Reply;
-use crate::output::Block;
+use crate::output::{Block, FirstBlock};
 
 fn write(line: &mut Vec<u8>, before: &str, value: &impl Serialize) -> serde_json::Result<()> {
     line.extend_from_slice(before.as_bytes());
@@ -39,7 +39,11 @@ pub(super) fn pack(reply: &Reply) -> Option<CallToolResponse> {
             write(&mut members, TEXT, text).ok()?;
             members.extend_from_slice(b"}]");
             if let Some(structured) = success.structured() {
-                write(&mut members, r#","structuredContent":"#, structured).ok()?;
+                members.extend_from_slice(br#","structuredContent":"#);
+                match success.first_block {
+                    FirstBlock::StructuredAsText => members.extend_from_slice(text.as_bytes()),
+                    FirstBlock::Unknown => serde_json::to_writer(&mut members, structured).ok()?,
+                }
             }
             members.extend_from_slice(br#","isError":false"#);
         }

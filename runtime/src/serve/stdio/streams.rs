@@ -7,8 +7,6 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-#[cfg(target_os = "linux")]
-use tokio::net::unix::pipe;
 
 use crate::toolset::Pool;
 
@@ -65,27 +63,43 @@ pub(super) fn take_over() -> io::Result<(Streams, Restore)> {
     system::redirect(Stream::Stdin, File::open(system::NULL_DEVICE)?)?;
     system::redirect(Stream::Stdout, system::duplicate(io::stderr())?)?;
 
-    // Tokio hands each read and write of a file to another thread, but can poll a pipe directly. The pipe is opened
-    // anew, so that making it non-blocking affects no one else who holds it.
-    #[cfg(target_os = "linux")]
-    if let Some(input_path) = pipe_path(&input)
-        && let Some(output_path) = pipe_path(&output)
-        && let Ok(receiver) = pipe::OpenOptions::new().open_receiver(input_path)
-        && let Ok(sender) = pipe::OpenOptions::new().open_sender(output_path)
-    {
-        let streams = Streams {
-            input: Box::new(receiver),
-            output: Box::new(sender),
-            output_watch,
-        };
-        return Ok((streams, restore));
-    }
+    let (input, output) = match polled(&input, &output) {
+        Some(polled) => polled,
+        None => (
+            Box::new(OnItsOwnThread::new(input)) as Input,
+            Box::new(OnItsOwnThread::new(output)) as Output,
+        ),
+    };
     let streams = Streams {
-        input: Box::new(OnItsOwnThread::new(input)),
-        output: Box::new(OnItsOwnThread::new(output)),
+        input,
+        output,
         output_watch,
     };
     Ok((streams, restore))
+}
+
+/// The streams, if Tokio can poll them. That is much cheaper than handing each read and write to another thread.
+#[cfg(target_os = "linux")]
+fn polled(input: &File, output: &File) -> Option<(Input, Output)> {
+    use tokio::io::Interest;
+    use tokio::net::unix::pipe;
+
+    use super::socket::Socket;
+
+    // A pipe is opened anew, so that making it non-blocking affects no one else who holds it.
+    if let (Some(input), Some(output)) = (pipe_path(input), pipe_path(output)) {
+        let receiver = pipe::OpenOptions::new().open_receiver(input).ok()?;
+        let sender = pipe::OpenOptions::new().open_sender(output).ok()?;
+        return Some((Box::new(receiver), Box::new(sender)));
+    }
+    let input = Socket::of(input, Interest::READABLE)?;
+    let output = Socket::of(output, Interest::WRITABLE)?;
+    Some((Box::new(input), Box::new(output)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn polled(_: &File, _: &File) -> Option<(Input, Output)> {
+    None
 }
 
 /// A file whose reads and writes block a thread that is its alone. On the runtime's blocking pool they would wait

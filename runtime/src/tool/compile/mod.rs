@@ -80,6 +80,7 @@ pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {
             secrets: Vec::new(),
             is_guarded: false,
             may_have_aliases: false,
+            quick_way: None,
         },
         schema,
         Vec::new(),

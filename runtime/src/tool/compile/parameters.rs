@@ -121,6 +121,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         secrets,
         is_guarded: false,
         may_have_aliases: false,
+        quick_way: None,
     };
 
     let findings = survey(&mut signature, &exact);

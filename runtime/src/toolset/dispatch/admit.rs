@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::threads::Job;
 use super::{Ending, OpenCall, headers, run, settle};
-use crate::arguments::{Rejection, Repair, Values};
+use crate::arguments::{Arguments, Rejection, Repair, Values};
 use crate::failure::builtin;
 use crate::text::words;
 use crate::tool::invoke::Invocation;
@@ -57,7 +57,7 @@ impl OpenCall {
         let check = move || {
             // Caught here, so that the arguments come back, and their secrets stay out of the log.
             let admitted = panic::catch(|| {
-                invocation.arguments = Arc::new(parse(&text)?);
+                invocation.arguments = Arc::new(parse(&text)?.into());
                 admit(&toolset, &tool, &usage, &mut invocation)
             });
             (invocation, admitted)
@@ -121,21 +121,22 @@ impl Toolset {
     pub(crate) fn admit_arguments(
         &self,
         tool: &BuiltTool,
-        arguments: &mut Value,
+        arguments: &mut Arguments,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
         (tool.signature()).admit(arguments, self.0.strictness, &self.0.limits, repaired)
     }
 
     /// What these arguments would be refused with. The tool does not run, and nothing is counted.
-    pub(crate) fn dry_run(&self, tool: &BuiltTool, mut arguments: Value) -> Option<Reply> {
+    pub(crate) fn dry_run(&self, tool: &BuiltTool, arguments: Value) -> Option<Reply> {
+        let mut arguments = Arguments::from(arguments);
         let admit = || self.admit_arguments(tool, &mut arguments, &mut Vec::new());
         let rejection = match panic::catch(admit) {
             Ok(Ok(_)) => return None,
             Ok(Err(rejection)) => rejection,
             Err(panic) => Rejection::of(panic),
         };
-        let redactor = tool.signature().redactor(&arguments);
+        let redactor = tool.signature().redactor(arguments.json());
         Some(Site::in_general(self, tool).reply_to(
             &redactor,
             &rejection.raised,

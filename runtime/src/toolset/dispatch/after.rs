@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::OpenCall;
+use crate::arguments::Arguments;
 use crate::failure::Raised;
 use crate::redact::{Redactor, SECRET};
 use crate::toolset::host::Busy;
@@ -54,7 +55,7 @@ impl Observer {
         self,
         tool: &str,
         caller: &Caller,
-        arguments: Arc<Value>,
+        arguments: Arc<Arguments>,
         reply: Option<&Reply>,
     ) -> RunningHooks {
         let log = |tool: &str, fault: Raised| {
@@ -86,8 +87,8 @@ impl Observer {
     }
 }
 
-pub(super) fn no_arguments() -> Arc<Value> {
-    Arc::new(Value::Object(Map::new()))
+pub(super) fn no_arguments() -> Arc<Arguments> {
+    Arc::new(Value::Object(Map::new()).into())
 }
 
 impl OpenCall {
@@ -99,9 +100,9 @@ impl OpenCall {
         Some(observer.report(self.tool.info.name(), caller, self.without_secrets(), reply))
     }
 
-    fn without_secrets(&self) -> Arc<Value> {
+    fn without_secrets(&self) -> Arc<Arguments> {
         let secrets = &self.tool.signature().secrets;
-        let Value::Object(sent) = &*self.invocation.arguments else {
+        let Value::Object(sent) = self.invocation.arguments.json() else {
             return no_arguments();
         };
         if secrets.is_empty() {
@@ -117,6 +118,6 @@ impl OpenCall {
             };
             shown.insert(key.clone(), value);
         }
-        Arc::new(Value::Object(shown))
+        Arc::new(Value::Object(shown).into())
     }
 }

@@ -59,7 +59,7 @@ impl OpenCall {
             toolset: &self.toolset,
             tool: &self.tool,
             caller: Some(self.invocation.context.caller()),
-            arguments: &self.invocation.arguments,
+            arguments: self.invocation.arguments.json(),
         }
     }
 

@@ -19,7 +19,7 @@ pub(super) fn check(tool: &BuiltTool, call: &Invocation) -> Result<(), ProtocolE
         let Some(headers) = call.context.mirrored_headers(&name) else {
             return Ok(());
         };
-        let values = values_at(checker, checker.root, &call.arguments, &mirrored.path);
+        let values = values_at(checker, checker.root, call.arguments.json(), &mirrored.path);
         let flaw = match headers.as_slice() {
             [] if values.is_empty() => continue,
             [] => "is missing",

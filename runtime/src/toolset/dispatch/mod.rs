@@ -25,7 +25,6 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
 use tracing::Instrument;
 
 pub(crate) use self::admit::Unparsed;
@@ -37,7 +36,7 @@ use self::unknown::UnknownTool;
 use super::hooks::Purpose;
 use super::telemetry::Trace;
 use super::{BuiltTool, Host, Registered, ToolUsage, Toolset, telemetry};
-use crate::arguments::Rejection;
+use crate::arguments::{Arguments, Rejection};
 use crate::failure::Raised;
 use crate::panic::{self, Panic};
 use crate::rate_limit::{NotAllowed, RateLimit};
@@ -48,7 +47,7 @@ use crate::{Caller, InputRequired, ProtocolError, Reply, Success, ToolContext};
 /// A `tools/call`, as a transport hands it over.
 pub(crate) struct Incoming<'a> {
     pub(crate) name: &'a str,
-    pub(crate) arguments: Value,
+    pub(crate) arguments: Arguments,
     /// Takes the place of `arguments`, which are then empty, once the call has passed `limit`.
     pub(crate) unparsed: Option<Unparsed>,
     pub(crate) context: ToolContext,
@@ -220,6 +219,8 @@ impl OpenCall {
 
     /// Knows this call's secrets.
     fn redactor(&self) -> Redactor<'_> {
-        self.tool.signature().redactor(&self.invocation.arguments)
+        self.tool
+            .signature()
+            .redactor(self.invocation.arguments.json())
     }
 }

@@ -112,8 +112,8 @@ pub fn intake(input: &[u8]) {
     if heading.kind == Kind::Call
         && let Some(arguments) = expected.pointer_mut("/params/arguments")
     {
-        check_verdict(arguments, content.arguments.as_ref());
-        if content.arguments.is_some() || arguments.is_null() {
+        check_verdict(arguments, content.unparsed.as_ref());
+        if content.unparsed.is_some() || arguments.is_null() {
             *arguments = json!({});
         }
     }

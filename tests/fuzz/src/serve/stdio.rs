@@ -2,10 +2,6 @@
 #[rustfmt::skip]
 #[path = "../../../../runtime/src/serve/stdio/line.rs"]
 mod line;
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../../runtime/src/serve/stdio/shortcut.rs"]
-mod shortcut;
 
 /// Stands in for the standard streams. The buffer is tiny, so that every line comes in pieces.
 mod streams {
@@ -16,12 +12,13 @@ mod streams {
 use std::pin::pin;
 use std::task::{Context, Waker};
 
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage};
 use serde_json::json;
 
 use self::line::{BadLine, LineReader};
 use super::intake::{Id, Kind};
 use super::{CALL, id_of, kind_of, message, sizes, unambiguous};
+use crate::arguments::Arguments;
 use crate::toolset::Unparsed;
 
 const PING: &[u8] = br#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#;
@@ -79,7 +76,13 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
         return;
     }
     if let Ok(theirs) = serde_json::from_slice::<ClientJsonRpcMessage>(line) {
-        let ours = outcome.ok().expect("rmcp takes this line");
+        let mut ours = outcome.ok().expect("rmcp takes this line");
+        if let JsonRpcMessage::Request(request) = &mut ours
+            && let ClientRequest::CallToolRequest(call) = &mut request.request
+            && let Some(Arguments(beside)) = call.extensions.remove()
+        {
+            call.params.arguments = beside.as_object().cloned();
+        }
         assert_eq!(json!(ours), json!(theirs));
     }
 }

@@ -58,7 +58,7 @@ async fn print_ending(done: Finished) {
 #[tokio::main]
 pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     let url = options.iter().find(|option| option.starts_with("redis://"));
-    let mut limits = Limits::default().running_requests(1);
+    let mut limits = Limits::default().stdio_running_requests(1);
     // Only for a replica that will be killed, since a busy machine may stall a healthy one for this long.
     if options.iter().any(|option| option == "doomed") {
         limits = limits.task_lease(Duration::from_secs(1));

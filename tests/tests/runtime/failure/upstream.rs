@@ -42,7 +42,11 @@ async fn each_outcome_has_its_code_kind_step_and_wait() {
             ("upstream_rate_limited", RateLimited, CallAgain, Some(30)),
         ),
         (
-            vec![in_a_minute(429), in_a_minute(403)],
+            vec![
+                in_a_minute(429),
+                in_a_minute(403),
+                status(403).retry_after(Duration::from_secs(60)),
+            ],
             ("upstream_rate_limited", RateLimited, CallAgain, Some(60)),
         ),
         (

@@ -2,5 +2,6 @@
 
 mod http;
 mod measuring;
+mod plain_call;
 mod protocol_schema;
 mod stdio;

@@ -214,3 +214,23 @@ fn a_checks_failure_is_shown_as_a_problem_and_its_fix_is_judged() {
     assert_has(&complaint, "names `find_shelf`");
     assert!(!complaint.contains("neither triggered"), "{complaint}");
 }
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Confirmation {
+    sure: bool,
+}
+
+/// Clear the shelves.
+#[mcp_tool]
+async fn clear(#[context] cx: &ToolContext) -> Result<String, toolfix::Unanswered> {
+    let answer = cx.ask::<Confirmation>("sure", "Clear them?").await;
+    Ok(answer.required()?.sure.to_string())
+}
+
+#[tokio::test]
+async fn the_user_can_decline_and_then_answer() {
+    let mut drill = Drill::new(&toolset(tools![clear])).decline("sure");
+    drill.fails("clear", json!({}), "user_declined").await;
+    drill = drill.answer("sure", json!({ "sure": true }));
+    assert_eq!(drill.recovers(json!({})).await.text(), "true");
+}

@@ -1,10 +1,10 @@
 //! rmcp's sessions, with a cap on their number. By itself rmcp keeps as many as anyone opens.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_core::Stream;
-use http::HeaderMap;
+use http::request::Parts;
+use http::{HeaderMap, HeaderValue};
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, Implementation,
     JsonRpcMessage, RequestId, ServerJsonRpcMessage,
@@ -19,12 +19,11 @@ use rmcp::transport::streamable_http_server::session::{
 use super::SESSION_ID;
 use super::pending::Pending;
 use super::session::Session;
+use super::table::Table;
 use crate::Caller;
 use crate::rmcp3::caller_of_request;
 use crate::serve::http::limits::SessionLimits;
 use crate::text::truncate;
-
-type Table = HashMap<SessionId, Arc<Session>>;
 
 pub(in crate::serve::http) struct BoundedSessions {
     local: Arc<LocalSessionManager>,
@@ -53,6 +52,24 @@ impl BoundedSessions {
         Ok(session)
     }
 
+    /// rmcp lets anyone who sends a session's id use that session, and read the answers and questions on its streams.
+    /// So an id that is not the caller's own becomes one that no session has.
+    pub(in crate::serve::http) fn hide_from_others(&self, request: &mut Parts) {
+        if !request.headers.contains_key(SESSION_ID) {
+            return;
+        }
+        let owner = caller_of_request(request).owner();
+        let open = self.open();
+        for (name, id) in &mut request.headers {
+            if name == SESSION_ID {
+                let session = id.to_str().ok().and_then(|id| open.get(id));
+                if session.is_none_or(|session| session.owner != owner) {
+                    *id = HeaderValue::from_static("unknown");
+                }
+            }
+        }
+    }
+
     /// Tells the session that these headers name, if there is one, of a request that is on its way.
     pub(in crate::serve::http) fn announce(
         &self,
@@ -67,36 +84,13 @@ impl BoundedSessions {
     /// Adds a session, and ends the idlest if that makes one too many.
     fn insert(&self, id: SessionId, session: Session) {
         let mut open = self.open();
-        let same_caller = open
-            .iter()
-            .filter(|(_, other)| other.caller == session.caller);
-        let surplus = if same_caller.clone().count() >= self.limits.per_caller {
-            idlest(same_caller)
-        } else if open.len() >= self.limits.in_all {
-            idlest(open.iter())
-        } else {
-            None
-        };
-        if let Some(surplus) = surplus {
-            end(&mut open, &surplus);
+        if let Some(surplus) = open.surplus(&session.caller, &self.limits) {
+            open.end(&surplus);
             let local = Arc::clone(&self.local);
             tokio::spawn(async move { local.close_session(&surplus).await });
         }
-        open.insert(id, Arc::new(session));
+        open.insert(id, session);
     }
-}
-
-fn end(open: &mut Table, id: &SessionId) {
-    if let Some(session) = open.remove(id) {
-        session.end();
-    }
-}
-
-fn idlest<'a>(
-    sessions: impl Iterator<Item = (&'a SessionId, &'a Arc<Session>)>,
-) -> Option<SessionId> {
-    let (id, _) = sessions.min_by_key(|(_, session)| session.usage())?;
-    Some(id.clone())
 }
 
 fn sender_of(message: &ClientJsonRpcMessage) -> Caller {
@@ -143,10 +137,10 @@ impl SessionManager for BoundedSessions {
         keep_only_what_is_read(&mut message);
         let handle = self.local.sessions.read().await.get(id).cloned();
         let handle = handle.ok_or_else(|| Error::SessionNotFound(id.clone()))?;
-        let caller = sender_of(&message).label();
+        let caller = sender_of(&message);
         self.insert(
             id.clone(),
-            Session::new(handle, caller, self.limits.broken_streams),
+            Session::new(handle, &caller, self.limits.broken_streams),
         );
         self.local.initialize_session(id, message).await
     }
@@ -157,7 +151,7 @@ impl SessionManager for BoundedSessions {
 
     /// rmcp calls this however a session has ended.
     async fn close_session(&self, id: &SessionId) -> Result<(), Error> {
-        end(&mut self.open(), id);
+        self.open().end(id);
         self.local.close_session(id).await
     }
 

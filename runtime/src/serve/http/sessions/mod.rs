@@ -2,12 +2,11 @@
 
 mod manager;
 mod pending;
-mod seal;
 mod session;
+mod table;
 
 pub(super) use self::manager::BoundedSessions;
 pub(super) use self::pending::Withdrawal;
-pub(super) use self::seal::SessionSeal;
 pub(super) use self::session::session_ended;
 
 const SESSION_ID: &str = "mcp-session-id";

@@ -20,12 +20,16 @@ use rmcp::transport::streamable_http_server::session::local::{
 use tokio::time::Instant;
 
 use super::pending::PendingRequests;
+use crate::Caller;
 
 /// rmcp's number for the channel of one request.
 type Channel = u64;
 
 pub(super) struct Session {
     handle: LocalSessionHandle,
+    /// Who may use it. Anonymous callers are one owner, and for them the id is the credential.
+    pub(super) owner: String,
+    /// Whose limit it counts against.
     pub(super) caller: String,
     pub(super) pending: PendingRequests,
     most_broken: usize,
@@ -71,7 +75,7 @@ enum Progress {
 }
 
 impl Session {
-    pub(super) fn new(handle: LocalSessionHandle, caller: String, most_broken: usize) -> Self {
+    pub(super) fn new(handle: LocalSessionHandle, caller: &Caller, most_broken: usize) -> Self {
         let state = State {
             last_used: Instant::now(),
             readers: HashMap::new(),
@@ -82,7 +86,8 @@ impl Session {
         };
         Self {
             handle,
-            caller,
+            owner: caller.owner(),
+            caller: caller.label(),
             pending: PendingRequests::default(),
             most_broken,
             state: Mutex::new(state),

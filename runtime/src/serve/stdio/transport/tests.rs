@@ -21,7 +21,7 @@ async fn a_full_outbox_drains_though_the_call_that_filled_it_is_cancelled() {
     };
     let settings = Settings {
         mount: Mount::new(Toolset::builder().build().unwrap()),
-        limits: Limits::default().unsent_bytes(10),
+        limits: Limits::default().stdio_unsent_bytes(10),
         pace: Arc::default(),
         write: prewritten::unpack,
     };

@@ -123,7 +123,7 @@ impl OpenCall {
         let work = Arc::new(work.map_err(Ending::failure)?);
         let budget = &self.toolset.0.usage.held_arguments;
         let Some(held) = budget.hold(
-            &self.invocation.arguments,
+            self.invocation.arguments.json(),
             self.invocation.context.meta(),
             self.toolset.limits().serving.running_bytes,
         ) else {

@@ -38,6 +38,7 @@ fn server() -> Server {
     Server::new("connections", "0", toolset)
         .header_timeout(NEVER)
         .body_timeout(NEVER)
+        .write_timeout(NEVER)
         .idle_timeout(NEVER)
 }
 
@@ -116,7 +117,7 @@ async fn a_connection_over_the_limit_waits_for_a_place() {
 
 #[tokio::test]
 async fn a_client_that_takes_none_of_its_response_loses_its_place() {
-    let url = serve(server().max_connections(1).body_timeout(SHORT * 5)).await;
+    let url = serve(server().max_connections(1).write_timeout(SHORT * 5)).await;
     let call = Era::Modern.request(1, "tools/call", json!({ "name": "huge" }), &json!({}));
     let body = call.to_string();
     let _not_reading = connect(&url, &post(body.len(), &body)).await;

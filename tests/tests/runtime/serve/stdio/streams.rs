@@ -112,7 +112,7 @@ async fn a_bad_line_that_is_no_request_does_not_stop_the_server() {
     }
 }
 
-/// Files take the same path as the sockets that Node gives a child.
+/// Files cannot be polled, so they take the path that every stream does outside Linux.
 #[test]
 fn it_serves_from_a_file_with_a_bom_crlf_and_no_last_line_break() {
     let request =

@@ -3,9 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
-use rmcp::model::GetMeta;
+use rmcp::model::{
+    CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, GetMeta, RequestMetaObject,
+};
 
 use super::*;
+use crate::serve::intake::Weight;
 
 /// JSON texts to put where they may not belong. The last three are objects.
 const VALUES: &[&str] = &[
@@ -63,12 +66,16 @@ fn object(
 /// All that a tool can see of a call.
 fn parts(
     message: ClientJsonRpcMessage,
+    beside: Option<Arguments>,
 ) -> Option<(RequestId, CallToolRequestParams, RequestMetaObject)> {
     let (request, id) = message.into_request()?;
     let meta = request.get_meta().clone();
-    let ClientRequest::CallToolRequest(call) = request else {
+    let ClientRequest::CallToolRequest(mut call) = request else {
         return None;
     };
+    if let Some(arguments) = beside.or(call.extensions.remove()) {
+        call.params.arguments = arguments.json().as_object().cloned();
+    }
     Some((id, call.params, meta))
 }
 
@@ -112,16 +119,18 @@ fn whatever_it_reads_rmcp_reads_alike() {
         ..ProptestConfig::default()
     };
     let compare = |line: String| {
-        let Some(ours) = plain_call(line.as_bytes()) else {
+        let Some(on_stdio) = PlainCall::parse(line.as_bytes()) else {
             return Ok(());
         };
         taken.set(taken.get() + 1);
-        prop_assert_eq!(
-            parts(ours),
-            serde_json::from_str(&line).ok().and_then(parts),
-            "{}",
-            line
-        );
+        let by_rmcp = |text: &[u8], beside| parts(serde_json::from_slice(text).ok()?, beside);
+        let expected = by_rmcp(line.as_bytes(), None);
+        prop_assert_eq!(&parts(on_stdio.into_message(), None), &expected, "{}", line);
+
+        let over_http = PlainCall::parse(line.as_bytes()).unwrap();
+        let measured = over_http.into_text(Weight::of_text(&[])).unwrap();
+        let content = measured.content.unwrap();
+        prop_assert_eq!(by_rmcp(&content.text, content.parsed), expected, "{}", line);
         Ok(())
     };
     TestRunner::new(config).run(&lines, compare).unwrap();

@@ -1,0 +1,73 @@
+//! The quick way through for a good call to an ordinary tool: each value is checked against the schema of its own
+//! parameter, and decoded.
+//!
+//! It repairs and explains nothing. At the first doubt it gives up, and the arguments go the general way.
+
+use super::{Arguments, Signature, Values};
+use crate::schema::Id;
+
+/// The most parameters for which searching them in turn is quick.
+const MOST_PARAMETERS: usize = 32;
+
+/// The parameters of a tool that the quick way suits, in the order of its slots.
+#[derive(Debug)]
+pub(crate) struct QuickWay(Vec<Parameter>);
+
+#[derive(Debug)]
+struct Parameter {
+    name: &'static [u8],
+    /// Its schema as a property of the root, which may be stricter than its slot's.
+    node: Id,
+}
+
+impl QuickWay {
+    /// `None` unless all that the tool asks is that each parameter's value passes its schema, and decodes.
+    pub(crate) fn of(signature: &Signature) -> Option<Self> {
+        let Signature { checker, slots, .. } = signature;
+        // A dynamic tool has no slots, and its schema may have rules about the arguments as a whole.
+        if slots.is_empty() || slots.len() > MOST_PARAMETERS {
+            return None;
+        }
+        if signature.is_guarded || !signature.choices.is_empty() {
+            return None;
+        }
+        let mut parameters = Vec::new();
+        for slot in slots {
+            // If a `check` failed here, the general way would run it a second time.
+            if slot.check.is_some() {
+                return None;
+            }
+            // A flattened parameter has no name.
+            let name = slot.name()?;
+            parameters.push(Parameter {
+                name: name.as_bytes(),
+                node: checker.property(checker.root, name)?.node,
+            });
+        }
+        Some(Self(parameters))
+    }
+
+    pub(super) fn admit(&self, signature: &Signature, arguments: &Arguments) -> Option<Values> {
+        let mut sent = [None; MOST_PARAMETERS];
+        let mut validator = signature.checker.validator();
+        arguments.try_for_each(|key, value| {
+            let index = self.0.iter().position(|parameter| parameter.name == key)?;
+            sent[index] = Some(value);
+            validator.passes(self.0[index].node, value).then_some(())
+        })?;
+        if validator.needs_normalising() {
+            return None;
+        }
+        for (slot, value) in signature.slots.iter().zip(&mut sent) {
+            if value.is_none() {
+                *value = Some(slot.absent.as_ref()?);
+            }
+        }
+
+        let mut values = Vec::with_capacity(self.0.len());
+        for (slot, value) in signature.slots.iter().zip(&sent) {
+            values.push(Some((slot.decode)((*value)?).ok()?));
+        }
+        Some(Values(values))
+    }
+}

@@ -1,0 +1,60 @@
+//! The open sessions, and which of them must go to make room.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rmcp::transport::streamable_http_server::session::SessionId;
+
+use super::session::Session;
+use crate::serve::http::limits::SessionLimits;
+
+#[derive(Default)]
+pub(super) struct Table {
+    by_id: HashMap<SessionId, Arc<Session>>,
+    count_by_caller: HashMap<String, usize>,
+}
+
+impl Table {
+    pub(super) fn get(&self, id: &str) -> Option<&Arc<Session>> {
+        self.by_id.get(id)
+    }
+
+    pub(super) fn insert(&mut self, id: SessionId, session: Session) {
+        *self
+            .count_by_caller
+            .entry(session.caller.clone())
+            .or_default() += 1;
+        self.by_id.insert(id, Arc::new(session));
+    }
+
+    pub(super) fn end(&mut self, id: &str) {
+        let Some(session) = self.by_id.remove(id) else {
+            return;
+        };
+        session.end();
+        if let Some(count) = self.count_by_caller.get_mut(&session.caller) {
+            *count -= 1;
+            if *count == 0 {
+                self.count_by_caller.remove(&session.caller);
+            }
+        }
+    }
+
+    /// The session that must end before this caller may have one more, if there is no room.
+    pub(super) fn surplus(&self, caller: &str, limits: &SessionLimits) -> Option<SessionId> {
+        let own = self.count_by_caller.get(caller).copied().unwrap_or(0);
+        if own >= limits.per_caller {
+            self.idlest(|session| session.caller == caller)
+        } else if self.by_id.len() >= limits.in_all {
+            self.idlest(|_| true)
+        } else {
+            None
+        }
+    }
+
+    fn idlest(&self, may_end: impl Fn(&Session) -> bool) -> Option<SessionId> {
+        let candidates = self.by_id.iter().filter(|(_, session)| may_end(session));
+        let (id, _) = candidates.min_by_key(|(_, session)| session.usage())?;
+        Some(id.clone())
+    }
+}

@@ -1,0 +1,153 @@
+//! Reading a plain `tools/call` directly. rmcp's general parser tries each kind of message in turn, which is over
+//! half of what a call costs. A call is plain if it has the members of [`Message`] and [`Params`], and no others.
+//! Everything else is left to rmcp.
+//!
+//! rmcp then gets the call without its arguments, which travel beside it as an extension.
+
+use std::fmt;
+
+use rmcp::model::{JsonObject, RequestId};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::arguments::Arguments;
+
+pub(in crate::serve) struct PlainCall<'a> {
+    message: Message<'a>,
+    arguments: Option<Arguments>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Message<'a> {
+    jsonrpc: &'a str,
+    id: RequestId,
+    method: &'a str,
+    #[serde(borrow, deserialize_with = "object")]
+    params: Params<'a>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Params<'a> {
+    name: String,
+    #[serde(borrow, default, deserialize_with = "fields", skip_serializing)]
+    arguments: Option<Fields<'a>>,
+    #[serde(
+        default,
+        rename = "_meta",
+        deserialize_with = "present",
+        skip_serializing_if = "Option::is_none"
+    )]
+    meta: Option<JsonObject>,
+}
+
+/// The members of an object, in order. A key with an escape cannot be borrowed, so its call is not plain.
+type Fields<'a> = Vec<(&'a str, Value)>;
+
+fn fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Fields<'de>>, D::Error> {
+    struct Members;
+
+    impl<'de> Visitor<'de> for Members {
+        type Value = Fields<'de>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Fields<'de>, A::Error> {
+            let mut fields = Vec::with_capacity(8);
+            while let Some(field) = members.next_entry()? {
+                fields.push(field);
+            }
+            Ok(fields)
+        }
+    }
+
+    deserializer.deserialize_map(Members).map(Some)
+}
+
+/// Refuses an explicit `null`, which `Option` would take, so that rmcp decides what it means.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<JsonObject>, D::Error> {
+    JsonObject::deserialize(deserializer).map(Some)
+}
+
+/// Takes only a JSON object. The derived `Deserialize` would also take a list of the fields in order.
+fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Params<'de>, D::Error> {
+    struct Object;
+
+    impl<'de> Visitor<'de> for Object {
+        type Value = Params<'de>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Params<'de>, A::Error> {
+            Params::deserialize(serde::de::value::MapAccessDeserializer::new(fields))
+        }
+    }
+
+    deserializer.deserialize_map(Object)
+}
+
+impl<'a> PlainCall<'a> {
+    /// `None` if the text is not a plain call.
+    pub(in crate::serve) fn parse(text: &'a [u8]) -> Option<Self> {
+        // As in `object`, a list must not pass for the struct.
+        if !text.starts_with(b"{") {
+            return None;
+        }
+        let text = str::from_utf8(text).ok()?;
+        let mut message: Message = serde_json::from_str(text).ok()?;
+        if message.jsonrpc != "2.0" || message.method != "tools/call" {
+            return None;
+        }
+        let fields = message.params.arguments.take();
+        let arguments = fields.map(|fields| Arguments::of_message(text, fields));
+        Some(Self { message, arguments })
+    }
+
+    /// For stdio, where rmcp takes a message that is parsed.
+    #[cfg(feature = "stdio")]
+    pub(in crate::serve) fn into_message(self) -> rmcp::model::ClientJsonRpcMessage {
+        use rmcp::model::{
+            CallToolRequest, CallToolRequestParams, ClientRequest, JsonRpcMessage,
+            RequestMetaObject,
+        };
+
+        let Message { id, params, .. } = self.message;
+        let mut request = CallToolRequest::new(CallToolRequestParams::new(params.name));
+        if let Some(meta) = params.meta {
+            request.extensions.insert(RequestMetaObject::from(meta));
+        }
+        if let Some(arguments) = self.arguments {
+            request.extensions.insert(arguments);
+        }
+        JsonRpcMessage::request(ClientRequest::CallToolRequest(request), id)
+    }
+
+    /// For HTTP, where rmcp takes only text.
+    #[cfg(feature = "http")]
+    pub(in crate::serve) fn into_text(self, weight: super::Weight) -> Option<super::Measured> {
+        use super::{Content, Heading, Id, Kind, Measured};
+
+        let content = Content {
+            text: serde_json::to_vec(&self.message).ok()?,
+            unparsed: None,
+            parsed: self.arguments,
+            weight,
+        };
+        Some(Measured {
+            heading: Heading {
+                id: Id::Known(self.message.id),
+                kind: Kind::Call,
+            },
+            content: Ok(content),
+        })
+    }
+}
+
+#[cfg(all(test, feature = "stdio", feature = "http"))]
+mod tests;

@@ -1,0 +1,115 @@
+//! A transport reads the usual call by itself, and hands its arguments over as a list. The tool must not notice.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use reqwest::Method;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+use toolfix::prelude::*;
+use toolfix::{Limits, Rate, Reply};
+use toolfix_tests::web::{Web, serve};
+use toolfix_tests::wire::Era;
+
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
+struct Empty {}
+
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
+#[expect(dead_code, reason = "the tool shows it")]
+struct Label {
+    #[serde(deserialize_with = "if_borrowed")]
+    text: Option<String>,
+}
+
+/// Gives `None`, and no error, if the string is not lent to it.
+fn if_borrowed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(<&str>::deserialize(deserializer).ok().map(str::to_owned))
+}
+
+#[derive(Debug, ToolFailure)]
+#[message = "{0} is down"]
+#[fix = "choose another host"]
+struct Down(String);
+
+/// Show the arguments.
+#[mcp_tool]
+async fn show(
+    #[arg(alias = "server")] host: &str,
+    #[arg(range = 1..=9, default = 3)] count: u8,
+    #[arg(secret)] key: Option<String>,
+    label: Option<Label>,
+    options: Option<Empty>,
+    anything: Option<Value>,
+) -> Result<String, Down> {
+    if count == 9 {
+        // The failure may show a host only because the caller sent it, and must hide the key.
+        return Err(Down(format!("{host} {key:?}")));
+    }
+    Ok(format!("{host} {count} {label:?} {options:?} {anything:?}"))
+}
+
+/// Members of the arguments, as they are written. Most are good, and the same key may come twice.
+const MEMBERS: &[&str] = &[
+    r#""host":"10.0.0.7""#,
+    r#""host":"a\nb""#,
+    r#""h\u006fst":"escaped""#,
+    r#""server":"alias""#,
+    r#""count":9"#,
+    r#""count":9"#,
+    r#""count":1"#,
+    r#""count":2.0"#,
+    r#""count":"4""#,
+    r#""count":10"#,
+    r#""key":"sesame-1234""#,
+    r#""key":null"#,
+    r#""label":{"text":"lent"}"#,
+    r#""options":{}"#,
+    r#""options":{"x":1}"#,
+    r#""anything":[[1e15,-0]]"#,
+    r#""anything":[[[[[[[[1]]]]]]]]"#,
+    r#""other":1"#,
+];
+
+#[tokio::test]
+async fn a_call_over_the_wire_ends_as_it_does_in_process() {
+    let toolset = Toolset::builder()
+        .tools(tools![show])
+        .limits(Limits::default().argument_depth(8))
+        .rate_limit(Rate::per_second(100_000));
+    let toolset = toolset.build().unwrap();
+    let url = serve(Server::new("plain", "0", toolset.clone())).await;
+    let client = Web::new(&url, Era::Modern)
+        .with("content-type", "application/json")
+        .with("mcp-method", "tools/call")
+        .with("mcp-name", "show");
+
+    let members = (
+        select(&MEMBERS[..3]),
+        prop::collection::vec(select(MEMBERS), 0..4),
+    );
+    let mut runner = TestRunner::deterministic();
+    let mut successes = 0;
+    for _ in 0..300 {
+        let (host, others) = members.new_tree(&mut runner).unwrap().current();
+        let arguments = format!("{{{}}}", [&[host], &others[..]].concat().join(","));
+        let params = json!({ "name": "show", "arguments": "HERE" });
+        let message = Era::Modern.request(1, "tools/call", params, &json!({}));
+        let body = message.to_string().replace(r#""HERE""#, &arguments);
+        let response = client.bare(Method::POST).body(body).send().await.unwrap();
+        let over_the_wire = Reply::from_response(&response.json().await.unwrap()).unwrap();
+
+        let in_process = toolset.call("show", arguments.parse().unwrap()).await;
+        assert_eq!(over_the_wire, in_process, "{arguments}");
+        let text = in_process.for_model().unwrap();
+        assert!(
+            !text.contains("sesame") && !text.contains("text: None"),
+            "{text}"
+        );
+        successes += usize::from(matches!(in_process, Reply::Success(_)));
+    }
+    assert!(
+        (100..250).contains(&successes),
+        "both endings must be common: {successes}"
+    );
+}
