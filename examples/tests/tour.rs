@@ -18,7 +18,7 @@ fn the_tour_shows_each_step() {
         "\"total_euros\":540",
         "Fix: create a new handle with `create_basket`",
         "\"total_cents\":600",
-        "will not start the work again. Then call `print_timetable` again.",
+        "does not start it again. Then call `print_timetable` again.",
         "The timetable for 4 months is printed.",
         "Unknown tool: book_flights",
         "Internal error (JSON-RPC -32603), incident ",

@@ -14,6 +14,7 @@ mod generators;
 mod hazards;
 mod json_features;
 mod keys;
+mod listed;
 mod look_around;
 mod nullable;
 mod portable;

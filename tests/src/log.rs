@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::{DefaultGuard, NoSubscriber};
-use tracing::{Dispatch, Subscriber};
+use tracing::{Dispatch, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 /// An event's fields, with its text under `message` and its level under `level`.
@@ -28,8 +28,17 @@ impl Log {
         Self::panicking_on(&[])
     }
 
+    /// What rmcp logs, in place of what toolfix does.
+    pub fn of_rmcp() -> Self {
+        Self::start("rmcp", &[])
+    }
+
     /// A subscriber with a bug: it panics at each event that has one of these messages.
     pub fn panicking_on(messages: &'static [&'static str]) -> Self {
+        Self::start("toolfix", messages)
+    }
+
+    fn start(library: &'static str, panics_on: &'static [&'static str]) -> Self {
         // While there is only one subscriber, tracing lets whichever thread first reaches an event
         // decide for all threads whether it is wanted. A second subscriber turns that off.
         static SECOND: LazyLock<Dispatch> = LazyLock::new(|| Dispatch::new(NoSubscriber::new()));
@@ -40,7 +49,8 @@ impl Log {
         let recorder = Recorder {
             events: Arc::clone(&events),
             spans: Arc::clone(&spans),
-            panics_on: messages,
+            library,
+            panics_on,
         };
         let subscriber = tracing_subscriber::registry().with(recorder);
         Self {
@@ -71,12 +81,19 @@ impl Log {
 struct Recorder {
     events: Arc<Mutex<Vec<Event>>>,
     spans: Spans,
+    library: &'static str,
     panics_on: &'static [&'static str],
+}
+
+impl Recorder {
+    fn wants(&self, source: &Metadata<'_>) -> bool {
+        source.target().split("::").next() == Some(self.library)
+    }
 }
 
 impl<S: Subscriber> Layer<S> for Recorder {
     fn on_new_span(&self, span: &Attributes<'_>, id: &Id, _: Context<'_, S>) {
-        if span.metadata().target() == "toolfix" {
+        if self.wants(span.metadata()) {
             let mut fields = Fields(Event::new());
             span.record(&mut fields);
             self.spans.lock().unwrap().push((id.clone(), fields.0));
@@ -93,7 +110,7 @@ impl<S: Subscriber> Layer<S> for Recorder {
     }
 
     fn on_event(&self, event: &tracing::Event<'_>, _: Context<'_, S>) {
-        if event.metadata().target() != "toolfix" {
+        if !self.wants(event.metadata()) {
             return;
         }
         let mut fields = Fields(Event::from([(
@@ -101,7 +118,7 @@ impl<S: Subscriber> Layer<S> for Recorder {
             event.metadata().level().to_string(),
         )]));
         event.record(&mut fields);
-        let message = fields.0["message"].as_str();
+        let message = fields.0.entry("message").or_default().as_str();
         assert!(
             !self.panics_on.contains(&message),
             "the subscriber has a bug"

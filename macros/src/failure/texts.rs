@@ -138,7 +138,13 @@ fn placeholder<'a>(
             errors.add(literal, "a placeholder must name its field", help);
         } else {
             let what = format!("`{{{name}}}` is not a field of `{}`", variant.ident);
-            let help = format!("{choices}\nhelp: for a brace itself, write `{{{{` or `}}}}`");
+            let looks_like_a_constant =
+                name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
+            let help = if looks_like_a_constant {
+                "to show a constant, put it in a field".to_owned()
+            } else {
+                format!("{choices}\nhelp: for a brace itself, write `{{{{` or `}}}}`")
+            };
             errors.add(literal, what, help);
         }
         return None;

@@ -89,6 +89,12 @@ impl Arguments {
             .expect("without a list, there is a tree")
     }
 
+    /// Keeps only the tree, so that a call that lasts does not hold its arguments twice.
+    pub(crate) fn drop_list(&mut self) {
+        self.json();
+        self.list = None;
+    }
+
     /// Visits each key, as bytes, with its value.
     pub(super) fn try_for_each<'a>(
         &'a self,

@@ -34,7 +34,7 @@ pub(crate) struct Signature {
     pub(crate) is_guarded: bool,
     /// Some parameter's type may have a `#[serde(alias)]` in it.
     pub(crate) may_have_aliases: bool,
-    /// It is looked for last, once the rest is settled.
+    /// The short cut for a good call, if the tool suits it. It depends on the other fields, so it is set last.
     pub(crate) quick_way: Option<QuickWay>,
 }
 

@@ -227,7 +227,7 @@ builtins! {
         template: Some(call_again(
             Kind::Timeout,
             &[Words("The work is still running ("), Field("progress", 0), Words(")")],
-            fix![Words("keep the same arguments, which wait for its result and will not start the work again")],
+            fix![Words("keep the same arguments, so that the next call waits for this work and does not start it again")],
         )),
     }
     TOO_MANY_TASKS {
@@ -333,7 +333,7 @@ builtins! {
             retry_after: WAIT,
             ..call_again(
                 Kind::Upstream,
-                &[Words("Could not reach "), SERVICE, Words(" ("), OUTCOME, Words(")")],
+                &[Words("Could not use "), SERVICE, Words(" just now ("), OUTCOME, Words(")")],
                 SAME_ARGUMENTS,
             )
         }),
@@ -370,7 +370,7 @@ builtins! {
             ..call_again(
                 Kind::Denied,
                 &[Words("Access was denied by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-                fix![Words("check this server's credentials, rights and plan with "), SERVICE],
+                fix![Words("check this server's credentials, permissions and subscription for "), SERVICE],
             )
         }),
     }
@@ -379,7 +379,7 @@ builtins! {
         given_by: Upstream,
         template: Some(call_again(
             Kind::NotFound,
-            &[Words("What the call names was not found by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
+            &[Words("What you asked for was not found by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
             fix![Words("look up the right name or id with a tool that only reads, and send that")],
         )),
     }
@@ -389,7 +389,7 @@ builtins! {
         template: Some(call_again(
             Kind::Business,
             &[Words("The call conflicts with the current state of "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-            fix![Words("look up that state with a tool that only reads, and fit the arguments to it")],
+            fix![Words("look up that state with a tool that only reads, and change the arguments to match")],
         )),
     }
     UPSTREAM_REFUSED {

@@ -8,6 +8,8 @@ mod escape;
 mod f32_rounding;
 mod finish;
 
+use std::fmt;
+
 use serde_json::{Map, Value};
 
 pub use self::annotations::Audience;
@@ -116,7 +118,7 @@ pub enum Body {
 pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 
 /// The result of a call that succeeded, as the caller gets it in [`Reply::Success`](crate::Reply::Success).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Success {
     pub(crate) content: Vec<Content>,
     pub(crate) structured: Option<Value>,
@@ -124,8 +126,19 @@ pub struct Success {
     pub(crate) first_block: FirstBlock,
 }
 
+/// It shows only what is sent, since users keep it in snapshots.
+impl fmt::Debug for Success {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Success")
+            .field("content", &self.content)
+            .field("structured", &self.structured)
+            .field("meta", &self.meta)
+            .finish()
+    }
+}
+
 /// What is known of a result's first block. That is not sent, so it makes no difference to whether results are equal.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) enum FirstBlock {
     /// It is the structured content as JSON text, so a transport need not write that again.
     StructuredAsText,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -18,7 +19,7 @@ use crate::text::words::{series, ticked};
 use crate::toolset::Site;
 use crate::{Caller, Reply, Report, Success, ToolFailure, Toolset};
 
-/// Plays the model's part in a test: it makes a call fail, follows the fix, and calls again.
+/// A test in which you play the model's part: make a call fail, follow the fix, and call again.
 ///
 /// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures was never
 /// triggered or shown, or if the text of one would leave a model stuck.
@@ -106,7 +107,13 @@ impl Drill {
     /// In the later steps, the user fills in the form of the question that has this key.
     ///
     /// Until a question is answered or declined, the drill's client is one that cannot ask its user.
-    pub fn answer(mut self, key: impl Into<String>, value: Value) -> Self {
+    ///
+    /// # Panics
+    ///
+    /// If the value cannot be written as JSON.
+    #[track_caller]
+    pub fn answer(mut self, key: impl Into<String>, value: impl Serialize) -> Self {
+        let value = serde_json::to_value(value).expect("the answer cannot be written as JSON");
         self.answers.insert(key.into(), Some(value));
         self
     }
@@ -219,6 +226,7 @@ impl Drill {
 
     /// Asserts that each of your own failures was triggered or shown, and that what was rendered
     /// passes the audit's rules about text. Server faults and the library's failures need no step.
+    /// Only [`follows`](Self::follows) and [`recovers`](Self::recovers) test that a fix works.
     ///
     /// # Panics
     ///

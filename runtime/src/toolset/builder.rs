@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::access::{Access, Implication};
-use super::built_tool::States;
+use super::built_tool::{State, States};
 use super::dead_ends::DeadEnds;
 use super::hooks::Hooks;
 use super::links::{Links, Origin, declared_name};
@@ -67,11 +67,11 @@ pub struct ToolsetBuilder {
 impl ToolsetBuilder {
     /// Supplies the value of every `#[state] name: &T`. All callers share it.
     pub fn state<T: Send + Sync + 'static>(mut self, state: T) -> Self {
-        if self
-            .states
-            .insert(TypeId::of::<T>(), Arc::new(state))
-            .is_some()
-        {
+        let state = State {
+            type_name: type_name::<T>(),
+            value: Arc::new(state),
+        };
+        if self.states.insert(TypeId::of::<T>(), state).is_some() {
             self.problems.push(format!(
                 "the state `{}` is given twice: wrap one of them in a type of its own",
                 type_name::<T>()

@@ -18,7 +18,12 @@ use crate::tool::{Input, Mirrored, compile};
 use crate::{Tool, ToolInfo};
 
 /// The values given to `.state(…)`, by their type.
-pub(super) type States = HashMap<TypeId, AnyState>;
+pub(super) type States = HashMap<TypeId, State>;
+
+pub(super) struct State {
+    pub(super) type_name: &'static str,
+    pub(super) value: AnyState,
+}
 
 /// Many clients give up on a call after a minute.
 const DEFAULT_HAND_OFF: Duration = Duration::from_secs(45);
@@ -248,12 +253,24 @@ fn find_states(input: &Input, states: &States, problems: &mut Vec<String>) -> Ve
     let mut found = Vec::new();
     for wanted in declared.states {
         match states.get(&(wanted.id)()) {
-            Some(state) => found.push(Arc::clone(state)),
-            None => problems.push(format!(
-                "it needs the state `{}`: pass one to `.state(…)`",
-                (wanted.name)()
-            )),
+            Some(state) => found.push(Arc::clone(&state.value)),
+            None => problems.push(missing_state((wanted.name)(), states)),
         }
     }
     found
+}
+
+/// The usual slip is to give an `Arc<T>` where the tool takes a `&T`, so this lists the types that were given.
+fn missing_state(wanted: &str, states: &States) -> String {
+    let problem = format!("it needs the state `{wanted}`: pass one to `.state(…)`");
+    if states.is_empty() {
+        return problem;
+    }
+    let mut given: Vec<_> = states
+        .values()
+        .map(|state| ticked(state.type_name))
+        .collect();
+    given.sort();
+    let given = series(given, "and");
+    format!("{problem}. The type must match exactly, and that method was given only {given}")
 }

@@ -19,6 +19,7 @@ fn main() -> anyhow::Result<()> {
         ["throughput"] => throughput::beside_rmcp(),
         ["memory"] => memory::beside_rmcp(),
         ["scale"] => scale::ten_times_as_much(),
+        ["scale", "redaction"] => scale::redaction(),
         ["builds"] => builds::beside_rmcp(),
         // The rest are what those start, as child processes.
         ["serve", subject] => subjects::serve(serde_json::from_str(subject)?),

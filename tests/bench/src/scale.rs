@@ -1,6 +1,6 @@
 //! How the cost grows with ten times the tools, arguments, sessions, running tasks or text to redact.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::booking;
@@ -46,17 +46,24 @@ pub fn ten_times_as_much() -> Result<()> {
         ..Load::of(arguments)
     }))?;
 
+    redaction()
+}
+
+/// It fails if the instructions grow faster than the text, as they would if a rule read ahead without consuming.
+pub fn redaction() -> Result<()> {
     println!("Text that is hard to redact, from lines of 1,000 bytes to lines of 10,000");
     let texts = [
         hard_to_redact(20)?,
         hard_to_redact(1000)?,
         hard_to_redact(10_000)?,
     ];
-    of_one_call(texts.each_ref().map(|arguments| Load {
+    let growth = of_one_call(texts.each_ref().map(|arguments| Load {
         tool: "quote",
         fails: true,
         ..Load::of(arguments)
-    }))
+    }))?;
+    ensure!(growth <= 12.0, "redaction is not linear");
+    Ok(())
 }
 
 /// A line for each piece of text that sets off a rule of the redaction, repeated to this length.
@@ -80,22 +87,24 @@ fn beside_calls(cases: [(Subject, Load); 3]) -> Result<()> {
     Ok(())
 }
 
-fn of_one_call(loads: [Load; 3]) -> Result<()> {
+fn of_one_call(loads: [Load; 3]) -> Result<f64> {
     added_cost(loads.map(|load| (ON_STDIO, Load { calls: 1, ..load })))
 }
 
-/// What the second and the third case cost above the first.
-fn added_cost(cases: [(Subject, Load); 3]) -> Result<()> {
+/// What the second and the third case cost above the first. It returns how many times the instructions grew.
+fn added_cost(cases: [(Subject, Load); 3]) -> Result<f64> {
     let [none, some, more] = cases.map(|(subject, load)| load.instructions("scale", subject));
     let none = none?;
-    report("instructions", some? - none, more? - none);
+    let growth = report("instructions", some? - none, more? - none);
 
     let [none, some, more] = cases.map(|(subject, load)| load.run(subject)?.peak_kib());
     let none = none?;
     report("KiB", some? - none, more? - none);
-    Ok(())
+    Ok(growth)
 }
 
-fn report(what: &str, some: f64, more: f64) {
-    println!("  {what}: {some:.0}, then {more:.0} ({:.2})", more / some);
+fn report(what: &str, some: f64, more: f64) -> f64 {
+    let growth = more / some;
+    println!("  {what}: {some:.0}, then {more:.0} ({growth:.2})");
+    growth
 }

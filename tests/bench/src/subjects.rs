@@ -97,6 +97,7 @@ async fn serve_toolfix(subject: Subject) -> anyhow::Result<()> {
 }
 
 /// rmcp at its cheapest: one handler for all requests, JSON for an answer where it may, and no delay on a socket.
+/// `stdio_pipes` polls only pipes, so on sockets rmcp reads and writes through Tokio's blocking pool.
 async fn serve_rmcp(transport: Transport) -> anyhow::Result<()> {
     let handler = Plain::new();
     match transport {

@@ -119,7 +119,7 @@ fn keeps_what_must_stay() {
     }
 }
 
-/// A rule that read ahead without consuming would be quadratic in such runs. The benchmark `scale` counts their cost.
+/// A rule that read ahead without consuming would be quadratic in such runs. The benchmarks' test `growth` counts their cost.
 #[test]
 fn a_run_of_any_trigger_grows_by_a_bounded_factor() {
     let triggers: Vec<String> = serde_json::from_str(include_str!("triggers.json")).unwrap();

@@ -94,12 +94,13 @@ impl Inner {
             return refusal;
         }
         let is_delete = request.method == Method::DELETE;
-        self.sessions.hide_from_others(&mut request);
+        self.sessions.translate_request(&mut request);
         let mut response = if request.method == Method::POST {
             self.post(request, body).await
         } else {
             self.pass_on(request, Body::empty()).await
         };
+        self.sessions.translate_response(response.headers_mut());
         // The session has ended by now, and the Python client takes rmcp's 202 for a failure to end it.
         if is_delete && response.status() == StatusCode::ACCEPTED {
             *response.status_mut() = StatusCode::NO_CONTENT;

@@ -1,6 +1,6 @@
 //! Reading a plain `tools/call` directly. rmcp's general parser tries each kind of message in turn, which is over
-//! half of what a call costs. A call is plain if it has the members of [`Message`] and [`Params`], and no others.
-//! Everything else is left to rmcp.
+//! half of what a call costs. A call is plain if it is small, and has the members of [`Message`] and [`Params`]
+//! and no others. Everything else is left to rmcp.
 //!
 //! rmcp then gets the call without its arguments, which travel beside it as an extension.
 

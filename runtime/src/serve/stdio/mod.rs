@@ -47,6 +47,10 @@ impl Server {
     /// # Errors
     ///
     /// If the streams cannot be taken over, or the client opens with something other than a request.
+    ///
+    /// # Panics
+    ///
+    /// If the Tokio runtime was built without I/O or time. `#[tokio::main]` enables both.
     pub async fn serve_stdio(mut self) -> io::Result<()> {
         let pace = Arc::new(Pace::default());
         self.handler.pace = Some(Arc::clone(&pace));
@@ -76,6 +80,10 @@ impl Mount {
     /// as well, make a second mount of the same toolset.
     ///
     /// # Errors
+    ///
+    /// As for [`Server::serve_stdio`].
+    ///
+    /// # Panics
     ///
     /// As for [`Server::serve_stdio`].
     pub async fn serve_stdio(&self, handler: impl ServerHandler) -> io::Result<()> {

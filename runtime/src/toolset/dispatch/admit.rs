@@ -103,6 +103,9 @@ fn admit(
         telemetry::repair(tool.info.name(), &repaired);
     }
     let values = admitted.map_err(Ending::Failure)?;
+    if tool.task.is_some() {
+        arguments.drop_list();
+    }
 
     // Earlier answers are sealed to the repaired arguments, so this comes last.
     let elicitation = invocation.context.elicitation();

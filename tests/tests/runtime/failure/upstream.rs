@@ -102,7 +102,8 @@ async fn the_cause_is_for_the_log_and_the_detail_for_the_model() {
     assert_has(&log.events("call failed")[0]["cause"], "dns says no");
 
     let refused = status(422)
-        .detail("no label `bgu`\nat 10.0.0.7")
+        .detail("no label `bgu`")
+        .detail("at 10.0.0.7")
         .fix("send a label that exists");
     assert_eq!(
         raised(refused).await.text(),

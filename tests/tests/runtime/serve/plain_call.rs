@@ -49,6 +49,37 @@ async fn show(
     Ok(format!("{host} {count} {label:?} {options:?} {anything:?}"))
 }
 
+/// Show the arguments.
+#[mcp_tool(name = "show")]
+async fn show_with_a_check(
+    #[arg(alias = "server")] host: &str,
+    #[arg(range = 1..=9, default = 3, check = any_count)] count: u8,
+    #[arg(secret)] key: Option<String>,
+    label: Option<Label>,
+    options: Option<Empty>,
+    anything: Option<Value>,
+) -> Result<String, Down> {
+    show(host, count, key, label, options, anything).await
+}
+
+/// A tool that has a `check` never takes the quick way.
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    clippy::unnecessary_wraps,
+    reason = "it is a `check`"
+)]
+fn any_count(_: &u8) -> Result<(), Failure> {
+    Ok(())
+}
+
+fn toolset(tools: Vec<toolfix::Tool>) -> Toolset {
+    let toolset = Toolset::builder()
+        .tools(tools)
+        .limits(Limits::default().argument_depth(8))
+        .rate_limit(Rate::per_second(100_000));
+    toolset.build().unwrap()
+}
+
 /// Members of the arguments, as they are written. Most are good, and the same key may come twice.
 const MEMBERS: &[&str] = &[
     r#""host":"10.0.0.7""#,
@@ -72,13 +103,9 @@ const MEMBERS: &[&str] = &[
 ];
 
 #[tokio::test]
-async fn a_call_over_the_wire_ends_as_it_does_in_process() {
-    let toolset = Toolset::builder()
-        .tools(tools![show])
-        .limits(Limits::default().argument_depth(8))
-        .rate_limit(Rate::per_second(100_000));
-    let toolset = toolset.build().unwrap();
-    let url = serve(Server::new("plain", "0", toolset.clone())).await;
+async fn a_call_over_the_wire_ends_as_it_does_the_general_way_in_process() {
+    let general = toolset(tools![show_with_a_check]);
+    let url = serve(Server::new("plain", "0", toolset(tools![show]))).await;
     let client = Web::new(&url, Era::Modern)
         .with("content-type", "application/json")
         .with("mcp-method", "tools/call")
@@ -99,7 +126,7 @@ async fn a_call_over_the_wire_ends_as_it_does_in_process() {
         let response = client.bare(Method::POST).body(body).send().await.unwrap();
         let over_the_wire = Reply::from_response(&response.json().await.unwrap()).unwrap();
 
-        let in_process = toolset.call("show", arguments.parse().unwrap()).await;
+        let in_process = general.call("show", arguments.parse().unwrap()).await;
         assert_eq!(over_the_wire, in_process, "{arguments}");
         let text = in_process.for_model().unwrap();
         assert!(

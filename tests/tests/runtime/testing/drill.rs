@@ -215,7 +215,7 @@ fn a_checks_failure_is_shown_as_a_problem_and_its_fix_is_judged() {
     assert!(!complaint.contains("neither triggered"), "{complaint}");
 }
 
-#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
 struct Confirmation {
     sure: bool,
 }
@@ -231,6 +231,6 @@ async fn clear(#[context] cx: &ToolContext) -> Result<String, toolfix::Unanswere
 async fn the_user_can_decline_and_then_answer() {
     let mut drill = Drill::new(&toolset(tools![clear])).decline("sure");
     drill.fails("clear", json!({}), "user_declined").await;
-    drill = drill.answer("sure", json!({ "sure": true }));
+    drill = drill.answer("sure", Confirmation { sure: true });
     assert_eq!(drill.recovers(json!({})).await.text(), "true");
 }

@@ -1,5 +1,6 @@
 //! What `build()` refuses.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use toolfix::prelude::*;
@@ -29,4 +30,28 @@ fn a_guard_that_cannot_be_kept_is_refused() {
         assert_has(&error.to_string(), problem);
     }
     assert_eq!(error.problems().len(), expected.len(), "{error}");
+}
+
+/// Say how many there are.
+#[mcp_tool]
+fn count(#[state] count: &u8) -> u8 {
+    *count
+}
+
+#[test]
+fn a_missing_state_is_named_with_those_that_were_given() {
+    let builder = || Toolset::builder().tools(tools![count]);
+    let error = builder().build().unwrap_err().to_string();
+    assert!(
+        error
+            .trim_end()
+            .ends_with("it needs the state `u8`: pass one to `.state(…)`"),
+        "{error}"
+    );
+
+    let error = builder().state(Arc::new(1_u8)).state(true).build();
+    assert_has(
+        &error.unwrap_err().to_string(),
+        "The type must match exactly, and that method was given only `alloc::sync::Arc<u8>` and `bool`",
+    );
 }

@@ -270,3 +270,18 @@ async fn a_panic_in_before_is_a_fault_and_one_in_after_is_only_logged() {
     assert_has(&faults[1]["cause"], "before has a bug");
     assert_eq!(error.incident(), Some(&*faults[1]["incident"]));
 }
+
+#[test]
+fn a_tool_counts_as_destructive_unless_it_says_otherwise() {
+    let is_destructive = |set: fn(toolfix::Tool) -> toolfix::Tool| {
+        let toolset = Toolset::builder().tools(tools![work].into_iter().map(set));
+        let toolset = toolset.build().unwrap();
+        toolset
+            .list(&Caller::local())
+            .any(|tool| tool.is_destructive())
+    };
+    assert!(is_destructive(|tool| tool));
+    assert!(is_destructive(|tool| tool.destructive(true)));
+    assert!(!is_destructive(|tool| tool.destructive(false)));
+    assert!(!is_destructive(|tool| tool.read_only(true)));
+}

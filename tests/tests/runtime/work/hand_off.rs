@@ -50,8 +50,8 @@ async fn following_the_fix_gets_the_result_of_work_that_ran_once() {
     assert_eq!(started.elapsed(), 45 * SECOND);
     assert_eq!(
         report.text(),
-        "The work is still running (after 45 seconds, 1 of 2: copying rows).\nFix: keep the same arguments, which \
-         wait for its result and will not start the work again. Then call `export` again."
+        "The work is still running (after 45 seconds, 1 of 2: copying rows).\nFix: keep the same arguments, so that \
+         the next call waits for this work and does not start it again. Then call `export` again."
     );
     assert_eq!(
         (report.kind(), report.then()),

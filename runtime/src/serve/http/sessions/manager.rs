@@ -52,21 +52,30 @@ impl BoundedSessions {
         Ok(session)
     }
 
+    /// Puts rmcp's id of a session in place of the client's.
+    ///
     /// rmcp lets anyone who sends a session's id use that session, and read the answers and questions on its streams.
     /// So an id that is not the caller's own becomes one that no session has.
-    pub(in crate::serve::http) fn hide_from_others(&self, request: &mut Parts) {
+    pub(in crate::serve::http) fn translate_request(&self, request: &mut Parts) {
         if !request.headers.contains_key(SESSION_ID) {
             return;
         }
         let owner = caller_of_request(request).owner();
         let open = self.open();
-        for (name, id) in &mut request.headers {
+        for (name, value) in &mut request.headers {
             if name == SESSION_ID {
-                let session = id.to_str().ok().and_then(|id| open.get(id));
-                if session.is_none_or(|session| session.owner != owner) {
-                    *id = HeaderValue::from_static("unknown");
-                }
+                let client_id = value.to_str().unwrap_or_default();
+                *value = header_of(open.id_of(client_id, &owner));
             }
+        }
+    }
+
+    /// Puts the client's id of a new session in place of rmcp's.
+    pub(in crate::serve::http) fn translate_response(&self, headers: &mut HeaderMap) {
+        if let Some(value) = headers.get_mut(SESSION_ID) {
+            let open = self.open();
+            let session = open.get(value.to_str().unwrap_or_default());
+            *value = header_of(session.map(|session| &session.client_id));
         }
     }
 
@@ -91,6 +100,12 @@ impl BoundedSessions {
         }
         open.insert(id, session);
     }
+}
+
+/// For `None`, an id that no session has.
+fn header_of(id: Option<&SessionId>) -> HeaderValue {
+    id.and_then(|id| HeaderValue::from_str(id).ok())
+        .unwrap_or(HeaderValue::from_static("unknown"))
 }
 
 fn sender_of(message: &ClientJsonRpcMessage) -> Caller {

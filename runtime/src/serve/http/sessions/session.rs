@@ -13,10 +13,11 @@ use std::task::{Context, Poll, ready};
 use futures_core::Stream;
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId};
-use rmcp::transport::streamable_http_server::session::ServerSseMessage;
+use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::local::{
     EventId, LocalSessionHandle, SessionError, StreamableHttpMessageReceiver,
 };
+use rmcp::transport::streamable_http_server::session::{ServerSseMessage, SessionId};
 use tokio::time::Instant;
 
 use super::pending::PendingRequests;
@@ -27,7 +28,10 @@ type Channel = u64;
 
 pub(super) struct Session {
     handle: LocalSessionHandle,
-    /// Who may use it. Anonymous callers are one owner, and for them the id is the credential.
+    /// The id that its client gets. For an anonymous client that is the only credential, so it is not rmcp's own id,
+    /// which rmcp logs.
+    pub(super) client_id: SessionId,
+    /// Who may use it. Anonymous callers are one owner.
     pub(super) owner: String,
     /// Whose limit it counts against.
     pub(super) caller: String,
@@ -86,6 +90,7 @@ impl Session {
         };
         Self {
             handle,
+            client_id: session_id(),
             owner: caller.owner(),
             caller: caller.label(),
             pending: PendingRequests::default(),

@@ -8,9 +8,11 @@ use rmcp::transport::streamable_http_server::session::SessionId;
 use super::session::Session;
 use crate::serve::http::limits::SessionLimits;
 
+/// An `id` here is rmcp's, and not the one that the client has.
 #[derive(Default)]
 pub(super) struct Table {
     by_id: HashMap<SessionId, Arc<Session>>,
+    id_by_client_id: HashMap<SessionId, SessionId>,
     count_by_caller: HashMap<String, usize>,
 }
 
@@ -19,7 +21,15 @@ impl Table {
         self.by_id.get(id)
     }
 
+    /// The id of the session that a client names, if that session is this owner's.
+    pub(super) fn id_of(&self, client_id: &str, owner: &str) -> Option<&SessionId> {
+        let id = self.id_by_client_id.get(client_id)?;
+        (self.get(id)?.owner == owner).then_some(id)
+    }
+
     pub(super) fn insert(&mut self, id: SessionId, session: Session) {
+        self.id_by_client_id
+            .insert(session.client_id.clone(), id.clone());
         *self
             .count_by_caller
             .entry(session.caller.clone())
@@ -32,6 +42,7 @@ impl Table {
             return;
         };
         session.end();
+        self.id_by_client_id.remove(&session.client_id);
         if let Some(count) = self.count_by_caller.get_mut(&session.caller) {
             *count -= 1;
             if *count == 0 {

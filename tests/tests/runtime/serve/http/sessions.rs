@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use toolfix::prelude::*;
 use toolfix_tests::asking;
+use toolfix_tests::log::Log;
 use toolfix_tests::response::text;
 use toolfix_tests::web::{Web, eventually, serve, with_users};
 use toolfix_tests::wire::Era;
@@ -38,6 +39,19 @@ async fn is_open(session: &Web) -> bool {
         404 => false,
         other => panic!("the status is {other}"),
     }
+}
+
+#[tokio::test]
+async fn the_id_in_the_log_does_not_open_a_session() {
+    let log = Log::of_rmcp();
+    let client = Web::new(&serve(server().0).await, Era::Legacy);
+    let opened = client.knock().await;
+    let own = opened.header("mcp-session-id").unwrap();
+    assert!(is_open(&client.with("mcp-session-id", own)).await);
+
+    let logged = &log.events("create new session")[0]["session_id"];
+    assert!(!is_open(&client.with("mcp-session-id", logged.trim_matches('"'))).await);
+    assert!(!format!("{:?} {:?}", log.all(), log.spans()).contains(own));
 }
 
 #[tokio::test]
