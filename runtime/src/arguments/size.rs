@@ -68,9 +68,8 @@ pub(super) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
 pub(super) fn is_surely_within(text: &str, limits: &Limits) -> bool {
     // Only a number can grow when it is written again: `1e15` is `1000000000000000.0`.
     const MOST_GROWTH: usize = 5;
-    let count = |bracket| memchr::memchr_iter(bracket, text.as_bytes()).count();
     // With its feature `raw_value`, serde_json may parse a string as JSON, in which an escape can stand for a bracket.
-    let most_levels = count(b'[') + count(b'{') + count(b'\\');
+    let most_levels = memchr::memchr3_iter(b'[', b'{', b'\\', text.as_bytes()).count();
     text.len() <= limits.argument_bytes / MOST_GROWTH && most_levels <= limits.argument_depth
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::serve::ListenerExt;
 use rmcp::ServiceExt;
@@ -107,9 +108,12 @@ async fn serve_rmcp(transport: Transport) -> anyhow::Result<()> {
         }
         Transport::Http => {
             let handler = Arc::new(handler);
+            // By default a session keeps each answer for a minute, and every request looks through all that it keeps.
+            let mut sessions = LocalSessionManager::default();
+            sessions.session_config.completed_cache_ttl = Duration::ZERO;
             let service = StreamableHttpService::new(
                 move || Ok(Arc::clone(&handler)),
-                Arc::new(LocalSessionManager::default()),
+                Arc::new(sessions),
                 StreamableHttpServerConfig::default().with_json_response(true),
             );
             let listener = listen().await?.tap_io(|it| drop(it.set_nodelay(true)));
