@@ -30,5 +30,11 @@ pub fn beside_rmcp() -> Result<()> {
             );
         }
     }
+    let rival = Subject::new(Library::RmcpKeepingNoAnswers, Transport::Http);
+    let rmcp = Load::of(&good).instructions_per_call("rmcp.keeping-no-answers", rival)?;
+    println!(
+        "Http, {}: rmcp keeping no answers {rmcp:.0}",
+        Revision::WithSessions
+    );
     Ok(())
 }

@@ -17,7 +17,7 @@ pub fn beside_rmcp() -> Result<()> {
                 calls: 1,
                 ..Load::of(&arguments)
             };
-            let [rmcp, ours] = medians(1, Library::BOTH, |library| {
+            let [rmcp, ours] = medians(1, [Library::Rmcp, Library::Toolfix], |library| {
                 Ok(load.run(Subject::new(*library, transport))?.peak_kib()? / 1024.0)
             })?;
             println!(

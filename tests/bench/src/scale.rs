@@ -57,10 +57,15 @@ pub fn redaction() -> Result<()> {
         hard_to_redact(1000)?,
         hard_to_redact(10_000)?,
     ];
-    let growth = of_one_call(texts.each_ref().map(|arguments| Load {
-        tool: "quote",
-        fails: true,
-        ..Load::of(arguments)
+    // The texts are too small to move the peak of memory, so only instructions are counted.
+    let growth = added_instructions(texts.each_ref().map(|arguments| {
+        let load = Load {
+            tool: "quote",
+            fails: true,
+            calls: 1,
+            ..Load::of(arguments)
+        };
+        (ON_STDIO, load)
     }))?;
     ensure!(growth <= 12.0, "redaction is not linear");
     Ok(())
@@ -87,20 +92,24 @@ fn beside_calls(cases: [(Subject, Load); 3]) -> Result<()> {
     Ok(())
 }
 
-fn of_one_call(loads: [Load; 3]) -> Result<f64> {
+fn of_one_call(loads: [Load; 3]) -> Result<()> {
     added_cost(loads.map(|load| (ON_STDIO, Load { calls: 1, ..load })))
 }
 
-/// What the second and the third case cost above the first. It returns how many times the instructions grew.
-fn added_cost(cases: [(Subject, Load); 3]) -> Result<f64> {
-    let [none, some, more] = cases.map(|(subject, load)| load.instructions("scale", subject));
-    let none = none?;
-    let growth = report("instructions", some? - none, more? - none);
-
+/// What the second and the third case cost above the first.
+fn added_cost(cases: [(Subject, Load); 3]) -> Result<()> {
+    added_instructions(cases)?;
     let [none, some, more] = cases.map(|(subject, load)| load.run(subject)?.peak_kib());
     let none = none?;
     report("KiB", some? - none, more? - none);
-    Ok(growth)
+    Ok(())
+}
+
+/// It returns how many times they grew from the second case to the third.
+fn added_instructions(cases: [(Subject, Load); 3]) -> Result<f64> {
+    let [none, some, more] = cases.map(|(subject, load)| load.instructions("scale", subject));
+    let none = none?;
+    Ok(report("instructions", some? - none, more? - none))
 }
 
 fn report(what: &str, some: f64, more: f64) -> f64 {

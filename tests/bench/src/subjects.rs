@@ -26,9 +26,12 @@ pub struct Subject {
     pub tools: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Library {
     Rmcp,
+    /// By default a session of rmcp keeps each answer for a minute, and every request looks through all that it keeps.
+    /// This keeps none, and so cannot give a client the answer that a broken stream has lost.
+    RmcpKeepingNoAnswers,
     Toolfix,
 }
 
@@ -43,10 +46,6 @@ pub enum Transport {
 pub enum Runtime {
     OneThread,
     MultiThread,
-}
-
-impl Library {
-    pub const BOTH: [Self; 2] = [Self::Rmcp, Self::Toolfix];
 }
 
 impl Transport {
@@ -76,7 +75,7 @@ pub fn serve(subject: Subject) -> anyhow::Result<()> {
     };
     builder.enable_all().build()?.block_on(async {
         match subject.library {
-            Library::Rmcp => serve_rmcp(subject.transport).await,
+            Library::Rmcp | Library::RmcpKeepingNoAnswers => serve_rmcp(subject).await,
             Library::Toolfix => serve_toolfix(subject).await,
         }
     })
@@ -99,18 +98,19 @@ async fn serve_toolfix(subject: Subject) -> anyhow::Result<()> {
 
 /// rmcp at its cheapest: one handler for all requests, JSON for an answer where it may, and no delay on a socket.
 /// `stdio_pipes` polls only pipes, so on sockets rmcp reads and writes through Tokio's blocking pool.
-async fn serve_rmcp(transport: Transport) -> anyhow::Result<()> {
+async fn serve_rmcp(subject: Subject) -> anyhow::Result<()> {
     let handler = Plain::new();
-    match transport {
+    match subject.transport {
         Transport::Pipes | Transport::Sockets => {
             let running = handler.serve(rmcp::transport::io::stdio_pipes()).await?;
             running.waiting().await?;
         }
         Transport::Http => {
             let handler = Arc::new(handler);
-            // By default a session keeps each answer for a minute, and every request looks through all that it keeps.
             let mut sessions = LocalSessionManager::default();
-            sessions.session_config.completed_cache_ttl = Duration::ZERO;
+            if let Library::RmcpKeepingNoAnswers = subject.library {
+                sessions.session_config.completed_cache_ttl = Duration::ZERO;
+            }
             let service = StreamableHttpService::new(
                 move || Ok(Arc::clone(&handler)),
                 Arc::new(sessions),
