@@ -33,7 +33,7 @@ pub fn ten_times_as_much() -> Result<()> {
 
     let mut bookings = [2, 4000, 40_000].map(booking::good);
     println!("From 4,000 passengers to 40,000");
-    of_one_call(bookings.each_ref().map(Load::of))?;
+    added_cost(bookings.each_ref().map(Load::of).map(one_call))?;
 
     for booking in &mut bookings {
         for passenger in booking["passengers"].as_array_mut().into_iter().flatten() {
@@ -41,9 +41,11 @@ pub fn ten_times_as_much() -> Result<()> {
         }
     }
     println!("The same, with every passenger wrong");
-    of_one_call(bookings.each_ref().map(|arguments| Load {
-        fails: true,
-        ..Load::of(arguments)
+    added_cost(bookings.each_ref().map(|arguments| {
+        one_call(Load {
+            fails: true,
+            ..Load::of(arguments)
+        })
     }))?;
 
     redaction()
@@ -59,13 +61,11 @@ pub fn redaction() -> Result<()> {
     ];
     // The texts are too small to move the peak of memory, so only instructions are counted.
     let growth = added_instructions(texts.each_ref().map(|arguments| {
-        let load = Load {
+        one_call(Load {
             tool: "quote",
             fails: true,
-            calls: 1,
             ..Load::of(arguments)
-        };
-        (ON_STDIO, load)
+        })
     }))?;
     ensure!(growth <= 12.0, "redaction is not linear");
     Ok(())
@@ -92,8 +92,8 @@ fn beside_calls(cases: [(Subject, Load); 3]) -> Result<()> {
     Ok(())
 }
 
-fn of_one_call(loads: [Load; 3]) -> Result<()> {
-    added_cost(loads.map(|load| (ON_STDIO, Load { calls: 1, ..load })))
+fn one_call(load: Load) -> (Subject, Load) {
+    (ON_STDIO, Load { calls: 1, ..load })
 }
 
 /// What the second and the third case cost above the first.
@@ -105,7 +105,7 @@ fn added_cost(cases: [(Subject, Load); 3]) -> Result<()> {
     Ok(())
 }
 
-/// It returns how many times they grew from the second case to the third.
+/// Prints the instructions above the first case, and returns how many times they grew from the second to the third.
 fn added_instructions(cases: [(Subject, Load); 3]) -> Result<f64> {
     let [none, some, more] = cases.map(|(subject, load)| load.instructions("scale", subject));
     let none = none?;
