@@ -55,9 +55,13 @@ impl ProtocolError {
     }
 
     pub(crate) fn internal(incident: &str) -> Self {
+        Self::internal_saying("Internal error", incident)
+    }
+
+    pub(crate) fn internal_saying(message: &str, incident: &str) -> Self {
         Self {
             code: INTERNAL_ERROR,
-            message: "Internal error".into(),
+            message: message.to_owned(),
             data: Some(json!({ "incident": incident })),
         }
     }

@@ -64,7 +64,7 @@ pub(crate) use self::identify::caller_of_request;
 pub(crate) use self::identify::take_extension;
 use self::listing::ListingCache;
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::wire::convert;
+pub(crate) use self::wire::{convert, error as error_data};
 use crate::toolset::{Host, Threads, panic_outside_a_tool};
 use crate::{Caller, LiveToolset, ProtocolError, Toolset, panic};
 

@@ -18,7 +18,7 @@ pub(crate) fn convert<T: DeserializeOwned>(ours: &impl Serialize) -> serde_json:
     serde_json::to_value(ours).and_then(serde_json::from_value)
 }
 
-pub(super) fn error(error: ProtocolError) -> ErrorData {
+pub(crate) fn error(error: ProtocolError) -> ErrorData {
     let code = i32::try_from(error.code()).expect("the library's own codes are small");
     ErrorData::new(
         ErrorCode(code),

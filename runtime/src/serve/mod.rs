@@ -10,6 +10,7 @@ mod intake;
 mod pace;
 #[cfg(feature = "stdio")]
 mod stdio;
+mod unserved;
 
 use std::fmt;
 use std::sync::Arc;

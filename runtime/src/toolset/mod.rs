@@ -41,6 +41,8 @@ pub use self::live::LiveToolset;
 pub use self::request::Request;
 pub(crate) use self::site::Site;
 pub use self::stats::{Stats, ToolStats};
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::telemetry::not_served;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::telemetry::{fault_outside_a_tool, panic_outside_a_tool};
 use self::usage::{OverallUsage, ToolUsage};

@@ -242,11 +242,26 @@ pub(crate) fn fault_outside_a_tool(code: &str, cause: &str) -> ProtocolError {
     incident(NO_TOOL, code, &Redactor::empty().for_log(cause))
 }
 
-/// The one place that makes a `-32603`, so that each has an id which the log repeats. It does not
-/// panic, even if the subscriber does.
-fn incident(tool: &str, code: &str, cause: &str) -> ProtocolError {
+/// Logs a request that a transport could not complete, and returns the error that tells the
+/// caller why. It is only a warning, since any client can cause one by ending its session.
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) fn not_served(code: &str, message: &str) -> ProtocolError {
+    let incident = new_incident_id();
+    let _ = panic::catch(|| {
+        tracing::warn!(target: "toolfix", code, incident, error = message, "request not served");
+    });
+    ProtocolError::internal_saying(message, &incident)
+}
+
+fn new_incident_id() -> String {
     let random = RandomState::new().hash_one(Instant::now());
-    let incident = format!("{random:016x}");
+    format!("{random:016x}")
+}
+
+/// Every server fault ends here, so that each has an id which the log repeats. It does not panic,
+/// even if the subscriber does.
+fn incident(tool: &str, code: &str, cause: &str) -> ProtocolError {
+    let incident = new_incident_id();
     let was_logged = panic::catch(|| {
         tracing::error!(target: "toolfix", tool, code, incident, cause, "server fault");
         tracing::event_enabled!(target: "toolfix", Level::ERROR)

@@ -13,11 +13,11 @@ use axum::body::{Body, Bytes};
 use http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use http::{HeaderValue, Response, StatusCode};
 use http_body::Frame;
-use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use tokio::time::{Sleep, sleep, timeout};
 
 use super::sessions::session_ended;
+use crate::serve::unserved::unserved;
 
 const EVENT_STREAM: &str = "text/event-stream";
 
@@ -55,7 +55,7 @@ fn error_for(status: StatusCode, id: Option<RequestId>) -> Body {
     let error = if status == StatusCode::NOT_FOUND {
         session_ended()
     } else {
-        ErrorData::internal_error(format!("The call ended with {status}"), None)
+        unserved("late_status", &format!("The call ended with {status}"))
     };
     let text = serde_json::to_vec(&ServerJsonRpcMessage::error(error, id));
     Body::from(text.expect("an error of ours is JSON"))

@@ -25,8 +25,9 @@ use crate::Limits;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::serve::budget::Budget;
 use crate::serve::intake::{
-    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight, too_many_waiting,
+    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight,
 };
+use crate::serve::unserved::Overload;
 
 /// The body timeout starts again after this many bytes, so that a large body may take longer than a small one.
 const BYTES_PER_TIMEOUT: usize = 1 << 20;
@@ -36,6 +37,7 @@ pub(super) struct Receiver {
     timeout: Duration,
     sessions: Arc<BoundedSessions>,
     waiting_room: WaitingRoom,
+    overload: Overload,
     large_running: Budget,
     /// Small requests have a budget of their own, so that they never wait behind a large one.
     small_running: Budget,
@@ -53,7 +55,7 @@ pub(super) struct Received {
 pub(super) enum Refusal {
     TimedOut,
     /// The waiting room stayed full.
-    Busy,
+    Busy(ErrorData),
     Unreadable,
     TooLarge(Id, ErrorData),
 }
@@ -65,6 +67,7 @@ impl Receiver {
             timeout,
             sessions,
             waiting_room: WaitingRoom::new(limits.serving.waiting_bytes),
+            overload: Overload::default(),
             large_running: Budget::new(limits.serving.running_bytes),
             small_running: Budget::new(limits.serving.running_bytes),
         }
@@ -168,7 +171,7 @@ impl Receiver {
                 let growing = self.waiting_room.grow(seat.get_or_insert_default(), length);
                 tokio::time::timeout(self.timeout, growing)
                     .await
-                    .map_err(|_| Refusal::Busy)?;
+                    .map_err(|_| Refusal::Busy(self.overload.refusal()))?;
                 // That wait was not the client's doing.
                 timed_from += asked_at.elapsed();
             }
@@ -229,7 +232,7 @@ impl Refusal {
                 None,
                 invalid("The body did not arrive in time"),
             ),
-            Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, None, too_many_waiting()),
+            Self::Busy(error) => (StatusCode::SERVICE_UNAVAILABLE, None, error),
             Self::Unreadable => (
                 StatusCode::BAD_REQUEST,
                 None,

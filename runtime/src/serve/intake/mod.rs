@@ -215,12 +215,6 @@ impl Sizes {
     }
 }
 
-/// The answer to a request for which there is no room to wait.
-pub(super) fn too_many_waiting() -> ErrorData {
-    let message = "Too many requests are waiting; nothing was done. Send this one again later";
-    ErrorData::internal_error(message, None)
-}
-
 fn over_the_limit(what: &str, bytes: usize) -> ErrorData {
     let message = format!("{what} is over the limit of {}", words::size(bytes));
     ErrorData::invalid_request(message, None)

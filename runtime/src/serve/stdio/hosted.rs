@@ -14,6 +14,7 @@ use crate::Caller;
 use crate::arguments::Arguments;
 use crate::rmcp3::Mount;
 use crate::serve::pace::{Pace, parking};
+use crate::serve::unserved::unserved;
 use crate::toolset::Unparsed;
 
 type Context = RequestContext<RoleServer>;
@@ -65,7 +66,7 @@ impl<S: Service<RoleServer>> Hosted<S> {
                 let parsing = tokio::task::spawn_blocking(move || serde_json::from_slice(&json));
                 let parsed = parsing
                     .await
-                    .map_err(|_| ErrorData::internal_error("The server is shutting down", None))?;
+                    .map_err(|_| unserved("shutting_down", "The server is shutting down"))?;
                 call.arguments = parsed.map_err(|error| {
                     invalid(format!(
                         "The arguments of the call cannot be parsed: {error}"

@@ -27,8 +27,9 @@ use super::line::{BadLine, LineReader};
 use super::outbox::Outbox;
 use super::schedule::{IdInUse, Request, Schedule};
 use super::streams::{OutputWatch, Streams};
-use crate::serve::intake::{Sizes, Weight, too_many_waiting};
+use crate::serve::intake::{Sizes, Weight};
 use crate::serve::pace::Pace;
+use crate::serve::unserved::Overload;
 use crate::toolset::Host;
 
 pub(super) struct LineTransport {
@@ -36,6 +37,7 @@ pub(super) struct LineTransport {
     outbox: Outbox,
     output_watch: OutputWatch,
     schedule: Schedule,
+    overload: Overload,
     pace: Arc<Pace>,
     host: Arc<Host>,
     /// A refusal has gone into an outbox that was full, so no more is read until it has room.
@@ -61,6 +63,7 @@ impl LineTransport {
             outbox: Outbox::new(streams.output, limits.serving.unsent_bytes, settings.write),
             output_watch: streams.output_watch,
             schedule: Schedule::new(limits.serving),
+            overload: Overload::default(),
             host: Arc::clone(settings.mount.host()),
             pace: settings.pace,
             has_overfilled_outbox: false,
@@ -132,7 +135,7 @@ impl LineTransport {
 
     fn hold(&mut self, request: Request, weight: Weight) {
         if self.schedule.queue_is_full() {
-            self.refuse(Some(request.id), too_many_waiting());
+            self.refuse(Some(request.id), self.overload.refusal());
         } else {
             self.schedule.enqueue(request, weight);
         }

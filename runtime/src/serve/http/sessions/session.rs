@@ -22,6 +22,7 @@ use tokio::time::Instant;
 
 use super::pending::PendingRequests;
 use crate::Caller;
+use crate::serve::unserved::unserved;
 
 /// rmcp's number for the channel of one request.
 type Channel = u64;
@@ -223,6 +224,8 @@ impl Stream for Events {
                 && let Some(id) = state.unanswered.remove(&channel)
                 && event.is_none()
             {
+                // The session is not kept locked while the log is written.
+                drop(state);
                 let answer = JsonRpcMessage::error(session_ended(), Some(id));
                 return Poll::Ready(Some(ServerSseMessage::from_message(answer)));
             }
@@ -233,7 +236,8 @@ impl Stream for Events {
 
 /// The answer to a request whose response had begun when its session ended.
 pub(in crate::serve::http) fn session_ended() -> ErrorData {
-    ErrorData::internal_error("The session ended before this request was answered", None)
+    let message = "The session ended before this request was answered";
+    unserved("session_ended", message)
 }
 
 fn is_answer(event: &ServerSseMessage) -> bool {

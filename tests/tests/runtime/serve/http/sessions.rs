@@ -149,6 +149,23 @@ async fn resuming_a_stream_that_is_still_open_keeps_its_call() {
 }
 
 #[tokio::test]
+async fn a_resumed_call_is_answered_if_its_session_ends() {
+    let log = Log::capture();
+    let (server, _gate) = server();
+    let client = Web::new(&serve(server).await, Era::Legacy).open().await;
+    let mut earlier = client.send_as(7, "tools/call", gated_call()).await;
+    let mut later = client.resume(&earlier.event_id().await).await;
+    assert_eq!(earlier.next().await, None);
+    client.bare(reqwest::Method::DELETE).send().await.unwrap();
+
+    let answer = later.read().await;
+    let logged = &log.events("request not served")[0];
+    assert_eq!(logged["code"], "session_ended");
+    assert_eq!(answer["id"], 7);
+    assert_eq!(answer["error"]["data"]["incident"], logged["incident"]);
+}
+
+#[tokio::test]
 async fn only_so_many_broken_streams_can_be_resumed() {
     let url = serve(server().0.max_resumable_calls(0)).await;
     let client = Web::new(&url, Era::Legacy).open().await;

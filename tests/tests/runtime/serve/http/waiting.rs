@@ -9,6 +9,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use toolfix::Limits;
 use toolfix::prelude::*;
+use toolfix_tests::log::Log;
 use toolfix_tests::response::text;
 use toolfix_tests::web::{Exchange, Web, serve};
 use toolfix_tests::wire::Era;
@@ -60,6 +61,7 @@ async fn uploads_that_stall_hold_only_what_they_have_sent() {
 
 #[tokio::test]
 async fn a_body_that_gets_no_room_in_time_is_a_503() {
+    let log = Log::capture();
     let server = server(Limits::default().waiting_bytes(0));
     let url = serve(server.body_timeout(Duration::from_secs(2))).await;
     let client = Web::new(&url, Era::Legacy).open().await;
@@ -75,7 +77,11 @@ async fn a_body_that_gets_no_room_in_time_is_a_503() {
     };
     assert_eq!(refused.status(), 503);
     assert_eq!(refused.header("retry-after"), Some("5"));
-    assert_eq!(refused.read().await["error"]["code"], -32603);
+    let error = &refused.read().await["error"];
+    assert_eq!(error["code"], -32603);
+    let logged = &log.events("request not served")[0];
+    assert_eq!(logged["code"], "overloaded");
+    assert_eq!(error["data"]["incident"], logged["incident"]);
 }
 
 #[tokio::test]
@@ -95,6 +101,7 @@ async fn an_older_client_can_cancel_a_call_that_waits() {
 
 #[tokio::test]
 async fn a_call_that_waits_keeps_its_session_and_is_answered_if_that_ends() {
+    let log = Log::capture();
     let url = serve(server(Limits::default()).max_sessions(2)).await;
     let _running = start_large(&Web::new(&url, Era::Modern), 1, "hold").await;
     let client = Web::new(&url, Era::Legacy);
@@ -106,10 +113,12 @@ async fn a_call_that_waits_keeps_its_session_and_is_answered_if_that_ends() {
     // This expects a 202, which a session that has ended does not give.
     session.cancel(99).await;
     session.bare(reqwest::Method::DELETE).send().await.unwrap();
-    let message = "The session ended before this request was answered";
-    assert_eq!(
-        waiting.read().await,
-        json!({ "jsonrpc": "2.0", "id": 2, "error": { "code": -32603, "message": message } })
-    );
+    let answer = waiting.read().await;
+    let error = json!({
+        "code": -32603,
+        "message": "The session ended before this request was answered",
+        "data": { "incident": log.events("request not served")[0]["incident"] },
+    });
+    assert_eq!(answer, json!({ "jsonrpc": "2.0", "id": 2, "error": error }));
     assert_eq!(waiting.next().await, None);
 }

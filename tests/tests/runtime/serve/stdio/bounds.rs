@@ -50,6 +50,31 @@ async fn a_cancellation_is_read_behind_a_full_queue() {
 }
 
 #[tokio::test]
+async fn the_refusals_of_one_overload_are_one_line_in_the_log() {
+    let options = [
+        "running_requests=1",
+        "waiting_bytes=0",
+        "stall_millis=10",
+        "log",
+    ];
+    let mut client = Client::start(FIXTURE, &options, Era::Modern).await;
+    let running = start_endless_call(&mut client).await;
+    client.start_call("echo", json!({})).await;
+    let mut incidents = BTreeSet::new();
+    for _ in 0..5 {
+        let refusal = client.call("echo", json!({})).await;
+        let incident = refusal["error"]["data"]["incident"].as_str().unwrap();
+        incidents.insert(incident.to_owned());
+    }
+    client.cancel(running).await;
+    let log = client.close().await.stderr;
+    // On a slow machine, the first incident may grow old on the way.
+    assert!(incidents.len() <= 2, "{incidents:?}");
+    assert_eq!(log.matches("request not served").count(), incidents.len());
+    assert!(incidents.iter().all(|id| log.contains(id)), "{log}");
+}
+
+#[tokio::test]
 async fn slow_calls_hold_up_no_other() {
     let mut client = start_fixture(Era::Modern).await;
     for _ in 0..300 {
