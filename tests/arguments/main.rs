@@ -22,6 +22,7 @@ mod properties;
 mod refused;
 mod round_trip;
 mod rules;
+mod short_lists;
 mod strings;
 mod suite;
 mod untagged;

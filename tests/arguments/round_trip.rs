@@ -75,6 +75,9 @@ derived! {
     enum LooseBetween { Day { b: chrono::NaiveDate, a: u8 }, Loose { b: String }, Full { b: String, a: u8 } }
     #[serde(untagged)]
     enum LooseLast { Day { b: chrono::NaiveDate, a: u8 }, Full { b: String, a: u8 }, Loose { b: String } }
+    struct Name { b: String }
+    #[serde(untagged)]
+    enum ListLast { One { kid: Name }, Many { kid: Vec<String> } }
 
     struct Wide {
         empty: Option<Empty>,
@@ -96,16 +99,18 @@ derived! {
         clears_last: Option<ClearsLast>,
         loose_between: Option<LooseBetween>,
         loose_last: Option<LooseLast>,
+        list_last: Option<ListLast>,
     }
 }
 
 /// The arguments whose types have an untagged variant that takes a later one's values. No other may end in a fault.
-const HAZARDS: [&str; 9] = [
+const HAZARDS: [&str; 10] = [
     "adjacent",
     "clears_last",
     "deep",
     "external",
     "flat_untagged",
+    "list_last",
     "lists",
     "loose_between",
     "optional",
@@ -156,6 +161,8 @@ fn seeds() -> Vec<Value> {
         json!({ "loose_between": { "b": "2027-01-02", "a": 1 } }),
         json!({ "loose_between": { "b": "b", "a": 1 } }),
         json!({ "loose_last": { "b": "b", "a": 1 } }),
+        json!({ "list_last": { "kid": ["b"] } }),
+        json!({ "list_last": { "kid": ["b", "b"] } }),
     ]
 }
 

@@ -18,6 +18,7 @@ use crate::{showing, shown, unlimited};
 macro_rules! untagged {
     ($($item:item)*) => { $(#[derive(Debug, Deserialize, JsonSchema)] #[serde(untagged)] $item)* };
 }
+pub(crate) use untagged;
 
 untagged! {
     enum When { Day { at: NaiveDate, zone: String }, Vague { at: String }, Phrase { at: String, zone: String } }
@@ -30,6 +31,37 @@ untagged! {
         Phrase { at: String, zone: String },
     }
     enum Inner { Day { at: NaiveDate, to: Vec<Full> }, Vague { at: String, to: Vec<Part> }, Phrase { at: String, to: Vec<Full> } }
+    // `Local` reads all of `when` before it misses `city`, and its errors there must not pass for `Vague`'s.
+    enum Trip {
+        Local { when: Sound, city: String },
+        Day { on: NaiveDate, when: Sound },
+        Vague { on: String, when: At },
+        Phrase { on: String, when: Sound },
+    }
+    enum SoundTrip {
+        Local { when: Sound, city: String },
+        Day { on: NaiveDate, when: Sound },
+        Phrase { on: String, when: Sound, city: Option<String> },
+        Vague { on: String, when: At },
+    }
+    enum AliasedTrip {
+        Local { when: SpanOrSound, city: String },
+        Day { on: NaiveDate, when: SpanOrSound },
+        Phrase { on: String, when: SpanOrSound, #[serde(alias = "city")] town: Option<String> },
+        Vague { on: String, when: At },
+    }
+    enum SpanOrSound { Span { from: u8, to: u8 }, Sound(Sound) }
+    // By its shape a value is a `Day`, which lacks `zone`. Once the date refuses it, `Phrase` reads that key.
+    enum Rescued { Day { at: NaiveDate }, Phrase { at: String, zone: String }, Vague { at: String } }
+    // One date that is refused sends all the items to the second variant.
+    enum AllOrNone { Days(Vec<Dated>), Phrases(Vec<Zoned>) }
+    enum Neighbours {
+        Day { on: NaiveDate },
+        Full { zone: Checked, need: u8 },
+        Loose { at: String },
+        Phrase { at: String, zone: Checked },
+        Text { on: String },
+    }
     enum Checked { Span(Span), From { from: u8 } }
     enum Numbered { ById { names: BTreeMap<u8, String> }, Nothing {} }
     enum SoundFlat { Timed { id: u8, #[serde(flatten)] when: Sound }, Nothing {} }
@@ -60,6 +92,22 @@ struct Full {
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Part {
     name: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Dated {
+    at: NaiveDate,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Zoned {
+    at: String,
+    zone: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct At {
+    at: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -101,6 +149,8 @@ impl TryFrom<Ends> for Span {
 struct NotDebug {
     when: Option<Detour>,
     sound: Option<Sound>,
+    trip: Option<Trip>,
+    aliased_trip: Option<AliasedTrip>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -122,6 +172,11 @@ showing! {
     sound: Vec<Sound>;
     detour: Detour;
     inner: Inner;
+    trip: Trip;
+    sound_trip: SoundTrip;
+    rescued: Rescued;
+    all_or_none: AllOrNone;
+    neighbours: Vec<Neighbours>;
     checked: Checked;
     numbered: Numbered;
     sound_flat: SoundFlat;
@@ -141,7 +196,7 @@ showing! {
 /// Show what was received.
 #[mcp_tool]
 async fn not_debug(v: NotDebug) -> String {
-    format!("{:?} {:?}", v.when, v.sound)
+    format!("{:?} {:?}", v.aliased_trip, v.sound)
 }
 
 fn noon() -> Value {
@@ -150,15 +205,29 @@ fn noon() -> Value {
 
 #[tokio::test]
 async fn no_key_is_dropped_when_serde_goes_on_to_a_looser_variant() {
-    let tools = tools![when, detour, inner, checked, numbered, change, not_debug];
+    let tools = tools![
+        when, detour, inner, trip, rescued, neighbours, checked, numbered, change, not_debug
+    ];
     let toolset = unlimited(tools).build().unwrap();
     let day = json!({ "at": "2027-01-02", "zone": "Z" });
     let to = json!([{ "name": "a", "mail": "b" }]);
     for (tool, sent, key) in [
         ("when", json!({ "a": [day, noon(), day] }), "zone"),
         ("detour", noon(), "zone"),
+        ("rescued", day.clone(), "zone"),
+        (
+            "neighbours",
+            json!([{ "on": "soon" }, { "at": "a", "zone": { "from": 1 } }]),
+            "zone",
+        ),
         ("not_debug", json!({ "when": noon() }), "zone"),
+        (
+            "not_debug",
+            json!({ "trip": { "on": "soon", "when": noon() } }),
+            "zone",
+        ),
         ("inner", json!({ "at": "noon", "to": to }), "mail"),
+        ("trip", json!({ "on": "soon", "when": noon() }), "zone"),
         ("checked", json!({ "from": 2, "to": 1 }), "to"),
         ("numbered", json!({ "names": { "1": "a" } }), "names"),
         ("change", json!({ "id": 1, "due": null }), "due"),
@@ -173,7 +242,17 @@ async fn no_key_is_dropped_when_serde_goes_on_to_a_looser_variant() {
 
 #[tokio::test]
 async fn a_refusal_that_loses_no_key_is_no_fault() {
-    let tools = tools![when, sound, checked, sound_flat, one_or_many, not_debug];
+    let tools = tools![
+        when,
+        sound,
+        sound_trip,
+        rescued,
+        all_or_none,
+        checked,
+        sound_flat,
+        one_or_many,
+        not_debug
+    ];
     let toolset = unlimited(tools).build().unwrap();
     let phrase = r#"Phrase { at: "noon", zone: "Z" }"#;
     for (tool, sent, received) in [
@@ -182,7 +261,24 @@ async fn a_refusal_that_loses_no_key_is_no_fault() {
             json!({ "a": [{ "at": "2027-01-02", "zone": "Z" }, { "at": "noon" }] }),
             r#"{"a": [Day { at: 2027-01-02, zone: "Z" }, Vague { at: "noon" }]}"#.to_owned(),
         ),
+        ("rescued", noon(), phrase.to_owned()),
+        (
+            "all_or_none",
+            json!([{ "at": "2027-01-02", "zone": "Z" }, noon()]),
+            r#"Phrases([Zoned { at: "2027-01-02", zone: "Z" }, Zoned { at: "noon", zone: "Z" }])"#
+                .to_owned(),
+        ),
         ("sound", json!([noon()]), format!("[{phrase}]")),
+        (
+            "not_debug",
+            json!({ "aliased_trip": { "on": "soon", "when": noon() } }),
+            format!(r#"Some(Phrase {{ on: "soon", when: Sound({phrase}), town: None }}) None"#),
+        ),
+        (
+            "sound_trip",
+            json!({ "on": "soon", "when": noon() }),
+            format!(r#"Phrase {{ on: "soon", when: {phrase}, city: None }}"#),
+        ),
         (
             "not_debug",
             json!({ "sound": noon() }),

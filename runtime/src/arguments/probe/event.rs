@@ -26,6 +26,8 @@ pub(crate) struct Tally {
     pub(crate) duplicates: usize,
     /// Those that the shape of a value may not explain, as when a date refuses a string.
     pub(crate) refusals: usize,
+    /// Those for a map that was given to a list or a tuple.
+    pub(crate) maps_for_lists: usize,
 }
 
 fn count(add: impl FnOnce(&mut Tally)) {
@@ -98,6 +100,14 @@ impl ProbeError {
     }
 }
 
+/// Whether these are serde's words for a list, a tuple or an array.
+fn is_list(expected: &dyn Expected) -> bool {
+    let words = expected.to_string();
+    ["a sequence", "a tuple", "tuple ", "an array"]
+        .iter()
+        .any(|start| words.starts_with(start))
+}
+
 impl fmt::Display for ProbeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the value was refused")
@@ -125,6 +135,9 @@ impl serde::de::Error for ProbeError {
         // Once serde has copied a map, it no longer reads a key as a number, though the schema allows one.
         if matches!(found, Unexpected::Str(text) if text.parse::<i128>().is_ok()) {
             count(|tally| tally.refusals += 1);
+        }
+        if found == Unexpected::Map && is_list(expected) {
+            count(|tally| tally.maps_for_lists += 1);
         }
         Self::of_unexpected(found, expected)
     }

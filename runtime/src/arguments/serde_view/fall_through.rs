@@ -15,15 +15,20 @@
 //!
 //! The exception is a flattened enum, which reads a key once and ignores its repeat. So the key counts as dropped only
 //! if it also makes no difference to put poison in its place, or to remove it.
+//!
+//! A variant that needs a key which was not sent fails only at the end, so an enum inside it may add errors too. Poison
+//! under that key, put first, stops the variant before it gets there.
 
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::{is_open_struct, possible_nodes};
+use super::{is_open_struct, item_schemas, possible_nodes, untagged_unions, value_schemas};
 use crate::arguments::Slot;
 use crate::arguments::path::Step;
-use crate::arguments::probe::{Entry, Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings};
+use crate::arguments::probe::{
+    Entry, Event, Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings,
+};
 use crate::schema::{Checker, Id, Node, Validator};
 
 /// An object inside an untagged enum, with the keys that some variant would ignore.
@@ -43,6 +48,13 @@ enum Edit<'v> {
     Remove(&'v str),
 }
 
+/// What a probe does about the keys that the holders lack.
+#[derive(Clone, Copy, PartialEq)]
+enum Lacking {
+    LeftOut,
+    Poisoned,
+}
+
 /// A list or an object on the way from the enum's value to a suspect.
 struct Holder<'v> {
     parent: Option<Rc<Holder<'v>>>,
@@ -50,6 +62,8 @@ struct Holder<'v> {
     step: Step<'v>,
     /// It is a list of any length or a map, so it decodes without its other parts.
     is_collection: bool,
+    /// The keys that the container lacks, and that some other variant requires.
+    lacking: Rc<[&'v str]>,
 }
 
 impl<'v> FallThrough<'v> {
@@ -84,11 +98,12 @@ impl<'v> FallThrough<'v> {
         siblings: Siblings,
         fuel: &mut Fuel,
     ) -> Result<Option<&'v str>, OutOfFuel> {
-        let mut probe = |edit: Edit<'v>| {
-            let value = self.enum_value(edit, siblings);
+        let mut probe = |edit: Edit<'v>, lacking: Lacking| {
+            let value = self.enum_value(edit, siblings, lacking);
             slot.probe(&route.around(value), fuel)
         };
-        let as_sent = probe(Edit::Nothing)?;
+        let mut lacking = Lacking::LeftOut;
+        let mut as_sent = probe(Edit::Nothing, lacking)?;
         if as_sent.decoded.is_none() {
             // A small probe may be refused for a sample in it. It then clears no key, and a whole one must decide.
             return Ok(match siblings {
@@ -99,21 +114,28 @@ impl<'v> FallThrough<'v> {
         if as_sent.tally.refusals == 0 {
             return Ok(None);
         }
-        // Under `flatten` or a tag, one early error can stand for several later ones, which hides the one more. A
-        // change in the `Debug` text still shows that another variant took over. Only its length is compared, since
-        // a `HashMap` has no fixed order.
-        let length_of = |reaction: &Reaction| slot.debug_text_of(reaction).map(|text| text.len());
-        let length_as_sent = length_of(&as_sent);
-        let is_unchanged = |reaction: Reaction| {
-            reaction.decoded.is_some()
-                && reaction.tally.errors <= as_sent.tally.errors
-                && length_of(&reaction) == length_as_sent
-        };
+        let missed = count_of(
+            &as_sent,
+            |event| matches!(event, Event::MissingField(key) if self.holders_lack(key)),
+        );
+        if missed > 0 {
+            // The poison must stop only variants that missed its key. It may be under an alias in the one that succeeded.
+            let poisoned = probe(Edit::Nothing, Lacking::Poisoned)?;
+            let stopped = count_of(&poisoned, |event| matches!(event, Event::PoisonRead { .. }));
+            if poisoned.decoded.is_some()
+                && stopped <= missed
+                && slot.debug_length_of(&poisoned) == slot.debug_length_of(&as_sent)
+            {
+                lacking = Lacking::Poisoned;
+                as_sent = poisoned;
+            }
+        }
+        let is_unchanged = |edited: Reaction| slot.takes_same_variants(&as_sent, &edited);
         for &key in &self.keys {
             // Removal alone would not do: without the refused key, the variant that refused it may succeed.
-            if is_unchanged(probe(Edit::Repeat(key))?)
-                && (is_unchanged(probe(Edit::Poison(key))?)
-                    || is_unchanged(probe(Edit::Remove(key))?))
+            if is_unchanged(probe(Edit::Repeat(key), lacking)?)
+                && (is_unchanged(probe(Edit::Poison(key), lacking)?)
+                    || is_unchanged(probe(Edit::Remove(key), lacking)?))
             {
                 return Ok(Some(key));
             }
@@ -121,8 +143,13 @@ impl<'v> FallThrough<'v> {
         Ok(None)
     }
 
+    fn holders_lack(&self, key: &str) -> bool {
+        std::iter::successors(self.holder.as_deref(), |holder| holder.parent.as_deref())
+            .any(|holder| holder.lacking.contains(&key))
+    }
+
     /// The enum's value, ordered so that serde reads this object last.
-    fn enum_value(&self, edit: Edit<'_>, siblings: Siblings) -> ProbeValue {
+    fn enum_value(&self, edit: Edit<'_>, siblings: Siblings, lacking: Lacking) -> ProbeValue {
         let mut entries: Vec<Entry> = Vec::new();
         for (key, field) in self.fields {
             let field = match edit {
@@ -138,16 +165,24 @@ impl<'v> FallThrough<'v> {
         let mut value = ProbeValue::Map(entries);
         let mut holder = self.holder.as_deref();
         while let Some(current) = holder {
-            value = current.around(value, siblings);
+            value = current.around(value, siblings, lacking);
             holder = current.parent.as_deref();
         }
         value
     }
 }
 
+fn count_of(reaction: &Reaction, is_counted: impl Fn(&Event) -> bool) -> usize {
+    reaction
+        .events
+        .iter()
+        .filter(|event| is_counted(event))
+        .count()
+}
+
 impl Holder<'_> {
     /// The container with `inner` at its step, which is moved to the end unless it is in a tuple.
-    fn around(&self, inner: ProbeValue, siblings: Siblings) -> ProbeValue {
+    fn around(&self, inner: ProbeValue, siblings: Siblings, lacking: Lacking) -> ProbeValue {
         let keeps_others = !self.is_collection || matches!(siblings, Siblings::AsSent);
         match self.step {
             Step::Index(index) => {
@@ -166,6 +201,11 @@ impl Holder<'_> {
             }
             Step::Declared(key) | Step::Sent(key) => {
                 let mut entries: Vec<Entry> = Vec::new();
+                if lacking == Lacking::Poisoned {
+                    for &absent in self.lacking.iter() {
+                        entries.push((absent.into(), ProbeValue::Poison));
+                    }
+                }
                 if keeps_others && let Some(fields) = self.container.as_object() {
                     for (other, field) in fields {
                         if other != key {
@@ -194,20 +234,25 @@ impl<'v> Search<'_, 'v> {
         let objects = || nodes.iter().filter_map(|node| node.object.as_deref());
         let is_collection = lists().all(|list| list.length.start() != list.length.end())
             && objects().all(|object| object.declared().next().is_none());
+        let lacking: Rc<[_]> = keys_of_other_variants(self.checker, &nodes, value).into();
         let holding = |step| {
             Some(Rc::new(Holder {
                 parent: holder.clone(),
                 container: value,
                 step,
                 is_collection,
+                lacking: Rc::clone(&lacking),
             }))
         };
         let has_parts = |part: &Value| part.is_array() || part.is_object();
 
         for (index, item) in value.as_array().into_iter().flatten().enumerate() {
             if has_parts(item) {
-                let ids = lists().filter_map(|list| list.item(index)).collect();
-                self.visit(holding(Step::Index(index)), ids, item);
+                self.visit(
+                    holding(Step::Index(index)),
+                    item_schemas(&nodes, index),
+                    item,
+                );
             }
         }
         let Some(fields) = value.as_object() else {
@@ -219,11 +264,7 @@ impl<'v> Search<'_, 'v> {
                 keys.push(key.as_str());
             }
             if has_parts(field) {
-                let ids = objects().filter_map(|object| {
-                    let named = object.named(key).next();
-                    named.or(object.additional).or(object.unevaluated)
-                });
-                self.visit(holding(Step::Sent(key)), ids.collect(), field);
+                self.visit(holding(Step::Sent(key)), value_schemas(&nodes, key), field);
             }
         }
         if !keys.is_empty() {
@@ -234,6 +275,35 @@ impl<'v> Search<'_, 'v> {
             });
         }
     }
+}
+
+/// The keys that the value lacks, that some untagged variant requires, and that each of the `fitting` nodes ignores.
+fn keys_of_other_variants<'v>(
+    checker: &'v Checker,
+    fitting: &[&'v Node],
+    value: &Value,
+) -> Vec<&'v str> {
+    let unions = fitting.iter().flat_map(|node| untagged_unions(node));
+    let mut keys = Vec::new();
+    for &branch in unions.flat_map(|union| &union.branches) {
+        for id in checker[branch].conjuncts().chain([branch]) {
+            for property in checker[id]
+                .object
+                .iter()
+                .flat_map(|object| object.declared())
+            {
+                let key = property.name.as_str();
+                if property.required
+                    && value.get(key).is_none()
+                    && value_schemas(fitting, key).is_empty()
+                    && !keys.contains(&key)
+                {
+                    keys.push(key);
+                }
+            }
+        }
+    }
+    keys
 }
 
 fn may_ignore(node: &Node, key: &str) -> bool {

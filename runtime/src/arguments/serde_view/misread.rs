@@ -8,16 +8,16 @@
 //! puts poison under that key, and if the argument still decodes, the key was never read.
 //!
 //! When a variant does refuse a value, serde goes on to one that this walk did not expect. `fall_through` covers that.
+//! `short_lists` covers a list that is read as a struct.
 
 use serde_json::{Map, Value};
 
 use super::fall_through::FallThrough;
 use super::nulls::MeaningfulNulls;
-use super::{SerdeView, has_rivals, is_open_struct, untagged_unions};
+use super::short_lists::{self, Tried};
+use super::{SerdeView, has_rivals, is_open_struct, list_reader};
 use crate::arguments::path::Step;
-use crate::arguments::probe::{
-    Event, Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings, Trail,
-};
+use crate::arguments::probe::{Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings, Trail};
 use crate::arguments::resolve::Resolved;
 use crate::arguments::{Hazard, HazardKind, Slot};
 use crate::schema::{Id, Validator};
@@ -41,6 +41,7 @@ impl SerdeView {
             argument: value,
             has_refusals: None,
             nulls: None,
+            list_fuel: Fuel(fuel.0),
             fuel,
         };
         walk.value(None, &[self.checker.root], value, None)
@@ -62,6 +63,8 @@ struct Walk<'v> {
     /// These too are found when first needed.
     nulls: Option<MeaningfulNulls>,
     fuel: &'v mut Fuel,
+    /// Sound types have short lists too, so when this runs out they go untried, and the call is not refused.
+    list_fuel: Fuel,
 }
 
 impl<'v> Walk<'v> {
@@ -91,8 +94,22 @@ impl<'v> Walk<'v> {
                     .unwrap_or(&view.name),
             );
         }
-        if let Some(type_name) = within {
-            let kind = self.thriftily(|walk| walk.hazard_at(trail, &resolved, value))?;
+        let by_shape = self.here_or_inside(trail, &resolved, value, within)?;
+        match within {
+            Some(name) if is_outside => self.verdict(trail, ids, value, name, by_shape),
+            _ => Ok(by_shape),
+        }
+    }
+
+    fn here_or_inside(
+        &mut self,
+        trail: Option<&Trail<'_, 'v>>,
+        resolved: &Resolved<'v>,
+        value: &'v Value,
+        within: Option<&'v str>,
+    ) -> Finding {
+        if let (Some(type_name), Value::Object(fields)) = (within, value) {
+            let kind = self.thriftily(|walk| walk.dropped_key(trail, resolved, value, fields))?;
             if let Some(kind) = kind {
                 return Ok(Some(Hazard {
                     type_name: type_name.to_owned(),
@@ -104,7 +121,7 @@ impl<'v> Walk<'v> {
         let step_to = |step| Trail {
             parent: trail,
             container: value,
-            resolved: &resolved,
+            resolved,
             step,
         };
         let mut item_ids = Vec::new();
@@ -124,21 +141,45 @@ impl<'v> Walk<'v> {
                 return Ok(Some(hazard));
             }
         }
-        if is_outside && let Some(type_name) = within {
-            let kind = self.key_dropped_after_refusal(trail, ids, value)?;
-            return Ok(kind.map(|kind| Hazard {
-                type_name: type_name.to_owned(),
-                kind,
-            }));
-        }
         Ok(None)
     }
 
-    /// Asks with small probes if fuel is low, and then confirms any hazard with whole ones.
-    fn thriftily(
+    /// What is misread in the value of an enum with rival variants, which no other such enum holds. `by_shape` is what
+    /// the walk found in it, and is right unless a variant refused the value.
+    fn verdict(
         &mut self,
-        ask: impl Fn(&mut Self) -> Result<Option<HazardKind>, OutOfFuel>,
-    ) -> Result<Option<HazardKind>, OutOfFuel> {
+        trail: Option<&Trail<'_, 'v>>,
+        ids: &[Id],
+        value: &'v Value,
+        name: &'v str,
+        by_shape: Option<Hazard>,
+    ) -> Finding {
+        if by_shape.is_some() && !self.has_refusals_in(trail, value)? {
+            return Ok(by_shape);
+        }
+        if let Some(key) = self.key_dropped_after_refusal(trail, ids, value)? {
+            let key = key.to_owned();
+            // If the walk found the same key, its advice is the better one.
+            let same_key = HazardKind::VariantDropsKey { key: key.clone() };
+            if by_shape
+                .as_ref()
+                .is_some_and(|hazard| hazard.kind == same_key)
+            {
+                return Ok(by_shape);
+            }
+            return Ok(Some(Hazard {
+                type_name: name.to_owned(),
+                kind: HazardKind::RefusalDropsKey { key },
+            }));
+        }
+        self.list_read_as_struct(trail, ids, value, name)
+    }
+
+    /// Asks with small probes if fuel is low, and then confirms any hazard with whole ones.
+    fn thriftily<T>(
+        &mut self,
+        ask: impl Fn(&mut Self) -> Result<Option<T>, OutOfFuel>,
+    ) -> Result<Option<T>, OutOfFuel> {
         if self.fuel.0 < self.low_fuel {
             self.siblings = Siblings::Scalars;
             if ask(self)?.is_none() {
@@ -149,13 +190,46 @@ impl<'v> Walk<'v> {
         ask(self)
     }
 
-    /// `value` is that of an enum with rival variants, which no other such enum holds.
+    fn list_read_as_struct(
+        &mut self,
+        trail: Option<&Trail<'_, 'v>>,
+        ids: &[Id],
+        value: &'v Value,
+        name: &'v str,
+    ) -> Finding {
+        let checker = &self.view.checker;
+        let search = |walk: &mut Self, tried| {
+            short_lists::suspects(checker, &mut walk.validator, tried, ids, value, name)
+        };
+        let mut suspects = search(self, Tried::All);
+        if !suspects.is_empty() && !self.has_refusals()? {
+            suspects = search(self, Tried::UpToTheFirstFit);
+        }
+        if suspects.is_empty() {
+            return Ok(None);
+        }
+        let is_fuel_low = self.list_fuel.0 < self.low_fuel;
+        let mut ask = |siblings| {
+            let route = Route::along(checker, trail, siblings);
+            let fuel = &mut self.list_fuel;
+            list_reader::misread_in(&suspects, value, self.slot, &route, siblings, fuel)
+                .unwrap_or(None)
+        };
+        if is_fuel_low && ask(Siblings::Scalars).is_none() {
+            return Ok(None);
+        }
+        Ok(ask(Siblings::AsSent).map(|type_name| Hazard {
+            type_name: type_name.to_owned(),
+            kind: HazardKind::ListReadAsStruct,
+        }))
+    }
+
     fn key_dropped_after_refusal(
         &mut self,
         trail: Option<&Trail<'_, 'v>>,
         ids: &[Id],
         value: &'v Value,
-    ) -> Result<Option<HazardKind>, OutOfFuel> {
+    ) -> Result<Option<&'v str>, OutOfFuel> {
         if self.has_refusals == Some(false) {
             return Ok(None);
         }
@@ -167,15 +241,12 @@ impl<'v> Walk<'v> {
             if !self.has_refusals()? {
                 break;
             }
-            let kind = self.thriftily(|walk| {
+            let key = self.thriftily(|walk| {
                 let route = Route::along(checker, trail, walk.siblings);
-                let key = suspect.dropped_key(walk.slot, &route, walk.siblings, walk.fuel)?;
-                Ok(key.map(|key| HazardKind::RefusalDropsKey {
-                    key: key.to_owned(),
-                }))
+                suspect.dropped_key(walk.slot, &route, walk.siblings, walk.fuel)
             })?;
-            if kind.is_some() {
-                return Ok(kind);
+            if key.is_some() {
+                return Ok(key);
             }
         }
         Ok(None)
@@ -203,17 +274,18 @@ impl<'v> Walk<'v> {
         Ok(has_refusals)
     }
 
-    fn hazard_at(
+    /// Whether serde meets a refusal in this value, or beside the way to it.
+    fn has_refusals_in(
         &mut self,
         trail: Option<&Trail<'_, 'v>>,
-        resolved: &Resolved<'v>,
         value: &'v Value,
-    ) -> Result<Option<HazardKind>, OutOfFuel> {
-        match value {
-            Value::Array(items) => self.list_read_as_struct(trail, resolved, value, items),
-            Value::Object(fields) => self.dropped_key(trail, resolved, value, fields),
-            _ => Ok(None),
+    ) -> Result<bool, OutOfFuel> {
+        if !self.has_refusals()? {
+            return Ok(false);
         }
+        self.siblings = Siblings::AsSent;
+        let reaction = self.probe(trail, value.into())?;
+        Ok(reaction.decoded.is_some() && reaction.tally.refusals > 0)
     }
 
     fn dropped_key(
@@ -250,77 +322,6 @@ impl<'v> Walk<'v> {
             }
         }
         Ok(None)
-    }
-
-    /// Poison cannot show this, since the struct would read it just as the list's own variant does. So the list is
-    /// made one item longer. A struct that took all the others then finds the list too long, or reads the poison
-    /// before the list's variant does.
-    fn list_read_as_struct(
-        &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        resolved: &Resolved<'v>,
-        list: &'v Value,
-        items: &[Value],
-    ) -> Result<Option<HazardKind>, OutOfFuel> {
-        if !self.has_earlier_struct(resolved, items.len()) {
-            return Ok(None);
-        }
-        let has_wrong_length = |reaction: &Reaction, wanted: usize| {
-            reaction.events.iter().any(
-                |event| matches!(event, Event::WrongLength { length, .. } if *length == wanted),
-            )
-        };
-        let is_too_short = has_wrong_length(&self.probe(trail, list.into())?, items.len());
-        if is_too_short {
-            return Ok(None);
-        }
-        let mut longer: Vec<ProbeValue> = items.iter().map(Into::into).collect();
-        longer.push(ProbeValue::Poison);
-        let reaction = self.probe(trail, ProbeValue::List(longer))?;
-        // Each variant that takes this list objects once at most: to the poison or, if it is a tuple, to the length.
-        let objections = reaction.events.iter().filter(|event| match event {
-            Event::WrongLength { length, .. } => *length == items.len() + 1,
-            other => matches!(other, Event::PoisonRead { .. }),
-        });
-        if objections.count() <= self.variants_for(resolved, list) {
-            return Ok(None);
-        }
-        Ok(Some(HazardKind::ListReadAsStruct))
-    }
-
-    /// Whether a variant that comes before the chosen one holds a struct with this many fields or more.
-    fn has_earlier_struct(&self, resolved: &Resolved, fields: usize) -> bool {
-        let checker = &self.view.checker;
-        let unions = resolved
-            .nodes
-            .iter()
-            .flat_map(|id| untagged_unions(&checker[*id]));
-        let mut earlier = unions.flat_map(|union| {
-            union
-                .branches
-                .iter()
-                .take_while(|branch| !resolved.nodes.contains(branch))
-        });
-        // Only a named struct is read from a list. The fields of a variant itself are not.
-        earlier.any(|branch| {
-            checker[*branch].conjuncts().any(|target| {
-                checker[target]
-                    .object
-                    .as_ref()
-                    .is_some_and(|object| object.declared().count() >= fields.max(1))
-            })
-        })
-    }
-
-    /// How many variants take this list by their schema.
-    fn variants_for(&mut self, resolved: &Resolved, list: &'v Value) -> usize {
-        let checker = &self.view.checker;
-        let mut variants = checker.with_branches(&resolved.nodes);
-        variants.sort_unstable();
-        variants.dedup();
-        // A node with no logic is a variant itself, and not a reference or a union that leads to one.
-        variants.retain(|id| checker[*id].logic.is_none() && self.validator.passes(*id, list));
-        variants.len()
     }
 
     fn probe(

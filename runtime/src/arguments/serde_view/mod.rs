@@ -4,12 +4,14 @@
 //! and those rules are gone. Each named type is a node of its own, and a flattened enum stays beside the fields of its
 //! struct. The first branch of a union that a value passes is then, very nearly, the variant that serde will take.
 //!
-//! `misread` and `fall_through` find where that is not the variant which was checked, and `work` bounds the cost of
-//! decoding.
+//! `misread`, `fall_through` and `short_lists` find where that is not the variant which was checked, and `work` bounds
+//! the cost of decoding.
 
 mod fall_through;
+mod list_reader;
 mod misread;
 mod nulls;
+mod short_lists;
 mod work;
 
 use serde_json::Value;
@@ -196,6 +198,22 @@ fn possible_nodes<'v>(
         }
     }
     nodes
+}
+
+/// The schemas that these nodes have for the item at this index.
+fn item_schemas(nodes: &[&Node], index: usize) -> Vec<Id> {
+    let lists = nodes.iter().filter_map(|node| node.list.as_deref());
+    lists.filter_map(|list| list.item(index)).collect()
+}
+
+/// The schemas that these nodes have for the value under this key.
+fn value_schemas(nodes: &[&Node], key: &str) -> Vec<Id> {
+    let mut ids = Vec::new();
+    for object in nodes.iter().filter_map(|node| node.object.as_deref()) {
+        let named = object.named(key).next();
+        ids.extend(named.or(object.additional).or(object.unevaluated));
+    }
+    ids
 }
 
 /// Whether this is an object that says nothing of the keys which it does not declare.

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{SerdeView, possible_nodes};
+use super::{SerdeView, item_schemas, possible_nodes, value_schemas};
 use crate::schema::{Id, Property, Validator};
 
 /// The `null`s of an argument that matter, by their addresses.
@@ -40,11 +40,9 @@ impl MeaningfulNulls {
             return;
         }
         let nodes = possible_nodes(&view.checker, validator, ids, value);
-        let lists = || nodes.iter().filter_map(|node| node.list.as_deref());
         let objects = || nodes.iter().filter_map(|node| node.object.as_deref());
         for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-            let ids = lists().filter_map(|list| list.item(index)).collect();
-            self.find(view, validator, ids, item);
+            self.find(view, validator, item_schemas(&nodes, index), item);
         }
         for (key, field) in value.as_object().into_iter().flatten() {
             if field.is_null() {
@@ -53,11 +51,7 @@ impl MeaningfulNulls {
                     self.0.insert(field);
                 }
             } else {
-                let ids = objects().filter_map(|object| {
-                    let named = object.named(key).next();
-                    named.or(object.additional).or(object.unevaluated)
-                });
-                self.find(view, validator, ids.collect(), field);
+                self.find(view, validator, value_schemas(&nodes, key), field);
             }
         }
     }

@@ -136,6 +136,11 @@ impl<'s> Survey<'s> {
             }
         }
         if node.list.is_some() {
+            // The samples of the variant round this list left it empty.
+            let view = self.slot().and_then(|slot| slot.view.as_ref());
+            if view.is_some_and(|view| view.has_rival_variants) {
+                self.check_variant(id);
+            }
             self.visit_items(id, schema, pointer);
         }
         if let Some(object) = &node.object {

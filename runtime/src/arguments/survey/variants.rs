@@ -68,7 +68,11 @@ impl Survey<'_> {
             .misreading(slot, &value, &mut self.prober.fuel)
             .ok()??;
         // A sample may be refused for breaking a rule, and then no call could do the same.
-        let is_after_refusal = matches!(hazard.kind, HazardKind::RefusalDropsKey { .. });
+        let is_after_refusal = match hazard.kind {
+            HazardKind::RefusalDropsKey { .. } => true,
+            HazardKind::ListReadAsStruct => reaction.tally.refusals > 0,
+            _ => false,
+        };
         if is_after_refusal && !self.checker.passes(&[slot.node], &value) {
             return None;
         }
