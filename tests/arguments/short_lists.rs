@@ -25,6 +25,7 @@ untagged! {
     enum AfterMixed { Ids(Vec<Id>), Filter(Filter), Names(Vec<String>) }
     enum Id { Number(u8), Any(bool) }
     enum Batch { Items { items: Vec<StructRefuses> }, Other { other: u8 } }
+    enum AfterClosed { Closed(Closed), Names(Vec<String>) }
     enum Tagged { Lookup(Lookup), Names(Vec<String>), Pair(String, u8) }
     enum AfterRefusal { Days(Vec<NaiveDate>), Filter(Filter), Names(Vec<String>) }
 
@@ -51,6 +52,12 @@ struct Filter {
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Wrapper {
     filter: Filter,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Closed {
+    status: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -111,6 +118,7 @@ showing! {
     after_mixed: AfterMixed;
     batch: Batch;
     alike: Alike;
+    after_closed: AfterClosed;
     fails_anyway: FailsAnyway;
 }
 
@@ -166,6 +174,7 @@ fn builder() -> toolfix::ToolsetBuilder {
         after_mixed,
         batch,
         alike,
+        after_closed,
         fails_anyway,
         rows_of
     ])
@@ -181,6 +190,7 @@ async fn a_list_that_a_struct_would_read_is_a_fault() {
         ("not_debug", json!({ "in_field": { "by": ["a"] } })),
         ("not_debug", json!({ "after_refusal": ["a"] })),
         ("batch", json!({ "items": last_is_a_date })),
+        ("after_closed", json!(["a"])),
         ("after_inline", json!(["a"])),
         ("after_mixed", json!(["a"])),
         ("in_tuple", json!({ "by": ["a"] })),
@@ -293,7 +303,8 @@ fn build_warns_where_a_sample_is_misread_and_never_of_a_sound_type() {
             "not_debug",
             "not_debug",
             "after_inline",
-            "after_mixed"
+            "after_mixed",
+            "after_closed"
         ],
         "{warnings:#?}"
     );

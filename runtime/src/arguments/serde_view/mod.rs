@@ -82,7 +82,10 @@ impl SerdeView {
             }
         }
         let checker = Checker::new(&document).ok()?;
-        let has_rival_variants = checker.nodes.iter().any(is_open_struct)
+        let may_drop_a_key = checker.nodes.iter().any(is_open_struct);
+        let may_misread_a_list = checker.nodes.iter().any(|node| node.list.is_some())
+            && checker.nodes.iter().any(has_fields);
+        let has_rival_variants = (may_drop_a_key || may_misread_a_list)
             && checker.nodes.iter().any(|node| has_rivals(&checker, node));
         Some(Self {
             checker,
@@ -223,6 +226,11 @@ fn is_open_struct(node: &Node) -> bool {
             .object
             .as_ref()
             .is_none_or(|object| object.additional.is_none())
+}
+
+fn has_fields(node: &Node) -> bool {
+    let object = node.object.as_deref();
+    object.is_some_and(|object| object.declared().next().is_some())
 }
 
 /// The unions of a node in which serde tries each branch in turn.
