@@ -36,6 +36,9 @@ untagged! {
     // For a list of one text, the first two variants have `Debug` texts of one length.
     enum Alike { Several(Vec<DayOrText>), One(Tag), Since(Since) }
     enum Open { Paged { by: Page, limit: u8 }, Any { by: serde_json::Value } }
+    enum CatchAll { Paged { by: Page, limit: u8 }, Other(serde_json::Value) }
+    enum Position { Plane([u8; 2]), Line([u8; 1]) }
+    enum Tree { Text(String), Kids(Vec<Tree>), Filter(Filter), Since(Since) }
     enum Twins { Since(Since), Names(Vec<String>), Words(Vec<String>) }
     enum StructRefuses { Since { by: Since }, Named { by: Vec<String> } }
     enum Tuple { Since { by: Since }, Named { by: (String,) } }
@@ -99,7 +102,22 @@ enum Lookup {
     Id { id: u8 },
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Placed {
+    names: ListFirst,
+    place: Position,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Noted {
+    note: String,
+    items: Vec<StructRefuses>,
+}
+
 showing! {
+    placed: Placed;
+    noted: Noted;
+    tree: Tree;
     in_field: Vec<InField>;
     in_list: InList;
     in_map: InMap;
@@ -145,6 +163,7 @@ struct NotDebug {
     in_field: Option<InField>,
     after_refusal: Option<AfterRefusal>,
     open: Option<Open>,
+    catch_all: Option<CatchAll>,
 }
 
 /// Show what was received, in a type whose `Debug` text the library cannot ask for.
@@ -174,6 +193,9 @@ fn builder() -> toolfix::ToolsetBuilder {
         after_mixed,
         batch,
         alike,
+        placed,
+        noted,
+        tree,
         after_closed,
         fails_anyway,
         rows_of
@@ -251,6 +273,12 @@ async fn a_list_that_is_read_as_one_runs() {
             json!({ "open": { "by": [] } }),
             "[] Some(Any { by: Array [] })",
         ),
+        (
+            "placed",
+            json!({ "names": ["a"], "place": [1] }),
+            r#"Placed { names: Names(["a"]), place: Line([1]) }"#,
+        ),
+        ("not_debug", json!({ "catch_all": { "by": [] } }), "[] None"),
         ("twins", json!(["a"]), r#"Names(["a"])"#),
         (
             "not_debug",
@@ -281,6 +309,21 @@ async fn the_search_does_not_make_a_long_valid_call_too_large() {
     rows.push(json!(["a", "b"]));
     let received = shown(&toolset, "in_list", json!({ "v": rows })).await;
     assert!(received.starts_with("Rows("));
+
+    // Each probe copies the note, so the work that is allowed runs out among the items.
+    let sent = json!({ "note": "n".repeat(200_000), "items": vec![json!({ "by": ["a"] }); 2_000] });
+    let received = shown(&toolset, "noted", json!({ "v": sent })).await;
+    assert_eq!(received.matches("Named").count(), 2_000);
+
+    // Decoding this once takes more than half of the work that is allowed.
+    let mut leaves = vec![json!("leaf"); 7_500];
+    leaves.push(json!(["a"]));
+    let mut sent = json!(leaves);
+    for _ in 0..40 {
+        sent = json!([sent]);
+    }
+    let received = shown(&toolset, "tree", json!({ "v": sent })).await;
+    assert_eq!(received.matches("leaf").count(), 7_500);
 }
 
 /// No made-up value shows the mistake in `Tagged` or `StructRefuses`, so only a call finds those.

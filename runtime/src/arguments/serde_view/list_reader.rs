@@ -24,13 +24,15 @@ pub(super) struct Suspect<'v> {
     pub(super) tag: Option<&'v str>,
     /// Some variant has a tuple of this length there.
     pub(super) fits_a_tuple: bool,
-    /// Some variant has a type there that takes a map as well as a list, such as `Value`.
+    /// Some variant has a type, there or further out, that takes a map as well as a list, such as `Value`.
     pub(super) fits_any_type: bool,
     /// The name of the nearest enum round the list.
     pub(super) within: &'v str,
 }
 
 /// The name of the enum in which a struct reads one of these lists. `route` leads to `enum_value`, which holds them.
+///
+/// With [`Siblings::Scalars`], a name means only that whole probes must decide.
 pub(super) fn misread_in<'v>(
     suspects: &[Suspect<'v>],
     enum_value: &Value,
@@ -43,13 +45,13 @@ pub(super) fn misread_in<'v>(
     let most_suspects = VALUES_PER_ENUM.div_ceil(whole.count());
     let as_sent = slot.probe(&route.around(whole), fuel)?;
     if as_sent.decoded.is_none() {
-        // A small probe may be refused for a sample in it. It then clears no list, and a whole one must decide.
+        // A small probe may be refused for a sample in it.
         return Ok(match siblings {
             Siblings::Scalars => suspects.first().map(|suspect| suspect.within),
             Siblings::AsSent => None,
         });
     }
-    let length_as_sent = slot.debug_length_of(&as_sent);
+    let text_as_sent = sorted_debug_text(slot, &as_sent);
     for suspect in suspects.iter().take(most_suspects) {
         let mut probe_with = |stand_in: ProbeValue| {
             let value = replaced(enum_value, suspect.list, &stand_in);
@@ -64,13 +66,14 @@ pub(super) fn misread_in<'v>(
         let as_map = probe_with(suspect.as_map())?;
         let makes_no_difference = as_map.decoded.is_some()
             && as_map.tally.errors == as_sent.tally.errors
-            && slot.debug_length_of(&as_map) == length_as_sent;
-        // A list of untagged items makes errors even as it succeeds, so its failure may leave their number the same.
-        // That is why more evidence is needed once a list has refused the map, or if `Value` may have taken it.
+            && sorted_debug_text(slot, &as_map) == text_as_sent;
+        // The count of errors can stay the same by chance: a list of untagged items makes some even as it succeeds, and
+        // `Value` takes the map with none. If either met the map, it takes the `Debug` text to be sure, and the
+        // variant in use must not have read the added item.
         let only_structs_met_it =
             as_map.tally.maps_for_lists == as_sent.tally.maps_for_lists && !suspect.fits_any_type;
         let read_the_new_item = matches!(objection, Some(Event::PoisonRead { .. }));
-        let has_evidence = only_structs_met_it || (length_as_sent.is_some() && !read_the_new_item);
+        let has_evidence = only_structs_met_it || (text_as_sent.is_some() && !read_the_new_item);
         if makes_no_difference && has_evidence {
             return Ok(Some(suspect.within));
         }
@@ -110,12 +113,26 @@ fn first_new_error<'r>(as_sent: &Reaction, longer: &'r Reaction) -> Option<&'r E
         return None;
     }
     for (before, after) in as_sent.events.iter().zip(&longer.events) {
-        // What found the list too short or too long now objects in other words.
-        if before != after && !matches!(before, Event::WrongLength { .. }) {
+        let is_same = match (before, after) {
+            // A struct that found the list too long gives its new length.
+            (
+                Event::WrongLength { expected: old, .. },
+                Event::WrongLength { expected: new, .. },
+            ) => old == new,
+            _ => before == after,
+        };
+        if !is_same {
             return None;
         }
     }
     longer.events.get(as_sent.tally.errors)
+}
+
+/// The bytes are sorted, since a `HashMap` has no fixed order.
+fn sorted_debug_text(slot: &Slot, reaction: &Reaction) -> Option<Vec<u8>> {
+    let mut bytes = slot.debug_text_of(reaction)?.into_bytes();
+    bytes.sort_unstable();
+    Some(bytes)
 }
 
 /// A copy of `value` that has `stand_in` where it had `part`.

@@ -41,7 +41,7 @@ impl SerdeView {
             argument: value,
             has_refusals: None,
             nulls: None,
-            list_fuel: Fuel(fuel.0),
+            list_fuel: Some(Fuel(fuel.0)),
             fuel,
         };
         walk.value(None, &[self.checker.root], value, None)
@@ -63,8 +63,8 @@ struct Walk<'v> {
     /// These too are found when first needed.
     nulls: Option<MeaningfulNulls>,
     fuel: &'v mut Fuel,
-    /// Sound types have short lists too, so when this runs out they go untried, and the call is not refused.
-    list_fuel: Fuel,
+    /// `None` once it has run out. Sound types have short lists too, so the rest then go untried, and the call runs.
+    list_fuel: Option<Fuel>,
 }
 
 impl<'v> Walk<'v> {
@@ -172,7 +172,13 @@ impl<'v> Walk<'v> {
                 kind: HazardKind::RefusalDropsKey { key },
             }));
         }
-        self.list_read_as_struct(trail, ids, value, name)
+        if let Some(mut fuel) = self.list_fuel.take()
+            && let Ok(hazard) = self.list_read_as_struct(trail, ids, value, name, &mut fuel)
+        {
+            self.list_fuel = Some(fuel);
+            return Ok(hazard);
+        }
+        Ok(None)
     }
 
     /// Asks with small probes if fuel is low, and then confirms any hazard with whole ones.
@@ -196,29 +202,31 @@ impl<'v> Walk<'v> {
         ids: &[Id],
         value: &'v Value,
         name: &'v str,
+        fuel: &mut Fuel,
     ) -> Finding {
         let checker = &self.view.checker;
         let search = |walk: &mut Self, tried| {
             short_lists::suspects(checker, &mut walk.validator, tried, ids, value, name)
         };
         let mut suspects = search(self, Tried::All);
-        if !suspects.is_empty() && !self.has_refusals()? {
+        if !suspects.is_empty() && self.has_refusals.is_none() {
+            self.has_refusals = Some(meets_a_refusal(self.slot, self.argument, fuel)?);
+        }
+        if !suspects.is_empty() && self.has_refusals == Some(false) {
             suspects = search(self, Tried::UpToTheFirstFit);
         }
         if suspects.is_empty() {
             return Ok(None);
         }
-        let is_fuel_low = self.list_fuel.0 < self.low_fuel;
+        let is_fuel_low = fuel.0 < self.low_fuel;
         let mut ask = |siblings| {
             let route = Route::along(checker, trail, siblings);
-            let fuel = &mut self.list_fuel;
             list_reader::misread_in(&suspects, value, self.slot, &route, siblings, fuel)
-                .unwrap_or(None)
         };
-        if is_fuel_low && ask(Siblings::Scalars).is_none() {
+        if is_fuel_low && ask(Siblings::Scalars)?.is_none() {
             return Ok(None);
         }
-        Ok(ask(Siblings::AsSent).map(|type_name| Hazard {
+        Ok(ask(Siblings::AsSent)?.map(|type_name| Hazard {
             type_name: type_name.to_owned(),
             kind: HazardKind::ListReadAsStruct,
         }))
@@ -268,8 +276,7 @@ impl<'v> Walk<'v> {
         if let Some(known) = self.has_refusals {
             return Ok(known);
         }
-        let reaction = self.slot.probe(&self.argument.into(), self.fuel)?;
-        let has_refusals = reaction.decoded.is_some() && reaction.tally.refusals > 0;
+        let has_refusals = meets_a_refusal(self.slot, self.argument, self.fuel)?;
         self.has_refusals = Some(has_refusals);
         Ok(has_refusals)
     }
@@ -332,4 +339,10 @@ impl<'v> Walk<'v> {
         let route = Route::along(&self.view.checker, trail, self.siblings);
         self.slot.probe(&route.around(leaf), self.fuel)
     }
+}
+
+/// Whether the argument decodes, though some type's own `Deserialize` refuses a part of it on the way.
+fn meets_a_refusal(slot: &Slot, argument: &Value, fuel: &mut Fuel) -> Result<bool, OutOfFuel> {
+    let reaction = slot.probe(&argument.into(), fuel)?;
+    Ok(reaction.decoded.is_some() && reaction.tally.refusals > 0)
 }

@@ -40,7 +40,11 @@ pub(super) fn suspects<'v>(
         tried,
         suspects: Vec::new(),
     };
-    search.visit(ids.to_vec(), enum_value, name);
+    let place = Place {
+        within: name,
+        fits_any_type: false,
+    };
+    search.visit(ids.to_vec(), enum_value, place);
     search.suspects
 }
 
@@ -51,9 +55,16 @@ struct Search<'s, 'v> {
     suspects: Vec<Suspect<'v>>,
 }
 
+/// What a [`Suspect`] takes from the values round it.
+#[derive(Clone, Copy)]
+struct Place<'v> {
+    within: &'v str,
+    fits_any_type: bool,
+}
+
 impl<'v> Search<'_, 'v> {
     /// `ids` are alternatives: each is the value's schema in some variant, which need not fit.
-    fn visit(&mut self, ids: Vec<Id>, value: &'v Value, mut within: &'v str) {
+    fn visit(&mut self, ids: Vec<Id>, value: &'v Value, mut place: Place<'v>) {
         if ids.is_empty() {
             return;
         }
@@ -61,12 +72,13 @@ impl<'v> Search<'_, 'v> {
         let ids = self.with_tried_branches(ids, value);
         let nodes: Vec<&Node> = ids.iter().map(|id| &checker[*id]).collect();
         if let Some(rivals) = nodes.iter().find(|node| has_rivals(checker, node)) {
-            within = rivals.description.as_deref().unwrap_or(within);
+            place.within = rivals.description.as_deref().unwrap_or(place.within);
         }
+        place.fits_any_type |= nodes.iter().any(|node| takes_lists_and_maps(node));
         let has_parts = |part: &Value| part.is_array() || part.is_object();
         for (key, field) in value.as_object().into_iter().flatten() {
             if has_parts(field) {
-                self.visit(value_schemas(&nodes, key), field, within);
+                self.visit(value_schemas(&nodes, key), field, place);
             }
         }
         let Some(items) = value.as_array() else {
@@ -78,13 +90,13 @@ impl<'v> Search<'_, 'v> {
                 list: value,
                 tag,
                 fits_a_tuple: lists.any(|list| list.length == (items.len()..=items.len())),
-                fits_any_type: nodes.iter().any(|node| takes_lists_and_maps(node)),
-                within,
+                fits_any_type: place.fits_any_type,
+                within: place.within,
             });
         }
         for (index, item) in items.iter().enumerate() {
             if has_parts(item) {
-                self.visit(item_schemas(&nodes, index), item, within);
+                self.visit(item_schemas(&nodes, index), item, place);
             }
         }
     }

@@ -136,7 +136,7 @@ impl<'s> Survey<'s> {
             }
         }
         if node.list.is_some() {
-            // The samples of the variant round this list left it empty.
+            // The enclosing variant's samples leave this list empty, so it is tried here with an item.
             let view = self.slot().and_then(|slot| slot.view.as_ref());
             if view.is_some_and(|view| view.has_rival_variants) {
                 self.check_variant(id);
