@@ -108,7 +108,7 @@ pub(super) fn properties(checker: &Checker, ids: Vec<Id>) -> impl Iterator<Item 
 }
 
 /// The properties that a branch has whichever way its own unions go.
-fn fixed_properties(checker: &Checker, branch: Id) -> impl Iterator<Item = &Property> {
+pub(super) fn fixed_properties(checker: &Checker, branch: Id) -> impl Iterator<Item = &Property> {
     properties(checker, checker.with_conjuncts(&[branch]))
 }
 

@@ -81,19 +81,6 @@ impl Slot {
         let decoded = reaction.decoded.as_deref()?;
         panic::catch(|| debug_text(decoded)).ok()
     }
-
-    /// What two probes' `Debug` texts are compared by, since a `HashMap` has no fixed order.
-    pub(super) fn debug_length_of(&self, reaction: &Reaction) -> Option<usize> {
-        self.debug_text_of(reaction).map(|text| text.len())
-    }
-
-    /// Whether an edit left each untagged enum with the variant that it had. A variant that newly fails adds an error.
-    pub(super) fn takes_same_variants(&self, as_sent: &Reaction, edited: &Reaction) -> bool {
-        // An early error can stand for several later ones, which hides the one more. The `Debug` text still changes.
-        edited.decoded.is_some()
-            && edited.tally.errors <= as_sent.tally.errors
-            && self.debug_length_of(edited) == self.debug_length_of(as_sent)
-    }
 }
 
 /// Probes a tool's arguments as a whole.

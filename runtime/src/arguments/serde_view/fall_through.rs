@@ -19,12 +19,14 @@
 //! A variant that needs a key which was not sent fails only at the end, so an enum inside it may add errors too. Poison
 //! under that key, put first, stops the variant before it gets there.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
 use super::{is_open_struct, item_schemas, possible_nodes, untagged_unions, value_schemas};
 use crate::arguments::Slot;
+use crate::arguments::branch::fixed_properties;
 use crate::arguments::path::Step;
 use crate::arguments::probe::{
     Entry, Event, Fuel, OutOfFuel, ProbeValue, Reaction, Route, Siblings,
@@ -114,23 +116,32 @@ impl<'v> FallThrough<'v> {
         if as_sent.tally.refusals == 0 {
             return Ok(None);
         }
+        // Under `flatten` or a tag, one early error can stand for several later ones, which hides the one more. A
+        // change in the `Debug` text still shows that another variant took over. Only its length is compared, since
+        // a `HashMap` has no fixed order.
+        let length_of = |reaction: &Reaction| slot.debug_text_of(reaction).map(|text| text.len());
+        let length_as_sent = length_of(&as_sent);
         let missed = count_of(
             &as_sent,
             |event| matches!(event, Event::MissingField(key) if self.holders_lack(key)),
         );
         if missed > 0 {
-            // The poison must stop only variants that missed its key. It may be under an alias in the one that succeeded.
+            // The variant that succeeded may have such a key as an alias. Poison would stop it too, and is then not used.
             let poisoned = probe(Edit::Nothing, Lacking::Poisoned)?;
             let stopped = count_of(&poisoned, |event| matches!(event, Event::PoisonRead { .. }));
             if poisoned.decoded.is_some()
                 && stopped <= missed
-                && slot.debug_length_of(&poisoned) == slot.debug_length_of(&as_sent)
+                && length_of(&poisoned) == length_as_sent
             {
                 lacking = Lacking::Poisoned;
                 as_sent = poisoned;
             }
         }
-        let is_unchanged = |edited: Reaction| slot.takes_same_variants(&as_sent, &edited);
+        let is_unchanged = |reaction: Reaction| {
+            reaction.decoded.is_some()
+                && reaction.tally.errors <= as_sent.tally.errors
+                && length_of(&reaction) == length_as_sent
+        };
         for &key in &self.keys {
             // Removal alone would not do: without the refused key, the variant that refused it may succeed.
             if is_unchanged(probe(Edit::Repeat(key), lacking)?)
@@ -234,7 +245,9 @@ impl<'v> Search<'_, 'v> {
         let objects = || nodes.iter().filter_map(|node| node.object.as_deref());
         let is_collection = lists().all(|list| list.length.start() != list.length.end())
             && objects().all(|object| object.declared().next().is_none());
-        let lacking: Rc<[_]> = keys_of_other_variants(self.checker, &nodes, value).into();
+        let checker = self.checker;
+        // Most objects hold only scalars, and never need these.
+        let lacking = LazyCell::new(|| Rc::from(keys_of_other_variants(checker, &nodes, value)));
         let holding = |step| {
             Some(Rc::new(Holder {
                 parent: holder.clone(),
@@ -286,20 +299,14 @@ fn keys_of_other_variants<'v>(
     let unions = fitting.iter().flat_map(|node| untagged_unions(node));
     let mut keys = Vec::new();
     for &branch in unions.flat_map(|union| &union.branches) {
-        for id in checker[branch].conjuncts().chain([branch]) {
-            for property in checker[id]
-                .object
-                .iter()
-                .flat_map(|object| object.declared())
+        for property in fixed_properties(checker, branch) {
+            let key = property.name.as_str();
+            if property.required
+                && value.get(key).is_none()
+                && value_schemas(fitting, key).is_empty()
+                && !keys.contains(&key)
             {
-                let key = property.name.as_str();
-                if property.required
-                    && value.get(key).is_none()
-                    && value_schemas(fitting, key).is_empty()
-                    && !keys.contains(&key)
-                {
-                    keys.push(key);
-                }
+                keys.push(key);
             }
         }
     }

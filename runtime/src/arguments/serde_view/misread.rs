@@ -94,14 +94,15 @@ impl<'v> Walk<'v> {
                     .unwrap_or(&view.name),
             );
         }
-        let by_shape = self.here_or_inside(trail, &resolved, value, within)?;
+        let by_shape = self.hazard_by_shape(trail, &resolved, value, within)?;
         match within {
-            Some(name) if is_outside => self.verdict(trail, ids, value, name, by_shape),
+            Some(name) if is_outside => self.hazard_in_enum(trail, ids, value, name, by_shape),
             _ => Ok(by_shape),
         }
     }
 
-    fn here_or_inside(
+    /// Looks at this value's own keys, and then walks into its parts.
+    fn hazard_by_shape(
         &mut self,
         trail: Option<&Trail<'_, 'v>>,
         resolved: &Resolved<'v>,
@@ -146,7 +147,7 @@ impl<'v> Walk<'v> {
 
     /// What is misread in the value of an enum with rival variants, which no other such enum holds. `by_shape` is what
     /// the walk found in it, and is right unless a variant refused the value.
-    fn verdict(
+    fn hazard_in_enum(
         &mut self,
         trail: Option<&Trail<'_, 'v>>,
         ids: &[Id],
@@ -208,13 +209,18 @@ impl<'v> Walk<'v> {
         let search = |walk: &mut Self, tried| {
             short_lists::suspects(checker, &mut walk.validator, tried, ids, value, name)
         };
-        let mut suspects = search(self, Tried::All);
-        if !suspects.is_empty() && self.has_refusals.is_none() {
+        // Learning of refusals costs a probe, so that waits until some variant has a suspect.
+        if self.has_refusals.is_none() {
+            if search(self, Tried::All).is_empty() {
+                return Ok(None);
+            }
             self.has_refusals = Some(meets_a_refusal(self.slot, self.argument, fuel)?);
         }
-        if !suspects.is_empty() && self.has_refusals == Some(false) {
-            suspects = search(self, Tried::UpToTheFirstFit);
-        }
+        let suspects = if self.has_refusals == Some(true) {
+            search(self, Tried::All)
+        } else {
+            search(self, Tried::UpToTheFirstFit)
+        };
         if suspects.is_empty() {
             return Ok(None);
         }

@@ -181,7 +181,7 @@ fn tag_of<'v>(checker: &Checker, object: &'v Object) -> Option<&'v str> {
     None
 }
 
-/// Whether this is the schema of one such type, and not a union of two.
+/// Whether one type takes both, as `Value` does. An enum with a variant for each does not count.
 fn takes_lists_and_maps(node: &Node) -> bool {
     node.logic.is_none() && node.types.has_any(Types::ARRAY) && node.types.has_any(Types::OBJECT)
 }
