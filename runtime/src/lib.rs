@@ -18,6 +18,7 @@ mod failure;
 mod flag;
 mod handles;
 mod limits;
+mod mutex;
 mod output;
 mod panic;
 mod rate_limit;

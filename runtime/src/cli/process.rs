@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 use std::{env, io};
 
@@ -16,6 +16,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use crate::audit::escape_for_terminal;
+use crate::mutex::lock;
 
 const MESSAGE_BYTES: u64 = 16 << 20;
 const STDERR_LINE_BYTES: u64 = 4 << 10;
@@ -84,7 +85,7 @@ pub(super) struct CapturedLines {
 
 impl ServerOutput {
     pub(super) fn lock(&self) -> MutexGuard<'_, CapturedLines> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -4,13 +4,14 @@
 //! scheduled for the earliest expiry: a task that sleeps until then, drops what has expired, and schedules the next.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use tokio::runtime;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 use super::{Cause, Id, Terms};
+use crate::mutex::lock;
 
 /// Each value has a lock of its own, so that a slow update holds up no other handle. It is `None` once removed.
 type Cell<T> = Arc<Mutex<Option<T>>>;
@@ -71,11 +72,6 @@ impl<T> Default for Memory<T> {
             next_sweep: None,
         }))
     }
-}
-
-/// Ignores poisoning: a panic in one update must not lock the caller out of its handle.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T> Table<T> {

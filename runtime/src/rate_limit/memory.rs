@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::gcra::{Micros, Quota, micros};
 use crate::Caller;
+use crate::mutex::lock;
 
 /// About 2 MiB for each limit.
 const MOST_CALLERS: usize = 100_000;
@@ -39,7 +40,7 @@ impl MemoryState {
     /// Counts one call, or says how long the caller must wait.
     pub(super) fn spend(&self, quota: &Quota, caller: &Caller) -> Result<(), Duration> {
         let caller = self.hasher.hash_one(caller.rate_key());
-        let mut callers = self.callers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut callers = lock(&self.callers);
         let now = micros(self.started.elapsed());
         if let Some(refilled_at) = callers.get_mut(&caller) {
             *refilled_at = quota.bounded(*refilled_at, now);

@@ -1,9 +1,11 @@
 //! A circuit breaker, which remembers that Redis is down so that calls need not each find out.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::time::Instant;
+
+use crate::mutex::lock;
 
 const PAUSE_BETWEEN_PROBES: Duration = Duration::from_secs(1);
 
@@ -49,6 +51,6 @@ impl Breaker {
     }
 
     fn health(&self) -> MutexGuard<'_, Health> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

@@ -8,13 +8,15 @@
 //! An attempt that would follow the last too closely begins with a pause. Requests wait for it, and do
 //! not fail with the last error, so the first request after an outage succeeds.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client};
 use tokio::sync::watch;
 use tokio::time::Instant;
+
+use crate::mutex::lock;
 
 /// The least time from the start of one attempt to that of the next.
 const PAUSE_BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
@@ -88,7 +90,7 @@ impl SharedConnection {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

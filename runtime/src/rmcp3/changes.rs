@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{RequestId, SubscriptionFilter};
@@ -16,6 +16,7 @@ use tokio::task;
 use super::listing::{Fingerprint, Listings};
 use super::{Context, Mount, wire};
 use crate::Caller;
+use crate::mutex::lock;
 
 /// rmcp tells nobody when a session ends, so its watcher looks this often.
 const SESSION_CHECK: Duration = Duration::from_secs(30);
@@ -60,11 +61,11 @@ impl Subscriber {
 
 impl Subscribers {
     fn sessions(&self) -> MutexGuard<'_, HashMap<SessionKey, Subscriber>> {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.sessions)
     }
 
     fn note_acceptance(&self, listings: Arc<Listings>) {
-        let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut accepted = lock(&self.accepted);
         // `listen` is never called for a client that has gone.
         accepted.retain(|_, acceptance| acceptance.at.elapsed() < SESSION_CHECK);
         accepted.insert(
@@ -77,7 +78,7 @@ impl Subscribers {
     }
 
     fn take_acceptance(&self) -> Option<Arc<Listings>> {
-        let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut accepted = lock(&self.accepted);
         Some(accepted.remove(&task::try_id())?.listings)
     }
 }

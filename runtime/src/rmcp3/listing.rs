@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rmcp::RoleServer;
 use rmcp::handler::server::router::tool::ToolRouter;
@@ -11,6 +11,7 @@ use rmcp::service::RequestContext;
 use serde_json::json;
 
 use super::{Context, Mount, wire};
+use crate::mutex::lock;
 use crate::{Caller, Toolset};
 
 /// The entries of the toolset that was last listed.
@@ -64,11 +65,7 @@ impl Listings {
 
 impl Mount {
     pub(super) fn listings(&self) -> Arc<Listings> {
-        let mut cached = self
-            .listings
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut cached = lock(&self.listings.0);
         let toolset = self.toolset();
         if let Some(listings) = &*cached
             && listings.toolset.is(&toolset)

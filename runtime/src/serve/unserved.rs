@@ -1,11 +1,12 @@
 //! A transport's own `-32603`, for a request that it cannot complete.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rmcp::ErrorData;
 use tokio::time::Instant;
 
+use crate::mutex::lock;
 use crate::rmcp3::error_data;
 use crate::toolset::not_served;
 
@@ -26,7 +27,7 @@ pub(super) struct Overload {
 
 impl Overload {
     pub(super) fn refusal(&self) -> ErrorData {
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.latest);
         if let Some((began, answer)) = &*latest
             && began.elapsed() < OVERLOAD_INCIDENT
         {

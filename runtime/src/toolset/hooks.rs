@@ -1,7 +1,7 @@
 //! What the hooks `before` and `after` are given.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -10,6 +10,7 @@ use super::BuiltTool;
 use crate::arguments::Arguments;
 use crate::context::InsertedValue;
 use crate::failure::Raised;
+use crate::mutex::lock;
 use crate::tool::invoke::{Invocation, Running};
 use crate::{Caller, Reply, ToolContext, ToolInfo};
 
@@ -109,12 +110,12 @@ impl Call {
     /// It is dropped when the call ends. If the tool has given its context to other work, it is dropped once that
     /// work lets go.
     pub fn insert<T: Send + Sync + 'static>(&self, value: T) {
-        let mut inserted = self.inserted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut inserted = lock(&self.inserted);
         inserted.push(Box::new(value));
     }
 
     pub(super) fn take_inserted(&self) -> Vec<InsertedValue> {
-        std::mem::take(&mut self.inserted.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.inserted))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
 use super::{Inner, ToolUsage, Toolset};
+use crate::mutex::lock;
 
 /// A [`Toolset`] that can be replaced while it is served. It is cheap to clone, and the clones share one toolset.
 ///
@@ -61,7 +62,7 @@ impl LiveToolset {
     /// Rate limits and counters carry over by tool name, and so does the work of tasks. The limits of a server, such
     /// as [`message_bytes`](crate::Limits::message_bytes), stay those of the toolset that it started with.
     pub fn replace(&self, toolset: Toolset) {
-        let mut usage = self.0.usage.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut usage = lock(&self.0.usage);
         let mut next = Inner::clone(&toolset.0);
         next.usage = Arc::clone(&self.current().0.usage);
         for (name, registered) in &mut next.by_name {

@@ -7,11 +7,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::ToolStats;
 use crate::arguments::Repair;
 use crate::failure::ProblemLabel;
+use crate::mutex::lock;
 use crate::rate_limit::MemoryState;
 use crate::work::{ArgumentBudget, Registry};
 
@@ -126,7 +127,7 @@ impl ToolUsage {
     }
 
     fn other_counts(&self) -> MutexGuard<'_, ToolStats> {
-        (self.other_counts.lock()).unwrap_or_else(PoisonError::into_inner)
+        lock(&self.other_counts)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{CallDigest, Work};
 use crate::limits::TaskLimits;
+use crate::mutex::lock;
 
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -24,7 +25,7 @@ struct Entries {
 
 impl Registry {
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.entries)
     }
 
     pub(super) fn digest(&self, call: &[u8]) -> String {

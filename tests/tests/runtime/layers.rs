@@ -17,6 +17,7 @@ const LAYERS: &[&[&str]] = &[
         "caller",
         "panic",
         "flag",
+        "mutex",
         "build_error",
         "grammar",
     ],

@@ -2,13 +2,14 @@
 
 use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{Strictness, exceeds_depth, first_problem, repair};
+use crate::mutex::lock;
 use crate::redact::Redactor;
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::{Checker, View};
@@ -40,7 +41,7 @@ impl Form {
     /// Built at the first question of each type, and kept. The error says why the type cannot be a form.
     pub(super) fn of<T: JsonSchema + 'static>() -> Result<Arc<Self>, String> {
         static FORMS: Mutex<BTreeMap<TypeId, Arc<Form>>> = Mutex::new(BTreeMap::new());
-        let forms = || FORMS.lock().unwrap_or_else(PoisonError::into_inner);
+        let forms = || lock(&FORMS);
         if let Some(form) = forms().get(&TypeId::of::<T>()) {
             return Ok(Arc::clone(form));
         }

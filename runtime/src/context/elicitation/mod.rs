@@ -23,7 +23,7 @@ mod relay;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -36,6 +36,7 @@ pub use self::ask::{Answer, Unanswered};
 pub(crate) use self::mailbox::Mailbox;
 pub(crate) use self::relay::Relayed;
 use crate::arguments::Arguments;
+use crate::mutex::lock;
 use crate::{Caller, InputRequired};
 
 /// How long the user has to answer, unless the server says otherwise.
@@ -166,7 +167,7 @@ impl Elicitation {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Changes the state, and waits for the call to end because of it.

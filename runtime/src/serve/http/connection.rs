@@ -8,7 +8,7 @@
 use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker, ready};
 use std::{future, io};
 
@@ -25,6 +25,7 @@ use tower_service::Service;
 
 use super::limits::{HttpLimits, Timeouts};
 use super::service::ResponseBody;
+use crate::mutex::lock;
 use crate::tool::invoke::Running;
 
 pub(super) struct BoundedListener {
@@ -118,7 +119,7 @@ impl Listener for BoundedListener {
 
 impl Link {
     fn activity(&self) -> MutexGuard<'_, Activity> {
-        self.activity.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.activity)
     }
 }
 

@@ -12,7 +12,7 @@
 
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::io::AsyncWriteExt;
@@ -20,6 +20,7 @@ use tokio::sync::Notify;
 
 use super::streams::{BUFFER_BYTES, Output};
 use crate::flag::Flag;
+use crate::mutex::lock;
 
 /// Appends a message to a line, as JSON.
 pub(super) type WriteMessage = fn(&mut Vec<u8>, &ServerJsonRpcMessage) -> serde_json::Result<()>;
@@ -64,7 +65,7 @@ impl Outbox {
     }
 
     fn queue(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.queue)
     }
 
     /// Queues the message as one line, or leaves the queue as it was.

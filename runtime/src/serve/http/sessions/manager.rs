@@ -1,6 +1,6 @@
 //! rmcp's sessions, with a cap on their number. By itself rmcp keeps as many as anyone opens.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures_core::Stream;
 use http::request::Parts;
@@ -21,6 +21,7 @@ use super::pending::Pending;
 use super::session::Session;
 use super::table::Table;
 use crate::Caller;
+use crate::mutex::lock;
 use crate::rmcp3::caller_of_request;
 use crate::serve::http::limits::SessionLimits;
 use crate::text::truncate;
@@ -41,7 +42,7 @@ impl BoundedSessions {
     }
 
     fn open(&self) -> MutexGuard<'_, Table> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.open)
     }
 
     /// Finds a session, and notes that it is in use.

@@ -8,10 +8,12 @@
 //! call 2 has left the list. By then the call has been dropped, or rmcp has it and can cancel it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rmcp::model::RequestId;
 use tokio::sync::watch;
+
+use crate::mutex::lock;
 
 /// Why a request is not to be run after all.
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ pub(in crate::serve::http) struct Pending {
 
 impl PendingRequests {
     fn list(&self) -> MutexGuard<'_, List> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub(super) fn is_empty(&self) -> bool {

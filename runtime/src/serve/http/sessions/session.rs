@@ -7,7 +7,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
@@ -22,6 +22,7 @@ use tokio::time::Instant;
 
 use super::pending::PendingRequests;
 use crate::Caller;
+use crate::mutex::lock;
 use crate::serve::unserved::unserved;
 
 /// rmcp's number for the channel of one request.
@@ -102,7 +103,7 @@ impl Session {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub(super) fn touch(&self) {
