@@ -1,7 +1,6 @@
 //! The differences between two catalogues, as lines for a changelog.
 
 mod failures;
-mod first_release;
 mod renames;
 mod schemas;
 mod settings;
@@ -167,13 +166,7 @@ impl Changes {
                 &json!(new.scope),
             );
         }
-        let is_from_first_release = old.settings.is_none();
-        let compare = if is_from_first_release {
-            first_release::add
-        } else {
-            schemas::add
-        };
-        compare(
+        schemas::add(
             self,
             &tool,
             Side::Arguments,
@@ -181,7 +174,7 @@ impl Changes {
             &new.input_schema,
         );
         match (&old.output_schema, &new.output_schema) {
-            (Some(old), Some(new)) => compare(self, &tool, Side::Result, old, new),
+            (Some(old), Some(new)) => schemas::add(self, &tool, Side::Result, old, new),
             (Some(old), None) if is_schema_of_rmcp_content(old) => {
                 self.made_by(Origin::Library, |changes| {
                     changes.push(Verb::Removed, format_args!("the output schema of {tool}"));

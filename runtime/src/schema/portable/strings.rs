@@ -29,9 +29,6 @@ fn layout_of_own_format(format: &str) -> Option<&'static str> {
 
 /// Respells each pattern for JavaScript, and moves into the description each format that a client
 /// would trip over.
-///
-/// Doing it twice changes nothing more. It is the last step to an advertised schema, so it also
-/// brings up to date a declared tool's schema as the first release advertised it.
 pub(crate) fn rewrite_strings(advertised: &mut Value, direction: Direction) {
     respell_patterns(advertised);
     move_formats(advertised, direction);
@@ -106,7 +103,7 @@ mod tests {
     use super::{Direction, View, rewrite_strings};
 
     #[test]
-    fn a_second_rewrite_changes_nothing() {
+    fn patterns_are_respelt_and_formats_are_moved() {
         let mut schema = json!({
             "properties": {
                 "at": { "description": "When.", "format": "partial-time" },
@@ -123,10 +120,8 @@ mod tests {
             },
             "patternProperties": { "@": { "allOf": [{ "minimum": 1 }, { "maximum": 2 }] } },
         });
-        for _ in 0..2 {
-            rewrite_strings(&mut schema, Direction::Output);
-            assert_eq!(schema, expected);
-        }
+        rewrite_strings(&mut schema, Direction::Output);
+        assert_eq!(schema, expected);
         let at = View::of(&schema["properties"]["at"]);
         assert_eq!(at.format(), Some("partial-time"));
     }

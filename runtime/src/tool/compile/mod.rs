@@ -8,7 +8,6 @@ mod parameters;
 use serde_json::Value;
 
 pub(crate) use self::headers::{Mirrored, mirrored};
-pub(crate) use self::null_clears::input_schema_as_first_released;
 pub(crate) use self::parameters::of_parameters;
 use crate::arguments::{Hazard, Signature, Take, exceeds_depth};
 use crate::output::OutputSchema;

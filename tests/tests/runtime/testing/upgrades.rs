@@ -199,33 +199,3 @@ fn failures_that_share_a_code_are_paired_as_the_first_release_wrote_them() {
     fs::write(&path, file.to_string()).unwrap();
     assert_catalog(&toolset, &path);
 }
-
-#[test]
-fn a_schema_that_the_library_now_advertises_otherwise_passes() {
-    /// Edit.
-    #[mcp_tool]
-    fn edit(
-        #[arg(pattern = r"^a\-b$", expected = "a-b")] _code: String,
-        _note: Option<Option<bool>>,
-    ) {
-    }
-
-    let toolset = toolset(tools![edit]);
-    let mut file: Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
-    let tool = &mut file["tools"][0];
-    tool.as_object_mut().unwrap().remove("settings").unwrap();
-    let arguments = &mut tool["inputSchema"]["properties"];
-    assert_eq!(arguments["code"]["pattern"], "^a-b$");
-    arguments["code"]["pattern"] = json!(r"^a\-b$");
-    arguments["note"] = json!({ "type": "boolean" });
-    let path = super::scratch();
-    fs::write(&path, file.to_string()).unwrap();
-    assert_catalog(&toolset, &path);
-
-    file["tools"][0]["inputSchema"]["properties"]["note"] = json!({ "type": "string" });
-    fs::write(&path, file.to_string()).unwrap();
-    assert_has(
-        &panic_message(|| assert_catalog(&toolset, &path)),
-        "the `type` of argument `note`",
-    );
-}
