@@ -100,6 +100,5 @@ rules! {
         StringOrList "string-or-list" "Take a list only; a list that is sent as JSON text passes for the string.",
         EmptyChoice "empty-choice" "Give the failure a second fix, for when there is nothing to choose from.",
         AbsentTool "absent-tool" "Name a tool that the server has (in toolfix, with a link in square brackets, which is checked).",
-        AmbiguousType "ambiguous-type" "Use a type that serde can read in only one way, such as an enum with a tag.",
     }
 }

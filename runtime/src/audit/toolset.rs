@@ -43,13 +43,6 @@ impl Toolset {
                 entry.info.input_schema(),
             ));
             findings.extend(review::output_schema(tool, entry.info.output_schema()));
-            for hazard in &entry.hazards {
-                findings.push(Finding::new(
-                    Rule::AmbiguousType,
-                    Some(tool),
-                    hazard.to_string(),
-                ));
-            }
             for failure in failures_of(self, entry) {
                 findings.extend(review::declared(tool, &failure));
             }

@@ -202,27 +202,3 @@ fn an_output_schema_is_held_only_to_what_a_client_compiles() {
         [vec!["invalid-pattern"], vec![]]
     );
 }
-
-#[test]
-fn a_type_that_serde_reads_otherwise_gets_advice() {
-    #[derive(serde::Deserialize, schemars::JsonSchema)]
-    #[serde(untagged)]
-    #[allow(dead_code, reason = "the audit runs no tool")]
-    enum Selection {
-        Matching { status: Option<String> },
-        One { id: u8 },
-    }
-
-    /// Delete.
-    #[toolfix::mcp_tool]
-    fn delete(
-        /// Which to delete.
-        _which: Selection,
-    ) {
-    }
-
-    let audit = toolfix_tests::toolset(toolfix::tools![delete]).audit();
-    audit.assert_clean();
-    let denied = audit.deny("ambiguous-type");
-    toolfix_tests::assert_has(&denied.findings()[0].to_string(), "in `Selection`");
-}
