@@ -18,6 +18,56 @@ pub(crate) fn is_header_name(name: &str) -> bool {
             .all(|b| b.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&b))
 }
 
+/// Stock phrases, which give a model no step. The audit reports them wherever they stand.
+pub(crate) const VAGUE_PHRASES: &[&str] = &[
+    "try again later",
+    "retry later",
+    "try later",
+    "contact support",
+    "contact us",
+    "contact the administrator",
+    "contact your administrator",
+    "invalid input",
+    "check your input",
+    "check the input",
+    "something went wrong",
+    "an error occurred",
+    "unknown error",
+];
+
+/// These are at home in a good fix, such as "try again with fewer seats", but do not make one.
+const FILLER: &[&str] = &[
+    "try again, try it again, try once more, call again, call it again, retry, re try, again",
+    "wait, later, soon, shortly, a moment, a few moments, a bit, a while, for a while, some time",
+    "fix, check, see above, it, this, the error, the problem, the issue, the request, the call",
+    "the input, your input, your request, the arguments, your arguments",
+    "error, failed, unknown, none, nothing, no fix, n a, na, not applicable",
+    "please, sorry, just, simply, and, or, then, in, after, if the problem persists",
+];
+
+/// Whether the text is made only of vague phrases and filler, whatever its case and punctuation.
+pub(crate) fn says_nothing(text: &str) -> bool {
+    // A word in quotes is a name or a value, so it keeps them: "check `input`" says something.
+    let is_gap = |c: char| !c.is_alphanumeric() && c != '`' && c != '"';
+    let mut words = String::new();
+    for word in text.split(is_gap).filter(|word| !word.is_empty()) {
+        words += &word.to_lowercase();
+        words.push(' ');
+    }
+    let mut phrases = VAGUE_PHRASES.to_vec();
+    phrases.extend(FILLER.iter().flat_map(|row| row.split(", ")));
+
+    let mut rest = words.as_str();
+    while let Some(after_longest) = phrases
+        .iter()
+        .filter_map(|phrase| rest.strip_prefix(phrase)?.strip_prefix(' '))
+        .min_by_key(|after| after.len())
+    {
+        rest = after_longest;
+    }
+    rest.is_empty() && !words.is_empty()
+}
+
 /// Compiles an ECMA-262 pattern, the dialect of JSON Schema. The error is a reason in words.
 pub(crate) fn compile_pattern(pattern: &str) -> Result<regex::Regex, String> {
     let mut translated = String::new();

@@ -1,13 +1,13 @@
 //! Warnings at compile time, for code that works but that the author should look at.
 //!
 //! A macro cannot give a warning on stable Rust. But the use of a deprecated item does, with that
-//! item's note. So for `#[fix = "try again"]` we write:
+//! item's note. So for `name = "shop.pay"` we write:
 //!
 //! ```text
 //! const _: () = {
-//!     #[deprecated(note = "this fix says nothing: …")]
-//!     const VAGUE_FIX: () = ();
-//!     VAGUE_FIX    // with the span of "try again"
+//!     #[deprecated(note = "many clients refuse a tool with a dot in its name: …")]
+//!     const UNPORTABLE_TOOL_NAME: () = ();
+//!     UNPORTABLE_TOOL_NAME    // with the span of "shop.pay"
 //! };
 //! ```
 

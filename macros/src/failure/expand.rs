@@ -58,10 +58,7 @@ pub fn implementation(item: &DeriveInput, written: &Item, cases: &[Case]) -> Tok
         predicates.extend(bounds);
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let warnings = warnings(item, cases);
     quote! {
-        #warnings
-
         const _: () = {
             use #runtime::__private;
 
@@ -81,24 +78,6 @@ pub fn implementation(item: &DeriveInput, written: &Item, cases: &[Case]) -> Tok
             }
         };
     }
-}
-
-fn warnings(item: &DeriveInput, cases: &[Case]) -> TokenStream {
-    let mut items = TokenStream::new();
-    for case in cases {
-        let Class::Shown(shown) = &case.class else {
-            continue;
-        };
-        // A struct is its own one variant, and its attributes must not be copied twice.
-        let of_enum = match item.data {
-            Data::Struct(_) => &[],
-            _ => item.attrs.as_slice(),
-        };
-        for warning in shown.fixes.iter().flat_map(|fix| &fix.warning) {
-            items.extend(warning.to_item(&[of_enum, case.variant.attrs]));
-        }
-    }
-    items
 }
 
 /// What the arms add to the rest of the impl.

@@ -1,41 +1,18 @@
 //! A variant's fixes, checked: each gives the model a step, and one of them always applies.
 
-use syn::{Expr, LitStr};
+use syn::Expr;
 
 use super::parse::Variant;
 use super::texts::{self, Piece, normalised};
 use crate::errors::Errors;
-use crate::warnings::Warning;
+use crate::grammar::says_nothing;
 
-/// Fixes that give no step, without their case, spaces and punctuation.
-const EMPTY_PHRASES: &[&str] = &[
-    "again",
-    "checkyourinput",
-    "contactsupport",
-    "error",
-    "failed",
-    "fix",
-    "fixit",
-    "fixthis",
-    "fixtheerror",
-    "fixtheproblem",
-    "na",
-    "none",
-    "nothing",
-    "retry",
-    "retrylater",
-    "seeabove",
-    "somethingwentwrong",
-    "tryagain",
-    "tryagainlater",
-    "trylater",
-    "unknown",
-];
+const WRITE_A_STEP: &str =
+    "say what the model should do next, as in \"find another flight with [`search_flights`]\"";
 
 pub struct Fix<'a> {
     pub pieces: Vec<Piece<'a>>,
     pub when: Option<Expr>,
-    pub warning: Option<Warning>,
 }
 
 /// The variant's fixes, less those that have mistakes. It must have one.
@@ -55,8 +32,16 @@ pub fn check<'a>(
             continue;
         };
         if let Some(flaw) = flaw(&literal.value(), &pieces, message) {
-            let help = "say what the model should do next, as in \"find another flight with [`search_flights`]\"";
-            errors.add(literal, flaw, help);
+            errors.add(literal, flaw, WRITE_A_STEP);
+        } else if is_vague(&pieces) {
+            let help = format!(
+                "{WRITE_A_STEP}\n\
+                 help: if waiting is the step, write \"keep the same arguments\", \
+                 and add `#[failure(retry_after = \"5s\")]`\n\
+                 help: if there is no step, say what to tell the user, \
+                 and add `#[failure(then = stop)]`"
+            );
+            errors.add(literal, "the fix gives the model no step to take", help);
         } else if fixes
             .iter()
             .any(|other| is_same_fix(&other.pieces, &pieces))
@@ -64,12 +49,7 @@ pub fn check<'a>(
             let help = "keep one of them; if each has a `when`, join the conditions with `||`";
             errors.add(literal, "this fix is given twice", help);
         } else {
-            let warning = warning(literal, &pieces);
-            fixes.push(Fix {
-                pieces,
-                when,
-                warning,
-            });
+            fixes.push(Fix { pieces, when });
         }
     }
     fixes
@@ -135,20 +115,67 @@ fn flaw(written: &str, fix: &[Piece], message: Option<&[Piece]>) -> Option<&'sta
     }
 }
 
-/// These are no errors, since the first release took them.
-fn warning(literal: &LitStr, fix: &[Piece]) -> Option<Warning> {
-    // A link to a tool that is called `retry` is a step.
-    let [Piece::Words(_)] = fix else { return None };
-    let text = normalised(fix);
-    let phrase = text.trim_start_matches("please").trim_end_matches("please");
-    if !EMPTY_PHRASES.contains(&phrase) {
-        return None;
+/// A field or a link says something, even a link to a tool that is called `retry`.
+fn is_vague(fix: &[Piece]) -> bool {
+    matches!(fix, [Piece::Words(words)] if says_nothing(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+
+    /// How many errors the derive gives for a failure with this fix.
+    fn errors_for(fix: &str) -> usize {
+        let item = quote!(#[fix = #fix] struct Busy { wait: u8 });
+        let expansion = crate::failure::derive(item).to_string();
+        expansion.matches("compile_error").count()
     }
-    let note = "this fix gives the model no step: name the argument to change or the tool to call. \
-                If waiting is the step, write \"keep the same arguments\", with `retry_after`";
-    Some(Warning {
-        name: "VAGUE_FIX",
-        note: note.to_owned(),
-        at: literal.span(),
-    })
+
+    #[test]
+    fn a_fix_that_says_nothing_is_one_error() {
+        for fix in [
+            "try again",
+            "TRY AGAIN!",
+            "Please try again later.",
+            "try again, please",
+            "Try\n    again…",
+            "just re-try",
+            "retry the request",
+            "wait",
+            "Wait a moment, then try again.",
+            "try again in a few moments",
+            "check your input and try again",
+            "Something went wrong. If the problem persists, contact support.",
+            "n/a",
+            "N.A.",
+            "(none)",
+            "fix the problem",
+            "see above",
+        ] {
+            assert_eq!(errors_for(fix), 1, "{fix}");
+        }
+    }
+
+    #[test]
+    fn a_fix_that_says_something_compiles() {
+        for fix in [
+            "try again with fewer seats",
+            "try again in 5 minutes",
+            "try again in {wait}",
+            "try again tomorrow",
+            "wait for the administrator",
+            "book fewer seats, then try again",
+            "keep the same arguments",
+            "ask the user to contact support",
+            "do nothing",
+            "try none",
+            "check `input`",
+            "fix \"error\"",
+            "[`retry`]",
+            "retry in India",
+            "座席を減らす",
+        ] {
+            assert_eq!(errors_for(fix), 0, "{fix}");
+        }
+    }
 }

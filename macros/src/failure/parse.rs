@@ -20,7 +20,6 @@ pub struct Item<'a> {
 /// A variant of an enum, or a whole struct.
 pub struct Variant<'a> {
     pub ident: &'a Ident,
-    pub attrs: &'a [Attribute],
     pub keys: VariantKeys,
     pub fields: Vec<Field<'a>>,
     pub fixes: Vec<FixAttribute<'a>>,
@@ -176,7 +175,6 @@ fn variant<'a>(
     }
     Variant {
         ident,
-        attrs,
         keys,
         fields,
         fixes: fix_attributes(attrs, errors),

@@ -5,18 +5,6 @@ use toolfix::prelude::*;
 
 use crate::{read, toolset};
 
-#[derive(Debug, ToolFailure)]
-enum OnVariant {
-    #[allow(deprecated)]
-    #[fix = "try again"]
-    Busy,
-}
-
-#[allow(deprecated)]
-#[derive(Debug, ToolFailure)]
-#[fix = "n/a"]
-struct OnStruct;
-
 /// This is not rmcp's type, so it gets no warning.
 #[derive(serde::Serialize, schemars::JsonSchema)]
 struct CallToolResult {}
@@ -28,28 +16,28 @@ struct Shop;
 impl Shop {
     /// Pay.
     #[mcp_tool(name = "shop.pay")]
-    fn pay(&self) -> Result<CallToolResult, OnVariant> {
-        Err(OnVariant::Busy)
+    fn pay(&self) -> &'static str {
+        "Paid."
     }
 }
 
 /// Refund.
+#[allow(deprecated)]
+#[mcp_tool(name = "shop.refund")]
+fn refund() -> &'static str {
+    "Refunded."
+}
+
+/// Close.
 #[mcp_tool]
-fn refund() -> Result<CallToolResult, OnStruct> {
-    Err(OnStruct)
+fn close() -> CallToolResult {
+    CallToolResult {}
 }
 
 #[tokio::test]
 async fn what_is_warned_of_still_works() {
-    let toolset = toolset([Shop.into_tools(), tools![refund]].concat());
-    assert!(
-        read(&toolset, "shop.pay", json!({}))
-            .await
-            .contains("Fix: try again.")
-    );
-    assert!(
-        read(&toolset, "refund", json!({}))
-            .await
-            .contains("Fix: n/a.")
-    );
+    let toolset = toolset([Shop.into_tools(), tools![refund, close]].concat());
+    assert_eq!(read(&toolset, "shop.pay", json!({})).await, "Paid.");
+    assert_eq!(read(&toolset, "shop.refund", json!({})).await, "Refunded.");
+    assert_eq!(read(&toolset, "close", json!({})).await, "{}");
 }

@@ -76,10 +76,6 @@ impl Prose {
         phrases.iter().copied().find(|phrase| self.has(phrase))
     }
 
-    pub(super) fn is_only(&self, phrase: &str) -> bool {
-        self.words == spaced(phrase)
-    }
-
     pub(super) fn starts_with(&self, phrase: &str) -> bool {
         self.words.starts_with(&spaced(phrase))
     }

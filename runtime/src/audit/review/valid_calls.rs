@@ -2,11 +2,12 @@
 
 use super::echoes::Echoes;
 use super::prose::{Prose, without};
-use super::wording::{Fault, VAGUE, out_of_place, shows, vague};
+use super::wording::{Fault, out_of_place, shows, vague};
 use crate::audit::Finding;
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::audit::valid_call::ValidCall;
+use crate::grammar::VAGUE_PHRASES;
 use crate::text::truncate;
 
 const ARGUMENTS_CHARS: usize = 120;
@@ -115,7 +116,7 @@ fn gives_step(call: &ValidCall, tools: &[&str]) -> bool {
     let text = without(
         &call.response.text,
         &[
-            VAGUE,
+            VAGUE_PHRASES,
             &["please", "not available", "not supported", "not allowed"],
         ]
         .concat(),

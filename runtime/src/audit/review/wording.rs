@@ -9,33 +9,9 @@ use crate::audit::probe_result::ProbeResult;
 use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;
 use crate::catalog::FailureRecord;
+use crate::grammar::{VAGUE_PHRASES, says_nothing};
 use crate::redact::{has_audited_leak, is_frame};
 
-pub(super) const VAGUE: &[&str] = &[
-    "try again later",
-    "retry later",
-    "try later",
-    "contact support",
-    "contact us",
-    "contact the administrator",
-    "contact your administrator",
-    "invalid input",
-    "check your input",
-    "check the input",
-    "something went wrong",
-    "an error occurred",
-    "unknown error",
-];
-/// These are vague only when they are the whole text.
-const BARE: &[&str] = &[
-    "try again",
-    "please try again",
-    "retry",
-    "wait",
-    "fix it",
-    "error",
-    "failed",
-];
 const FOR_A_PERSON: &[&str] = &[
     "in a terminal",
     "in your terminal",
@@ -194,10 +170,11 @@ fn without_further_reading(text: &str) -> String {
 }
 
 pub(super) fn vague(text: &str) -> Option<Fault> {
-    let prose = Prose::new(text);
-    let bare = BARE.iter().copied().find(|phrase| prose.is_only(phrase));
-    let phrase = prose.first_of(VAGUE).or(bare)?;
-    Some(says(Rule::VagueFix, phrase))
+    match Prose::new(text).first_of(VAGUE_PHRASES) {
+        Some(phrase) => Some(says(Rule::VagueFix, phrase)),
+        None if says_nothing(text) => Some(says(Rule::VagueFix, text)),
+        None => None,
+    }
 }
 
 pub(super) fn for_a_person(text: &str) -> Option<Fault> {

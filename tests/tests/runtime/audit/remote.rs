@@ -55,6 +55,7 @@ fn the_text_is_judged_by_its_substance() {
         rules_of_text("Wrong seats."),
         ["rule-unstated", "no-next-step"]
     );
+    assert!(rules_of_text("Failed. Please retry!").contains(&"vague-fix".to_owned()));
     assert_eq!(
         rules_of_text("Wrong seats, try again later"),
         ["rule-unstated", "vague-fix"]

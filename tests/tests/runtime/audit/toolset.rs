@@ -150,15 +150,12 @@ fn our_own_text_for_enums_is_sound() {
     }
 }
 
+/// A fix that says nothing more than this does not compile.
 #[test]
-#[allow(deprecated, reason = "the compiler warns of these fixes too")]
 fn vague_fix() {
-    let sound = || failing!(#[fix = "book fewer seats"]);
-    assert_rule("vague-fix", failing!(#[fix = "Try again later"]), sound());
-    assert_rule("vague-fix", failing!(#[fix = "contact support"]), sound());
     assert_rule(
         "vague-fix",
-        failing!(#[fix = "try again"]),
+        failing!(#[fix = "contact support about the booking"]),
         failing!(#[fix = "try again with fewer seats"]),
     );
 }

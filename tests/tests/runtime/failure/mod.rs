@@ -39,7 +39,7 @@ enum Booking {
     Fares(std::io::Error),
 
     #[message = "Slow down!"]
-    #[fix = "wait"]
+    #[fix = "keep the same arguments"]
     #[failure(kind = rate_limited, retry_after = wait, param = argument, code = "busy")]
     Throttled { wait: Duration, argument: String },
 
@@ -97,7 +97,7 @@ async fn each_variant_reads_as_declared() {
                 argument: "page".into(),
             },
             "busy",
-            "`page`: Slow down!\nFix: wait. Then call `act` again in 1 second.",
+            "`page`: Slow down!\nFix: keep the same arguments. Then call `act` again in 1 second.",
         ),
         (
             Booking::NoCard,

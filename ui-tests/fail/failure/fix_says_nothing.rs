@@ -1,4 +1,3 @@
-#![deny(deprecated)]
 use toolfix::prelude::*;
 
 #[derive(Debug, ToolFailure)]
