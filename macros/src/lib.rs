@@ -24,7 +24,6 @@ mod snapshots;
 mod spans;
 mod syntax;
 mod tool;
-mod warnings;
 
 use proc_macro::TokenStream;
 

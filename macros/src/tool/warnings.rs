@@ -1,7 +1,18 @@
-//! What a tool is warned of. These are no errors, since the first release took them.
+//! Warnings at compile time, for a tool that works but could be better.
+//!
+//! A macro cannot give a warning on stable Rust. But the use of a deprecated item does, with that
+//! item's note. So for `name = "shop.pay"` we write:
+//!
+//! ```text
+//! const _: () = {
+//!     #[deprecated(note = "many clients refuse a tool with a dot in its name: …")]
+//!     const UNPORTABLE_TOOL_NAME: () = ();
+//!     UNPORTABLE_TOOL_NAME    // with the span of "shop.pay"
+//! };
+//! ```
 
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Path, ReturnType, Type};
 
@@ -9,7 +20,6 @@ use super::check::Tool;
 use super::shape::type_arguments;
 use crate::grammar::is_tool_name;
 use crate::syntax::plain_type;
-use crate::warnings::{self, Warning};
 
 /// The protocol allows twice this, but the APIs of widely used models do not.
 const LONGEST_PORTABLE_NAME: usize = 64;
@@ -18,7 +28,7 @@ const LONGEST_PORTABLE_NAME: usize = 64;
 pub fn items(tool: &Tool, runtime: &Path, users_attrs: &[&[Attribute]]) -> TokenStream {
     let mut items = TokenStream::new();
     if let Some(warning) = of_name(tool) {
-        items.extend(warning.to_item(users_attrs));
+        items.extend(item(&warning, users_attrs));
     }
     if let ReturnType::Type(_, returned) = &tool.sig.output
         && let Some(ty) = call_tool_result(returned)
@@ -33,12 +43,24 @@ pub fn items(tool: &Tool, runtime: &Path, users_attrs: &[&[Attribute]]) -> Token
                 #runtime::__private::TypeOf::<#ty>::NEW.return_from_a_tool();
             }
         };
-        items.extend(warnings::item(&probe, users_attrs));
+        items.extend(item(&probe, users_attrs));
     }
     items
 }
 
-fn of_name(tool: &Tool) -> Option<Warning> {
+/// Code that may warn, as an item beside the user's. Their `#[allow]` does not reach a neighbour, so
+/// it is copied, along with their `#[cfg]`.
+fn item(body: &TokenStream, users_attrs: &[&[Attribute]]) -> TokenStream {
+    let mut copied = Vec::new();
+    for attr in users_attrs.iter().copied().flatten() {
+        if attr.path().is_ident("allow") || attr.path().is_ident("cfg") {
+            copied.push(attr);
+        }
+    }
+    quote!(#(#copied)* const _: () = { #body };)
+}
+
+fn of_name(tool: &Tool) -> Option<TokenStream> {
     let name = tool.name.value();
     // A name that the protocol refuses has an error already.
     if !is_tool_name(&name) {
@@ -55,10 +77,10 @@ fn of_name(tool: &Tool) -> Option<Warning> {
     } else {
         return None;
     };
-    Some(Warning {
-        name: "UNPORTABLE_TOOL_NAME",
-        note,
-        at: tool.name.span(),
+    Some(quote_spanned! {tool.name.span()=>
+        #[deprecated(note = #note)]
+        const UNPORTABLE_TOOL_NAME: () = ();
+        UNPORTABLE_TOOL_NAME
     })
 }
 
