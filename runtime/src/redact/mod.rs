@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-pub(crate) use self::leaks::{has_audited_leak, is_frame};
+pub(crate) use self::leaks::{Sort, first_leak};
 pub(crate) use self::secrets::SECRET;
 use self::secrets::Secrets;
 use crate::text::{escape_to_one_line, quoted, truncate};

@@ -10,7 +10,7 @@ use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;
 use crate::catalog::FailureRecord;
 use crate::grammar::{VAGUE_PHRASES, says_nothing};
-use crate::redact::{has_audited_leak, is_frame};
+use crate::redact::{Sort, first_leak};
 
 const FOR_A_PERSON: &[&str] = &[
     "in a terminal",
@@ -210,13 +210,11 @@ pub(super) fn secrets_in_description(text: &str) -> Option<Fault> {
 }
 
 fn secrets(text: &str) -> Option<Fault> {
-    if text.lines().any(is_frame) {
-        Some(shows("a stack trace"))
-    } else if text.lines().any(has_audited_leak) {
-        Some(shows("a private host, a credential or a stack frame"))
-    } else {
-        None
-    }
+    Some(shows(match text.lines().find_map(first_leak)? {
+        Sort::Credential => "a credential",
+        Sort::Host => "a private host",
+        Sort::Frame => "a stack trace",
+    }))
 }
 
 /// What is out of place in a failure.

@@ -41,7 +41,7 @@ fn has_location(text: &str) -> bool {
         .any(|mark| text.contains(mark))
 }
 
-pub(crate) fn is_frame(line: &str) -> bool {
+pub(super) fn is_frame(line: &str) -> bool {
     let text = line.trim();
     let is_indented = line.starts_with(' ');
     let is_symbol = |symbol: &str| {

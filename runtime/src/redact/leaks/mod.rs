@@ -4,7 +4,6 @@
 //! unless it takes out what it read, and then the search goes on after that.
 
 mod credentials;
-mod first_release;
 mod frames;
 mod hosts;
 mod line;
@@ -14,7 +13,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use self::frames::is_frame;
+use self::frames::is_frame;
 use self::line::{is_word_byte, run_end};
 pub(super) use self::randomness::looks_random;
 
@@ -22,7 +21,7 @@ const STACK: &str = "[stack trace]";
 const CREDENTIAL: &str = "[redacted]";
 const HOST: &str = "[private host]";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sort {
     Credential,
     Host,
@@ -84,9 +83,15 @@ fn without_leaks(line: String, was_sent: impl Fn(&str) -> bool) -> String {
     }
 }
 
-/// Whether the audit reports this line. It leaves alone what the first release let through.
-pub(crate) fn has_audited_leak(line: &str) -> bool {
-    first_release::finds_leak(line) && !leaks(line).is_empty()
+/// The sort of the first leak that redaction would take out of this line.
+pub(crate) fn first_leak(line: &str) -> Option<Sort> {
+    if credentials::opens_private_key(line) {
+        Some(Sort::Credential)
+    } else if is_frame(line) {
+        Some(Sort::Frame)
+    } else {
+        leaks(line).first().map(|leak| leak.sort)
+    }
 }
 
 /// The leaks within one line, in order. Those that overlap become one.

@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use super::{Sort, first_leak};
+
 fn scrub(text: &str) -> String {
     super::lines(text.lines().map(str::to_owned), |_| false).join("\n")
 }
@@ -95,6 +97,8 @@ fn takes_what_must_go() {
         ),
     ] {
         assert_eq!(scrub(text), scrubbed);
+        // A drill reviews text that has been redacted, so a marker must not look like a leak.
+        assert_eq!(scrubbed.lines().find_map(first_leak), None, "{scrubbed}");
     }
 }
 
@@ -130,23 +134,21 @@ fn a_run_of_any_trigger_grows_by_a_bounded_factor() {
 }
 
 #[test]
-fn the_audit_reports_only_what_the_first_release_did_and_is_still_a_leak() {
-    for text in [
-        "password=hunter2",
-        "see db.internal:5432",
-        "redis://:a@example.com",
+fn the_audit_finds_what_redaction_takes_out() {
+    for (text, sort) in [
+        ("password=hunter2", Sort::Credential),
+        ("redis://:a@example.com", Sort::Credential),
+        ("curl -u ada:letmein", Sort::Credential),
+        ("password: letmein", Sort::Credential),
+        ("key: Zq8xT2mK9vLp4RwY", Sort::Credential),
+        ("-----BEGIN PRIVATE KEY-----", Sort::Credential),
+        ("see db.internal:5432", Sort::Host),
+        ("    at node:internal/main:1:1", Sort::Frame),
     ] {
-        assert!(super::has_audited_leak(text), "{text}");
-    }
-    for text in [
-        "curl -u ada:letmein",
-        "password: letmein",
-        "key: Zq8xT2mK9vLp4RwY",
-    ] {
+        assert_eq!(first_leak(text), Some(sort), "{text}");
         assert_ne!(scrub(text), text);
-        assert!(!super::has_audited_leak(text), "{text}");
     }
-    assert!(!super::has_audited_leak("let token: u32 = self.local;"));
+    assert_eq!(first_leak("let token: u32 = self.local;"), None);
 }
 
 const NOISE: &[&str] = &[

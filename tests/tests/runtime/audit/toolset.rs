@@ -197,6 +197,11 @@ fn leaks_internals() {
     );
     assert_rule(
         "leaks-internals",
+        failing!(#[message = "curl -u ada:letmein was refused"] #[fix = "book fewer"]),
+        sound(),
+    );
+    assert_rule(
+        "leaks-internals",
         failing!(#[fix = "match #/properties/seats"]),
         sound(),
     );

@@ -2,7 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::Value;
+use serde_json::{Value, json};
+use toolfix_tests::{dynamic, toolset};
 
 use super::detail;
 
@@ -53,6 +54,21 @@ fn exactly_what_is_marked_goes() {
             .and_then(|rest| rest.strip_suffix(after));
         if !matches!(marker, Some("[redacted]" | "[private host]")) {
             wrong.push(format!("{row}\n  became {shown}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// The audit uses the same detector, and must not report a server for what toolfix has redacted.
+#[test]
+fn what_is_left_is_no_leak() {
+    let mut wrong = Vec::new();
+    let goes = rows(include_str!("goes.txt")).map(|row| row.replace(['«', '»'], ""));
+    for row in goes.chain(cases("goes")) {
+        let once = detail(&row.replace('§', CREDENTIAL));
+        let tool = dynamic("work", json!({ "type": "object" })).description(once.clone());
+        if !toolset([tool]).audit().findings().is_empty() {
+            wrong.push(once);
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

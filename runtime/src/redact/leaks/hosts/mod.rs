@@ -31,7 +31,7 @@ fn is_private_ipv4(address: Ipv4Addr) -> bool {
 }
 
 /// Whether this is spelt like a private host, as `self.local` and the version `10.2.0.4` are too.
-pub(super) fn has_private_shape(host: &str) -> bool {
+fn has_private_shape(host: &str) -> bool {
     let ends_with = |suffix: &str| {
         host.len() > suffix.len()
             && host.as_bytes()[host.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
