@@ -123,13 +123,15 @@ fn keeps_what_must_stay() {
     }
 }
 
-/// A rule that read ahead without consuming would be quadratic in such runs. The benchmarks' test `growth` counts their cost.
+/// Each trigger sets off a rule. The benchmarks' test `growth` counts the work that such runs cost.
 #[test]
-fn a_run_of_any_trigger_grows_by_a_bounded_factor() {
+fn a_long_run_of_any_trigger_does_not_hide_the_leaks_after_it() {
     let triggers: Vec<String> = serde_json::from_str(include_str!("triggers.json")).unwrap();
     for trigger in triggers {
         let run = trigger.repeat(4000 / trigger.len());
-        assert!(scrub(&run).len() <= run.len() * 8, "{trigger:?}");
+        let scrubbed = scrub(&format!("{run} and then 172.16.9.9 said password=hunter2"));
+        assert!(!scrubbed.contains("172.16"), "{trigger:?}");
+        assert!(!scrubbed.contains("hunter2"), "{trigger:?}");
     }
 }
 
