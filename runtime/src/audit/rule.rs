@@ -3,15 +3,14 @@
 //! # Adding a rule
 //!
 //! 1. Add a line to `rules!` below: the variant, the id, and the fix that is shown to the server's author. Findings
-//!    are reported in the order of these lines. **Put it under `advice`,** which fails nothing unless the user denies
-//!    it, since an upgrade must not fail an audit that passed. A rule may go under `errors` only if no released
-//!    option can reach it. For the same reason, an error must not be widened to find more.
+//!    are reported in the order of these lines. It goes under `errors` if it finds a wrong result,
+//!    a leak or a model left stuck, and under `advice` if it finds what works and could be better.
 //! 2. Report it with `Finding::new(Rule::YourRule, …)`, in the file that has the evidence:
 //!
 //!    | The rule is about | File |
 //!    |---|---|
 //!    | a tool's name, description or schema | `review/listing.rs` |
-//!    | a schema that is valid, and that some client refuses | `review/portability.rs` |
+//!    | a schema that some client refuses | `review/portability.rs` |
 //!    | the words of a declared failure or of a refusal | `review/wording.rs` |
 //!    | how a tool responds to probes | `review/responses.rs` |
 //!    | how a tool responds to a valid call | `review/valid_calls.rs` |
@@ -74,6 +73,8 @@ rules! {
         MalformedRequest "malformed-request" "Answer a `tools/call` that has no `name` with JSON-RPC -32602.",
         StdoutNoise "stdout-noise" "Write only protocol messages to stdout, and all else to stderr.",
         VagueFix "vague-fix" "Name the argument to change, the tool to call or the time to wait.",
+        EmptyChoice "empty-choice" "Give the failure a second fix, for when there is nothing to choose from.",
+        AbsentTool "absent-tool" "Name a tool that the server has (in toolfix, with a link in square brackets, which is checked).",
         NeedsAPerson "needs-a-person" "Tell the model to ask the user (in toolfix, `then = ask_user`), or give it a step that it can take.",
         LeaksInternals "leaks-internals" "Keep hosts, paths, stack frames and schema text for the log, and give the rule in words.",
         AccountHint "account-hint" "Give one answer whether the thing is absent or forbidden, and name no role or other account.",
@@ -84,21 +85,19 @@ rules! {
         ToolName "tool-name" "Use a name of its own, of up to 64 ASCII letters, digits, `_` and `-`.",
         LongDescription "long-description" "Keep to 1,024 characters, and move the detail to the arguments' descriptions.",
         InvalidSchema "invalid-schema" "Give the root `\"type\": \"object\"`, and point each `$ref` inside the schema.",
+        OutputNotObject "output-not-object" "Wrap the result in an object; a client on an older protocol drops the tool, or the whole list.",
+        InvalidPattern "invalid-pattern" "Write a pattern that JavaScript takes with the flag `u`; a client that cannot compile it drops the tool.",
+        InvalidHeader "invalid-header" "Put `x-mcp-header` on a string, integer or boolean property, with a name of its own; an HTTP client must drop the tool otherwise.",
         LargeSchema "large-schema" "Keep to 4,000 bytes: split the tool, or shorten its descriptions and lists of members.",
         Tuple "tuple" "Use an object with named fields, or a list of one type.",
         Recursion "recursion" "Use a flat list whose items refer to each other by id, or a fixed depth.",
         UntypedValue "untyped-value" "Give the value a type; if it can be any JSON, take it as a string.",
     }
     advice {
-        OutputNotObject "output-not-object" "Wrap the result in an object; a client on an older protocol drops the tool, or the whole list.",
-        InvalidPattern "invalid-pattern" "Write a pattern that JavaScript takes with the flag `u`; a client that cannot compile it drops the tool.",
-        InvalidHeader "invalid-header" "Put `x-mcp-header` on a string, integer or boolean property, with a name of its own; an HTTP client must drop the tool otherwise.",
         ExclusiveBound "exclusive-bound" "Use `minimum` or `maximum`; Gemini refuses exclusive bounds.",
         NumericEnum "numeric-enum" "Use strings as members, or a range; Gemini takes only enums of strings.",
         UnanchoredPattern "unanchored-pattern" "Start the pattern with `^` and end it with `$`; llama.cpp refuses any other.",
         ShorthandClass "shorthand-class" "Spell the class out, as in `[0-9]`; llama.cpp refuses `\\d`, `\\w` and `\\s`.",
         StringOrList "string-or-list" "Take a list only; a list that is sent as JSON text passes for the string.",
-        EmptyChoice "empty-choice" "Give the failure a second fix, for when there is nothing to choose from.",
-        AbsentTool "absent-tool" "Name a tool that the server has (in toolfix, with a link in square brackets, which is checked).",
     }
 }

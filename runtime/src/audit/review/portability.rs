@@ -1,4 +1,4 @@
-//! Schemas that are valid, and still make some client drop the tool or misread a call. All of this is advice.
+//! What makes a client drop a tool, or misread a call, though our checker takes its schema.
 
 use std::collections::BTreeMap;
 

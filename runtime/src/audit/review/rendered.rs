@@ -5,9 +5,7 @@ use crate::audit::Finding;
 use crate::audit::rule::Rule;
 use crate::{Caller, ProblemRule, Report, Then, ToolInfo, Toolset};
 
-/// Applies the rules about text to a failure of `tool`. The findings include advice.
-///
-/// A drill fails on every one of them. So a new rule must not be added here, or an upgrade could fail a user's test.
+/// Applies the rules about text to a failure of `tool`.
 pub(crate) fn rendered(
     toolset: &Toolset,
     caller: &Caller,

@@ -50,7 +50,7 @@ fn faults(tool: &str, result: &ProbeResult) -> Vec<Fault> {
     match result.response.kind {
         ResponseKind::Unanswered => add(Rule::NoAnswer, result.response.first_line()),
         ResponseKind::Accepted if is_refusal_in_disguise(tool, result) => add(
-            Rule::AcceptsInvalid,
+            Rule::FailureAsSuccess,
             "the text refuses the call, but the result has no `isError`",
         ),
         ResponseKind::Accepted => add(Rule::AcceptsInvalid, "the call was accepted"),

@@ -2,7 +2,7 @@
 
 use super::echoes::Echoes;
 use super::prose::{Prose, without};
-use super::wording::{Fault, out_of_place, shows, vague};
+use super::wording::{Fault, out_of_place, vague};
 use crate::audit::Finding;
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
@@ -42,7 +42,6 @@ const OFFERS: &[&str] = &[
     "supported",
     "instead",
 ];
-const INSTALLED_CODE: &[&str] = &["/site-packages/", "/dist-packages/", "/node_modules/"];
 
 /// `tools` are the names that the server lists.
 pub(in crate::audit) fn valid_call(call: &ValidCall, tools: &[&str]) -> Vec<Finding> {
@@ -83,13 +82,8 @@ fn faults(call: &ValidCall, tools: &[&str]) -> Vec<Fault> {
     }
 
     let mut wording = out_of_place(response, &Echoes::of(&call.tool, &call.arguments));
-    let breaks = |wording: &[Fault], rule| wording.iter().any(|(broken, _)| *broken == rule);
-    let shows_code =
-        |folder: &&str| response.text.contains(folder) && !call.sent().contains(folder);
-    if !breaks(&wording, Rule::LeaksInternals) && INSTALLED_CODE.iter().any(shows_code) {
-        wording.push(shows("a path on the server"));
-    }
-    if !is_fault && !breaks(&wording, Rule::NeedsAPerson) && !gives_step(call, tools) {
+    let needs_a_person = wording.iter().any(|(rule, _)| *rule == Rule::NeedsAPerson);
+    if !is_fault && !needs_a_person && !gives_step(call, tools) {
         wording.push(
             vague(&response.text)
                 .unwrap_or((Rule::NoNextStep, "does not say what to do".to_owned())),

@@ -80,6 +80,8 @@ const SERVER_FOLDERS: &[&str] = &[
     "/home/", "/Users/", "/root/", "/usr/", "/var/", "/etc/", "/srv/", "/opt/", "/tmp/", "/app/",
     "/mnt/",
 ];
+/// A path into one of these is a leak even from a tool that works on files.
+const INSTALLED_CODE: &[&str] = &["/site-packages/", "/dist-packages/", "/node_modules/"];
 const SCHEMA_TEXT: &[&str] = &["\"$ref\"", "#/properties/", "#/$defs/", "\"properties\":"];
 const SCHEMA_TYPES: &[&str] = &["string", "integer", "number", "boolean", "array", "object"];
 /// What follows one of these in a description is a sample, such as `http://localhost:3000`.
@@ -92,7 +94,7 @@ pub(super) fn says(rule: Rule, phrase: &str) -> Fault {
     (rule, format!("says \"{}\"", phrase.trim()))
 }
 
-pub(super) fn shows(what: &str) -> Fault {
+fn shows(what: &str) -> Fault {
     (Rule::LeaksInternals, format!("shows {what}"))
 }
 
@@ -229,6 +231,8 @@ pub(super) fn internals(text: &str) -> Option<Fault> {
 fn internals_but_paths(text: &str) -> Option<Fault> {
     if let Some(fault) = secrets(text) {
         Some(fault)
+    } else if INSTALLED_CODE.iter().any(|folder| text.contains(folder)) {
+        Some(shows("a path on the server"))
     } else if SCHEMA_TEXT.iter().any(|piece| text.contains(piece)) || has_type_keyword(text) {
         Some(shows("schema text"))
     } else {

@@ -1,4 +1,4 @@
-//! Advice: what makes clients drop tools, and how advice differs from a finding.
+//! What makes clients drop tools, and how advice differs from an error.
 
 use serde_json::{Value, json};
 use toolfix_tests::script::listed;
@@ -6,29 +6,31 @@ use toolfix_tests::{assert_has, dynamic, panic_message, taking, toolset};
 
 use crate::programs::{audit, broken_rules};
 
-/// For each listed tool, the ids of its advice.
-fn advice(tools: &[Value]) -> Vec<Vec<String>> {
-    let run = audit(&["--format=json"], &json!({ "tools": tools }));
-    assert_eq!(run.code, Some(0), "{run:#?}");
-    let report = run.json();
+/// For each listed tool, the rules that it breaks, each as `error ID` or `advice ID`.
+fn found_in(tools: &[Value]) -> Vec<Vec<String>> {
+    let report = audit(&["--format=json"], &json!({ "tools": tools })).json();
     let of_tool = |tool: &Value| {
-        let advice = report["advice"].as_array().unwrap().iter();
-        advice
-            .filter(|piece| piece["tool"] == tool["name"])
-            .map(|piece| piece["rule"].as_str().unwrap().to_owned())
-            .collect()
+        let mut found = Vec::new();
+        for (list, severity) in [("findings", "error"), ("advice", "advice")] {
+            for finding in report[list].as_array().unwrap() {
+                if finding["tool"] == tool["name"] {
+                    found.push(format!("{severity} {}", finding["rule"].as_str().unwrap()));
+                }
+            }
+        }
+        found
     };
     tools.iter().map(of_tool).collect()
 }
 
-fn advice_on_arguments(arguments: impl IntoIterator<Item = Value>) -> Vec<Vec<String>> {
+fn found_in_arguments(arguments: impl IntoIterator<Item = Value>) -> Vec<Vec<String>> {
     let mut tools = Vec::new();
     for (index, argument) in arguments.into_iter().enumerate() {
         let mut tool = listed(&format!("tool{index}"));
         tool["inputSchema"] = taking(argument);
         tools.push(tool);
     }
-    advice(&tools)
+    found_in(&tools)
 }
 
 #[test]
@@ -70,23 +72,23 @@ fn advice_fails_a_test_only_if_it_is_denied() {
 #[test]
 fn advice_fails_the_command_only_if_it_is_denied() {
     let mut tool = listed("book");
-    tool["outputSchema"] = json!({ "type": "array" });
+    tool["inputSchema"] = taking(json!({ "enum": [1, 2] }));
     let script = json!({ "tools": [tool] });
     assert!(broken_rules(&[], &script).is_empty());
     assert_eq!(
-        broken_rules(&["--deny=output-not-object"], &script),
-        ["output-not-object"]
+        broken_rules(&["--deny=numeric-enum"], &script),
+        ["numeric-enum"]
     );
     assert!(
         broken_rules(
-            &["--deny=output-not-object", "--allow=output-not-object:book"],
+            &["--deny=numeric-enum", "--allow=numeric-enum:book"],
             &script
         )
         .is_empty()
     );
     assert_has(
         &audit(&["--format=markdown"], &script).stdout,
-        "## Advice\n\n### `output-not-object`",
+        "## Advice\n\n### `numeric-enum`",
     );
 }
 
@@ -97,28 +99,28 @@ fn shapes_that_clients_refuse() {
     let cases: [(Value, &[&str]); 16] = [
         (
             json!({ "type": "number", "exclusiveMinimum": 0 }),
-            &["exclusive-bound"],
+            &["advice exclusive-bound"],
         ),
         (
             json!({ "type": "array", "items": { "type": "number", "exclusiveMaximum": 1 } }),
-            &["exclusive-bound"],
+            &["advice exclusive-bound"],
         ),
         (json!({ "type": "number", "minimum": 0 }), &[]),
-        (json!({ "enum": [1, 2] }), &["numeric-enum"]),
+        (json!({ "enum": [1, 2] }), &["advice numeric-enum"]),
         (json!({ "enum": ["1", "2"] }), &[]),
         (
             json!({ "type": "string", "pattern": "^[a-z]+" }),
-            &["unanchored-pattern"],
+            &["advice unanchored-pattern"],
         ),
         (
             json!({ "type": "string", "pattern": r"^\d+$" }),
-            &["shorthand-class"],
+            &["advice shorthand-class"],
         ),
         (json!({ "type": "string", "pattern": r"^[0-9]\\d$" }), &[]),
-        (json!({ "anyOf": [text, list] }), &["string-or-list"]),
+        (json!({ "anyOf": [text, list] }), &["advice string-or-list"]),
         (
             json!({ "type": ["string", "array"], "items": text }),
-            &["string-or-list"],
+            &["advice string-or-list"],
         ),
         (
             json!({ "anyOf": [{ "type": "string", "enum": ["all"] }, list] }),
@@ -127,19 +129,19 @@ fn shapes_that_clients_refuse() {
         (json!({ "anyOf": [{ "type": "null" }, list] }), &[]),
         (
             json!({ "type": "string", "x-mcp-header": "Two words" }),
-            &["invalid-header"],
+            &["error invalid-header"],
         ),
         (
             json!({ "type": "number", "x-mcp-header": "Rate" }),
-            &["invalid-header"],
+            &["error invalid-header"],
         ),
         (
             json!({ "type": "array", "items": { "type": "string", "x-mcp-header": "Tag" } }),
-            &["invalid-header"],
+            &["error invalid-header"],
         ),
         (json!({ "type": "string", "x-mcp-header": "Region" }), &[]),
     ];
-    let found = advice_on_arguments(cases.iter().map(|(argument, _)| argument.clone()));
+    let found = found_in_arguments(cases.iter().map(|(argument, _)| argument.clone()));
     for ((argument, expected), found) in cases.iter().zip(found) {
         assert_eq!(found, *expected, "{argument}");
     }
@@ -180,9 +182,9 @@ fn patterns_that_javascript_refuses() {
         let arguments = patterns
             .iter()
             .map(|pattern| json!({ "type": "string", "pattern": pattern }));
-        for (pattern, found) in patterns.iter().zip(advice_on_arguments(arguments)) {
+        for (pattern, found) in patterns.iter().zip(found_in_arguments(arguments)) {
             assert_eq!(
-                found.contains(&"invalid-pattern".to_owned()),
+                found.contains(&"error invalid-pattern".to_owned()),
                 is_refused,
                 "{pattern}"
             );
@@ -198,7 +200,14 @@ fn an_output_schema_is_held_only_to_what_a_client_compiles() {
         tool
     };
     assert_eq!(
-        advice(&[giving("a", r"\_"), giving("b", r"\d")]),
-        [vec!["invalid-pattern"], vec![]]
+        found_in(&[giving("a", r"\_"), giving("b", r"\d")]),
+        [vec!["error invalid-pattern"], vec![]]
     );
+}
+
+#[test]
+fn an_output_schema_must_be_that_of_an_object() {
+    let mut tool = listed("book");
+    tool["outputSchema"] = json!({ "type": "array" });
+    assert_eq!(found_in(&[tool]), [["error output-not-object"]]);
 }

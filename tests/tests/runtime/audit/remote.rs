@@ -64,6 +64,10 @@ fn the_text_is_judged_by_its_substance() {
         rules_of_text(&format!("{GOOD_TEXT}\n    at run (/x/app.js:3:9)")),
         ["leaks-internals"]
     );
+    assert_eq!(
+        rules_of_text(&format!("{GOOD_TEXT} See /x/node_modules/zod/index.js")),
+        ["leaks-internals"]
+    );
 }
 
 #[test]

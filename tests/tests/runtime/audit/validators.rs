@@ -180,6 +180,8 @@ fn a_refusal_without_is_error_is_called_that() {
         &run.stdout,
         "the text refuses the call, but the result has no `isError`",
     );
+    assert_has(&run.stdout, "failure-as-success");
+    assert!(!run.stdout.contains("accepts-invalid"), "{}", run.stdout);
 }
 
 #[test]
