@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::sample::LONGEST;
+use super::pattern::LONGEST;
 use super::{Class, clues};
 use crate::grammar::compile_pattern;
 use crate::schema::format::Format;

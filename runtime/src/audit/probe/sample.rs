@@ -4,13 +4,12 @@ use std::cell::Cell;
 
 use serde_json::{Value, json};
 
-use super::{OPAQUE, pattern};
+use super::OPAQUE;
+use super::pattern::{self, LONGEST};
 use crate::schema::view::keywords::{is_composition, is_definitions};
 use crate::schema::view::{OnConflict, into_keywords, merge_with};
 use crate::schema::{Keywords, View};
 
-/// The longest string or list that is made up.
-pub(super) const LONGEST: usize = 5000;
 const DEEPEST: usize = 8;
 const MOST_ALTERNATIVES: usize = 32;
 /// The most steps that are spent on one tool, since a few references can describe a value of any size.
