@@ -5,7 +5,6 @@ use toolfix::prelude::*;
 
 use crate::common::{assert_has, echo, is_success, toolset};
 use crate::data;
-use crate::log::Log;
 use crate::{lines, one_argument};
 
 const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
@@ -24,26 +23,40 @@ async fn takes(toolset: &Toolset, value: &Value) -> bool {
     is_success(&toolset.call("echo", json!({ "v": value })).await)
 }
 
-/// Holds our verdicts against those of the `jsonschema` crate, which also goes by `$schema`.
-async fn assert_agrees(schema: Value) {
+fn values() -> Vec<Value> {
     let values = json!([
-        0, 1, 5, 1.5, "a", null, [], [1], ["a"], [1, "a"], [1, 2], [1, "a", true], [1, "a", 2],
+        0, 1, 5, 5000, 1.5, "a", null, [], [1], ["a"], [1, "a"], [1, 2], [1, "a", true], [1, "a", 2],
         {}, { "a": 1 }, { "b": 1 }, { "a": 1, "b": 1 }, { "a": 1, "b": "a" },
     ]);
-    let oracle = jsonschema::validator_for(&schema).unwrap();
+    serde_json::from_value(values).unwrap()
+}
+
+/// The values that we take.
+async fn ours(schema: &Value) -> Vec<Value> {
     let toolset = echo(schema.clone(), true).unwrap();
-    for value in values.as_array().unwrap() {
-        let expected = oracle.is_valid(&json!({ "v": value }));
-        assert_eq!(
-            takes(&toolset, value).await,
-            expected,
-            "{value} for {schema}"
-        );
+    let mut taken = Vec::new();
+    for value in values() {
+        if takes(&toolset, &value).await {
+            taken.push(value);
+        }
     }
+    taken
+}
+
+/// The values that the `jsonschema` crate takes, which goes strictly by `$schema`.
+fn oracles(schema: &Value) -> Vec<Value> {
+    let oracle = jsonschema::validator_for(schema).unwrap();
+    let mut taken = values();
+    taken.retain(|value| oracle.is_valid(&json!({ "v": value })));
+    taken
+}
+
+async fn assert_agrees(schema: Value) {
+    assert_eq!(ours(&schema).await, oracles(&schema), "{schema}");
 }
 
 #[tokio::test]
-async fn each_older_draft_is_read_by_its_own_rules() {
+async fn the_keywords_of_an_older_draft_mean_what_it_says() {
     let pair = json!([{ "type": "integer" }, { "type": "string" }]);
     for argument in [
         json!({ "items": pair }),
@@ -53,12 +66,6 @@ async fn each_older_draft_is_read_by_its_own_rules() {
         json!({ "items": [{ "type": "integer" }, { "$ref": "#/properties/v/items/0" }] }),
         json!({ "dependencies": { "a": ["b"] } }),
         json!({ "dependencies": { "a": { "properties": { "b": { "type": "string" } } } } }),
-        json!({ "$ref": "#/definitions/count", "minimum": 2 }),
-        json!({ "prefixItems": [{ "type": "string" }], "items": { "type": "integer" } }),
-        json!({ "dependentRequired": { "a": ["b"] }, "unevaluatedProperties": false }),
-        json!({ "contains": { "type": "string" }, "minContains": 0 }),
-        json!({ "if": { "type": "integer" }, "then": { "minimum": 2 } }),
-        json!({ "const": 1 }),
     ] {
         for draft in [DRAFT_4, DRAFT_6, DRAFT_7] {
             assert_agrees(in_draft(draft, argument.clone())).await;
@@ -67,12 +74,54 @@ async fn each_older_draft_is_read_by_its_own_rules() {
     let anchored =
         json!({ "items": [{ "$id": "#first", "type": "integer" }, { "$ref": "#first" }] });
     assert_agrees(in_draft(DRAFT_7, anchored)).await;
-    let beside_a_reference = json!({ "$ref": "#/definitions/count", "minimum": 2 });
-    assert_agrees(in_draft(DRAFT_2020, beside_a_reference)).await;
     for is_exclusive in [true, false] {
         let bounds = json!({ "minimum": 0, "exclusiveMinimum": is_exclusive, "maximum": 5, "exclusiveMaximum": is_exclusive });
         assert_agrees(in_draft(DRAFT_4, bounds)).await;
     }
+}
+
+#[tokio::test]
+async fn a_rule_that_an_older_draft_ignores_is_enforced_as_in_2020_12() {
+    let count = "#/definitions/count";
+    for argument in [
+        json!({ "$ref": count, "maximum": 10 }),
+        json!({ "$ref": count, "type": "string" }),
+        json!({ "not": { "$ref": count, "minimum": 2 } }),
+        json!({ "const": 1 }),
+        json!({ "propertyNames": { "enum": ["a"] } }),
+        json!({ "contains": { "type": "string" } }),
+        json!({ "contains": { "type": "integer" }, "minContains": 0, "maxContains": 1 }),
+        json!({ "if": { "type": "integer" }, "then": { "minimum": 2 }, "else": { "type": "array" } }),
+        json!({ "prefixItems": [{ "type": "string" }], "items": { "type": "integer" } }),
+        json!({ "dependentRequired": { "a": ["b"] } }),
+        json!({ "dependentSchemas": { "a": { "required": ["b"] } } }),
+        json!({ "properties": { "a": {} }, "unevaluatedProperties": false }),
+    ] {
+        let meant = oracles(&in_draft(DRAFT_2020, argument.clone()));
+        let by_draft_4 = oracles(&in_draft(DRAFT_4, argument.clone()));
+        assert_ne!(by_draft_4, meant, "no value tries {argument}");
+        for draft in [DRAFT_4, DRAFT_6, DRAFT_7, DRAFT_2020] {
+            let schema = in_draft(draft, argument.clone());
+            assert_eq!(ours(&schema).await, meant, "{schema}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn such_a_rule_holds_for_a_result_too() {
+    let at_most_ten = json!({ "$ref": "#/definitions/count", "maximum": 10 });
+    let tool = Tool::dynamic("echo", "", json!({}), |arguments, _| async { arguments }).unwrap();
+    let toolset = toolset([tool.output_schema(in_draft(DRAFT_7, at_most_ten))]);
+    assert!(takes(&toolset, &json!(10)).await);
+    assert!(!takes(&toolset, &json!(5000)).await);
+}
+
+#[test]
+fn a_later_keyword_that_cannot_be_enforced_is_refused_in_an_older_draft_too() {
+    let schema = in_draft(DRAFT_7, json!({ "unevaluatedItems": false }));
+    let error = echo(schema, false).unwrap_err().to_string();
+    assert_has(&error, "`echo`: ");
+    assert_has(&error, "`unevaluatedItems` is not supported");
 }
 
 #[tokio::test]
@@ -86,46 +135,6 @@ async fn older_spellings_are_read_where_no_draft_is_named() {
         ["`v[0]` is 0; it must be an integer of at least 1."]
     );
     assert_eq!(listed(&toolset)["inputSchema"], schema);
-}
-
-#[test]
-fn build_warns_of_the_rules_that_an_older_draft_ignores() {
-    let warnings = |draft, argument| {
-        let log = Log::capture();
-        echo(in_draft(draft, argument), false).unwrap();
-        let mut events = log.all();
-        events.retain(|event| event["level"] == "WARN");
-        events
-    };
-    let later = json!({ "items": { "prefixItems": [{}], "dependentRequired": { "a": ["b"] } } });
-    let beside = json!({ "$ref": "#/definitions/count", "minimum": 2 });
-    for (draft, argument, ignored) in [
-        (
-            DRAFT_7,
-            later.clone(),
-            "its `dependentRequired` and `prefixItems`:",
-        ),
-        (DRAFT_7, beside, "its `minimum`:"),
-        (DRAFT_4, json!({ "const": 1 }), "its `const`:"),
-    ] {
-        let warnings = warnings(draft, argument);
-        assert_eq!(warnings.len(), 1, "{warnings:?}");
-        assert_eq!(warnings[0]["tool"], "echo");
-        assert_has(&warnings[0]["message"], ignored);
-    }
-    for (draft, argument) in [
-        (DRAFT_2020, later),
-        (
-            DRAFT_7,
-            json!({ "const": 1, "properties": { "prefixItems": {} } }),
-        ),
-        (
-            DRAFT_7,
-            json!({ "$ref": "#/definitions/count", "default": 1, "type": "integer" }),
-        ),
-    ] {
-        assert!(warnings(draft, argument.clone()).is_empty(), "{argument}");
-    }
 }
 
 fn listed(toolset: &Toolset) -> Value {

@@ -23,7 +23,6 @@ mod unadvertised;
 mod validate;
 pub(crate) mod view;
 
-pub(crate) use self::compile::ignored_rules;
 pub(crate) use self::describe::Description;
 pub(crate) use self::equal::{equal, first_repeat};
 pub(crate) use self::node::{Checker, Id, Node, Object, Property, Union, Width};

@@ -97,7 +97,7 @@ impl Tool {
     /// Makes a tool that is known only at run time. Its schema is advertised and enforced as written, and its
     /// arguments are repaired like any other tool's.
     ///
-    /// The schema is read as draft 2020-12, unless its `$schema` names draft-07, 06 or 04. A root with no `type` gets
+    /// Its `$schema` may name draft 2020-12, 07, 06 or 04, and every rule counts in each. A root with no `type` gets
     /// `"type": "object"`. The description may be empty.
     ///
     /// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).

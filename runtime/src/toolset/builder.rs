@@ -306,9 +306,6 @@ fn warn_of_risks(tools: &[Arc<BuiltTool>], links: &Links) {
         for hazard in &tool.hazards {
             telemetry::warning(name, &hazard.to_string());
         }
-        if let Some(warning) = &tool.ignored_rules {
-            telemetry::warning(name, warning);
-        }
         if let Some(link) = &tool.check_with
             && links
                 .resolve(link, name)

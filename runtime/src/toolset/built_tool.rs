@@ -11,7 +11,7 @@ use crate::failure::spec::{FailureList, FailureSpec, Template};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
 use crate::output::OutputSchema;
 use crate::rate_limit::Quota;
-use crate::schema::{Object, View, ignored_rules};
+use crate::schema::Object;
 use crate::text::words::{series, ticked};
 use crate::tool::invoke::{AnyState, Binding, Function};
 use crate::tool::{Input, Mirrored, compile};
@@ -43,8 +43,6 @@ pub(crate) struct BuiltTool {
     pub(super) mirrored: Vec<Mirrored>,
     /// The mistakes in its arguments' types.
     pub(crate) hazards: Vec<Hazard>,
-    /// A warning of the rules in its schema that the schema's draft ignores.
-    pub(super) ignored_rules: Option<String>,
     /// A link to the tool that shows whether this one took effect.
     pub(crate) check_with: Option<String>,
     /// The failures that the function returns.
@@ -108,7 +106,6 @@ impl BuiltTool {
             let names = series(choices.iter().map(ticked), "and");
             info.description += &format!("\n\nSend exactly one of {names}.");
         }
-        let ignored_rules = ignored_rules(View::of(&compiled.advertised));
         info.input_schema = compiled.advertised;
         info.output_schema = output_schema;
         compiled.signature.choices = tool.choices;
@@ -128,7 +125,6 @@ impl BuiltTool {
             quota,
             mirrored: compiled.mirrored,
             hazards: compiled.hazards,
-            ignored_rules,
             check_with: tool.check_with,
             failures: tool.failures,
             check_failures,

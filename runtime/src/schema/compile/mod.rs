@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use self::dialect::Dialect;
-pub(crate) use self::dialect::ignored_rules;
 use self::scalars::{count_range, first_paragraph, has_any, members, numeric, read, types};
 use super::node::{Condition, Contains, List, Logic};
 use super::view::keywords::UNSUPPORTED;
@@ -75,7 +74,6 @@ impl Checker {
         dialect.refuse_inner_ids(View::of(document))?;
         let mut compiler = Compiler {
             document,
-            dialect,
             origin,
             nodes: Vec::new(),
             known: HashMap::new(),
@@ -114,7 +112,6 @@ fn refuse_unsupported(schema: &Keywords) -> Result<(), Refusal> {
 
 struct Compiler<'a> {
     document: &'a Value,
-    dialect: Dialect,
     origin: Origin,
     nodes: Vec<Node>,
     /// Each schema met so far, by its JSON text.
@@ -143,7 +140,7 @@ impl Compiler<'_> {
                 types: if *allowed { Types::ANY } else { Types::NONE },
                 ..Node::default()
             },
-            Value::Object(schema) => self.keywords(&self.dialect.keywords_in_force(schema))?,
+            Value::Object(schema) => self.keywords(schema)?,
             other => {
                 return Err(format!(
                     "a schema must be an object or a boolean, not {other}"
