@@ -225,7 +225,8 @@ impl ToolsetBuilder {
     /// # Errors
     ///
     /// Lists all that the compiler could not know: missing state, two tools with one name, a failure whose
-    /// every fix links to a tool that is not here, and a rule or a schema that cannot be enforced.
+    /// every fix links to a tool that is not here, a `check_with` that names no other tool here,
+    /// and a rule or a schema that cannot be enforced.
     pub fn build(self) -> Result<Toolset, BuildError> {
         let mut error = BuildError {
             problems: self.problems,
@@ -252,6 +253,11 @@ impl ToolsetBuilder {
         for mut tool in self.batches.into_iter().flatten() {
             tool.failures.add_all(&self.hook_failures);
             let name = tool.info.name.clone();
+            if let Some(link) = &tool.check_with
+                && let Some(problem) = problem_of_check_with(link, &name, &links)
+            {
+                error.add(&name, &problem);
+            }
             dead_ends.find(&name, &tool.failures.specs, &links);
             match BuiltTool::new(tool, &self.states) {
                 Ok(tool) => {
@@ -292,13 +298,29 @@ impl ToolsetBuilder {
     }
 }
 
-/// What `build()` takes, though it may not be what the author meant.
+/// Without its `check_with`, a model is not told how to see whether a write took effect.
+fn problem_of_check_with(link: &str, tool: &str, links: &Links) -> Option<String> {
+    let why = match links.resolve(link, tool) {
+        Some(reader) if reader != tool => return None,
+        Some(_) => {
+            "is this very tool, so checking would repeat the call: name a tool that only reads"
+        }
+        None if links.resolve_anywhere(link).is_some() => {
+            "only another instance has: add this instance's copy of it"
+        }
+        None => "is not in this toolset: add that tool, and hide it with `visible_when` if need be",
+    };
+    let reader = declared_name(link);
+    Some(format!("its `check_with` names `{reader}`, which {why}"))
+}
+
+/// What works as it is, but may not be what the author meant.
 fn warn_of_risks(tools: &[Arc<BuiltTool>], links: &Links) {
     if cfg!(panic = "abort") {
         telemetry::warning(
             telemetry::NO_TOOL,
             "this program is built with `panic = \"abort\"`, so a panic in a tool cannot be \
-             answered, and ends the server",
+             answered, and ends the server: build it with `panic = \"unwind\"`",
         );
     }
     for tool in tools {
@@ -306,24 +328,14 @@ fn warn_of_risks(tools: &[Arc<BuiltTool>], links: &Links) {
         for hazard in &tool.hazards {
             telemetry::warning(name, &hazard.to_string());
         }
-        if let Some(link) = &tool.check_with
-            && links
-                .resolve(link, name)
-                .is_none_or(|reader| reader == name)
-        {
-            let reader = declared_name(link);
-            let warning = format!(
-                "its `check_with` names `{reader}`, which is no other tool of this toolset"
-            );
-            telemetry::warning(name, &warning);
-        }
         for spec in tool.declared_failures() {
             let is_dead_end =
                 |fix: &FixTemplate| fix.links().any(|link| links.resolve(link, name).is_none());
             if !spec.fixes().is_empty() && spec.fixes().iter().all(is_dead_end) {
                 let code = spec.code;
                 let warning = format!(
-                    "each fix of its failure `{code}` links to a tool that only another instance has"
+                    "each fix of its failure `{code}` links to a tool that only another instance has, \
+                     so the model is told to stop: give the failure a second fix with no such link"
                 );
                 telemetry::warning(name, &warning);
             }

@@ -3,8 +3,7 @@
 use serde_json::json;
 use toolfix::Then;
 use toolfix::prelude::*;
-use toolfix_tests::log::Log;
-use toolfix_tests::{assert_has, failure, toolset};
+use toolfix_tests::{failure, toolset};
 
 use super::fixes::save_note;
 
@@ -76,13 +75,27 @@ async fn work_that_may_be_done_is_repeated_only_if_that_is_safe() {
 }
 
 #[test]
-fn a_check_with_that_leads_nowhere_is_logged() {
-    let log = Log::capture();
-    let _ = toolset([tools![save_note].remove(0).check_with("lisst")]);
-    let warning = &log.all()[0];
-    assert_eq!(
-        (&*warning["level"], &*warning["tool"]),
-        ("WARN", "save_note")
-    );
-    assert_has(&warning["message"], "`check_with` names `lisst`");
+fn a_check_with_that_names_no_other_tool_is_refused() {
+    let absent =
+        "which is not in this toolset: add that tool, and hide it with `visible_when` if need be";
+    let save_note = || tools![save_note].remove(0);
+    for (tool, problem) in [
+        (
+            tools![pay].remove(0),
+            format!("`pay`: its `check_with` names `list_payments`, {absent}"),
+        ),
+        (
+            save_note().check_with("lisst"),
+            format!("`save_note`: its `check_with` names `lisst`, {absent}"),
+        ),
+        (
+            save_note().check_with("save_note"),
+            "`save_note`: its `check_with` names `save_note`, which is this very tool, so checking \
+             would repeat the call: name a tool that only reads"
+                .to_owned(),
+        ),
+    ] {
+        let error = Toolset::builder().tool(tool).build().unwrap_err();
+        assert_eq!(error.problems(), [problem]);
+    }
 }

@@ -66,11 +66,26 @@ async fn a_link_means_the_tool_of_the_same_instance() {
             .await,
     );
     assert_eq!(report.text(), format!("Exists.{NO_FIX_LEFT}"));
-    let warning = "each fix of its failure `exists` links to a tool that only another instance has";
+    let warning = "each fix of its failure `exists` links to a tool that only another instance has, \
+                   so the model is told to stop: give the failure a second fix with no such link";
     assert!(
         log.events(warning)
             .iter()
             .any(|event| event["tool"] == "staging_create_table")
+    );
+}
+
+#[test]
+fn another_instances_tool_cannot_be_a_check_with() {
+    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
+    let mut tools = [instance("prod"), instance("staging")].concat();
+    tools.retain(|tool| tool.info().name() != "staging_list_tables");
+    let error = Toolset::builder().tools(tools).build().unwrap_err();
+    let problem = "its `check_with` names `list_tables`, which only another instance has: add this \
+                   instance's copy of it";
+    assert_eq!(
+        error.problems(),
+        ["create", "drop"].map(|verb| format!("`staging_{verb}_table`: {problem}"))
     );
 }
 
