@@ -18,6 +18,7 @@ mod failure;
 mod flag;
 mod handles;
 mod limits;
+mod log;
 mod mutex;
 mod output;
 mod panic;

@@ -7,7 +7,7 @@ use redis::{Script, ScriptInvocation};
 
 use super::RateLimit;
 use crate::redis::{Breaker, Health, RequestError};
-use crate::{Caller, Redis, panic};
+use crate::{Caller, Redis, log, panic};
 
 const GCRA: &str = include_str!("gcra.lua");
 
@@ -65,8 +65,9 @@ async fn probe(redis: Redis, breaker: Arc<Breaker>, script: ScriptInvocation<'st
 fn note_outage(breaker: &Breaker, error: &RequestError) {
     if breaker.mark_down() == Health::Up {
         let cause = error.to_string();
-        let _ = panic::catch(|| {
-            tracing::warn!(target: "toolfix", cause, "rate limits are counted in this process");
+        let headline = "rate limits are counted in this process";
+        log::warn(headline, Some(&format!("Redis: {cause}")), || {
+            tracing::warn!(target: "toolfix", cause, "{headline}");
         });
     }
 }

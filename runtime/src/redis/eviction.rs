@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::{Redis, RequestError};
-use crate::panic;
+use crate::log;
 
 impl Redis {
     /// Asks the server once. It reads `INFO`, since managed services often refuse `CONFIG`.
@@ -24,12 +24,9 @@ impl Redis {
             }
         };
         if let Some(policy) = evicting_policy(&info) {
-            let _ = panic::catch(|| {
-                tracing::warn!(
-                    target: "toolfix",
-                    policy,
-                    "Redis may evict live handles: set its maxmemory-policy to noeviction"
-                );
+            let headline = "Redis may evict live handles: set its maxmemory-policy to noeviction";
+            log::warn(headline, Some(&format!("it is {policy}")), || {
+                tracing::warn!(target: "toolfix", policy, "{headline}");
             });
         }
     }

@@ -4,7 +4,6 @@
 //! The fields with a dot in their name follow OpenTelemetry's conventions for MCP servers.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 use std::time::Instant;
 
 use tracing::field::Empty;
@@ -17,7 +16,7 @@ use crate::panic::{self, Panic};
 use crate::redact::Redactor;
 use crate::text::words::first_few;
 use crate::text::{escape_to_one_line, truncate};
-use crate::{Caller, ProtocolError, Reply, ToolContext};
+use crate::{Caller, ProtocolError, Reply, ToolContext, log};
 
 const LABEL_CHARS: usize = 200;
 const KEYS_LOGGED: usize = 20;
@@ -124,7 +123,13 @@ impl ErrorType {
 
 /// Tells the author of something that works, but not as well as they may think.
 pub(super) fn warning(tool: &str, warning: &str) {
-    tracing::warn!(target: "toolfix", tool, "{}", escape_to_one_line(warning));
+    let headline = match tool {
+        NO_TOOL => warning.to_owned(),
+        _ => format!("`{tool}`: {warning}"),
+    };
+    log::warn(&headline, None, || {
+        tracing::warn!(target: "toolfix", tool, "{}", escape_to_one_line(warning));
+    });
 }
 
 pub(super) fn unknown_tool(caller: &Caller, trace: &Trace, error: &ProtocolError) {
@@ -247,7 +252,8 @@ pub(crate) fn fault_outside_a_tool(code: &str, cause: &str) -> ProtocolError {
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) fn not_served(code: &str, message: &str) -> ProtocolError {
     let incident = new_incident_id();
-    let _ = panic::catch(|| {
+    let headline = format!("request not served: {message}");
+    log::warn(&headline, Some(&format!("incident {incident}")), || {
         tracing::warn!(target: "toolfix", code, incident, error = message, "request not served");
     });
     ProtocolError::internal_saying(message, &incident)
@@ -267,10 +273,9 @@ fn incident(tool: &str, code: &str, cause: &str) -> ProtocolError {
         tracing::event_enabled!(target: "toolfix", Level::ERROR)
     });
     if !matches!(was_logged, Ok(true)) {
-        // One write, so that lines from several threads stay whole. If stderr is closed, there is
-        // nobody left to tell.
-        let line = format!("toolfix: incident {incident} in `{tool}` ({code}): {cause}\n");
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        log::to_stderr(&format!(
+            "incident {incident} in `{tool}` ({code}): {cause}"
+        ));
     }
     ProtocolError::internal(&incident)
 }

@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
         "panic",
         "flag",
         "mutex",
+        "log",
         "build_error",
         "grammar",
     ],

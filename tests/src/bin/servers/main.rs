@@ -10,12 +10,14 @@
 //! | `patterns` | no server: says how each pattern on stdin is advertised and enforced |
 //! | `plain` | a server written with rmcp's own macros |
 //! | `scripted [JSON]` | a server that behaves as its script says |
+//! | `warnings ABSENT_SOCKET [LOG_LEVEL]` | tools that give cause for warnings, on stdio |
 
 mod long;
 mod outputs;
 mod patterns;
 mod plain;
 mod scripted;
+mod warnings;
 
 use anyhow::bail;
 use toolfix::Server;
@@ -37,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         ("patterns", None) => patterns::report(),
         ("plain", None) => plain::serve(),
         ("scripted", script) => scripted::serve(script),
+        ("warnings", Some(socket)) => warnings::serve(&socket, arguments.next()),
         _ => bail!("the arguments name no server"),
     }
 }

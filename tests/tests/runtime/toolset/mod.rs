@@ -11,3 +11,4 @@ mod request;
 mod scopes;
 mod stats;
 mod telemetry;
+mod warnings;
