@@ -84,9 +84,7 @@ impl Shop {
     /// A shop whose baskets expire after this long without use.
     pub fn new(lifetime: Duration) -> Self {
         Self {
-            baskets: Handles::new("create_basket")
-                .lifetime(lifetime)
-                .free_on_expiry(),
+            baskets: Handles::new("create_basket").lifetime(lifetime),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Handles in the memory of this process.
 //!
-//! Those that have expired are dropped at the next use of the store. After `free_on_expiry`, a sweep is also
-//! scheduled for the earliest expiry: a task that sleeps until then, drops what has expired, and schedules the next.
+//! A sweep is scheduled for the earliest expiry: a task that sleeps until then, drops what has
+//! expired, and schedules the next. It may be late, or have had no runtime to run on, so each use
+//! of the store also drops what has expired.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
@@ -21,13 +22,8 @@ pub(super) struct Memory<T>(Mutex<Table<T>>);
 struct Table<T> {
     handles: HashMap<Id, Handle<T>>,
     by_expiry: BTreeSet<(Instant, Id)>,
-    spawn_sweep: Option<SpawnSweep<T>>,
     next_sweep: Option<Sweep>,
 }
-
-/// A task can drop a `T` only if `T: Send + 'static`, which `create` and the other methods do not demand. So
-/// `free_on_expiry`, which does, leaves them this pointer to [`Sweep::spawn`].
-type SpawnSweep<T> = fn(Weak<Memory<T>>, Instant) -> Option<Sweep>;
 
 /// A sweep that is scheduled. Dropping this cancels it.
 struct Sweep {
@@ -68,7 +64,6 @@ impl<T> Default for Memory<T> {
         Self(Mutex::new(Table {
             handles: HashMap::new(),
             by_expiry: BTreeSet::new(),
-            spawn_sweep: None,
             next_sweep: None,
         }))
     }
@@ -89,21 +84,9 @@ impl<T> Table<T> {
     }
 }
 
-impl<T> Memory<T> {
-    pub(super) fn free_on_expiry(self: &Arc<Self>)
-    where
-        T: Send + 'static,
-    {
-        let mut table = lock(&self.0);
-        table.spawn_sweep = Some(Sweep::spawn::<T>);
-        self.schedule_sweep(&mut table);
-    }
-
+impl<T: Send + 'static> Memory<T> {
     /// Sees to it that a sweep comes no later than the earliest expiry.
     fn schedule_sweep(self: &Arc<Self>, table: &mut Table<T>) {
-        let Some(spawn_sweep) = table.spawn_sweep else {
-            return;
-        };
         let Some(&(expiry, _)) = table.by_expiry.first() else {
             return;
         };
@@ -113,7 +96,7 @@ impl<T> Memory<T> {
             .as_ref()
             .is_some_and(|sweep| sweep.at <= expiry && !sweep.task.is_finished());
         if !is_scheduled {
-            table.next_sweep = spawn_sweep(Arc::downgrade(self), expiry);
+            table.next_sweep = Sweep::spawn(Arc::downgrade(self), expiry);
         }
     }
 

@@ -22,7 +22,8 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 /// to the caller who made it. Clones share the values.
 ///
 /// An id has 128 random bits. One that is unknown, expired or another caller's gives the same failure,
-/// `unknown_handle`.
+/// `unknown_handle`. A Tokio task drops each value when its handle expires, so `T` must be
+/// `Send + 'static`.
 ///
 /// The manual has more under [State and replicas](crate::manual::state).
 ///
@@ -126,7 +127,7 @@ macro_rules! in_store {
     };
 }
 
-impl<T> Handles<T> {
+impl<T: Send + 'static> Handles<T> {
     /// An empty store in memory. `creator` names the tool that makes a handle, for the fix of `unknown_handle`.
     pub fn new(creator: impl Into<String>) -> Self {
         let terms = Terms {
@@ -149,23 +150,6 @@ impl<T> Handles<T> {
     /// How many handles may live at once, of all callers together. The default is 10,000.
     pub fn capacity(mut self, capacity: usize) -> Self {
         self.terms.capacity = capacity;
-        self
-    }
-
-    /// Drops each value in memory when its handle expires. Without this, that waits for the next use of the store.
-    ///
-    /// A Tokio task does the dropping, on the runtime where the handles are used, so this may be called outside a
-    /// runtime. The task ends with the last clone of the `Handles`. It frees the values of earlier clones too.
-    /// Redis frees expired handles itself.
-    pub fn free_on_expiry(self) -> Self
-    where
-        T: Send + 'static,
-    {
-        match &self.store {
-            Store::Memory(store) => store.free_on_expiry(),
-            #[cfg(feature = "redis")]
-            Store::Redis(_) => {}
-        }
         self
     }
 

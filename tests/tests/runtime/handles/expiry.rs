@@ -1,6 +1,5 @@
-//! `free_on_expiry`. Each value is a clone of one `Arc`, whose count tells how many are still held.
+//! Freeing values. Each value is a clone of one `Arc`, whose count tells how many are still held.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Waker};
 
@@ -11,7 +10,7 @@ use toolfix::prelude::*;
 use super::MINUTE;
 
 fn handles() -> Handles<Arc<()>> {
-    Handles::new("open").lifetime(MINUTE * 10).free_on_expiry()
+    Handles::new("open").lifetime(MINUTE * 10)
 }
 
 fn held(value: &Arc<()>) -> usize {
@@ -79,15 +78,4 @@ fn handles_work_outside_a_runtime_and_outlive_one() {
         sleep(MINUTE * 60).await;
     });
     assert_eq!(held(&value), 0);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_value_that_no_task_could_drop_is_freed_at_the_next_use() {
-    let text = String::from("borrowed");
-    let value = Rc::new(text.as_str());
-    let (handles, owner) = (Handles::new("open").lifetime(MINUTE), Caller::local());
-    let id = handles.create(&owner, value.clone()).await.unwrap();
-    sleep(MINUTE).await;
-    assert!(handles.get(&owner, &id).await.unwrap_err().is_unknown());
-    assert_eq!(Rc::strong_count(&value), 1);
 }

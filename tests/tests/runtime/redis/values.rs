@@ -46,7 +46,7 @@ struct Draft {
 #[tokio::test]
 #[ignore = "needs redis-server"]
 async fn a_value_that_would_change_is_a_fault_and_is_not_stored() {
-    async fn faults<T: Serialize + DeserializeOwned>(store: &Store, value: T) {
+    async fn faults<T: Serialize + DeserializeOwned + Send + 'static>(store: &Store, value: T) {
         let json = serde_json::to_string(&value).unwrap();
         let handles = Handles::new("open").redis(&store.redis(), "values");
         let error = handles
@@ -99,7 +99,7 @@ async fn a_value_that_would_change_is_a_fault_and_is_not_stored() {
 #[tokio::test]
 #[ignore = "needs redis-server"]
 async fn order_skipped_fields_and_finite_floats_are_no_fault() {
-    async fn is_stored<T: Serialize + DeserializeOwned>(store: &Store, value: T) {
+    async fn is_stored<T: Serialize + DeserializeOwned + Send + 'static>(store: &Store, value: T) {
         let handles = Handles::new("open").redis(&store.redis(), "values");
         handles.create(&Caller::local(), value).await.unwrap();
     }
