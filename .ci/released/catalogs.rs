@@ -1,5 +1,5 @@
-//! `.ci/releases` adds this test to a released tree: the catalogue files that the release wrote for
-//! its examples must pass today.
+//! `.ci/releases` adds this test to a release's examples: the catalogue files that the release wrote
+//! for them must pass today.
 
 use toolfix::testing::assert_catalog;
 use toolfix_examples::{basket, flights};
