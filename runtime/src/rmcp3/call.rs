@@ -94,7 +94,7 @@ impl Mount {
             arguments,
             unparsed,
             context: tool_context,
-            host: Arc::clone(&self.host),
+            serving: Arc::clone(&self.serving),
         });
         // rmcp moves its future several times, so a small one is cheaper.
         let mut call: Running<'static, Reply> = Box::pin(call);

@@ -129,7 +129,7 @@ impl Mount {
         };
         tokio::select! {
             () = context.cancelled() => {}
-            () = self.host.closing.wait() => {}
+            () = self.serving.closing.wait() => {}
             () = notify => {}
         }
         Ok(())
@@ -158,7 +158,7 @@ impl Mount {
         tokio::spawn(async move {
             tokio::select! {
                 () = mount.watch_session(&subscribers, key, &request.peer, replacements) => {}
-                () = mount.host.closing.wait() => {}
+                () = mount.serving.closing.wait() => {}
             }
             subscribers.sessions().remove(&key);
             drop(peer_info);

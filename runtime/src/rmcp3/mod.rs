@@ -65,7 +65,7 @@ pub(crate) use self::identify::take_extension;
 use self::listing::ListingCache;
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::wire::{convert, error as error_data};
-use crate::toolset::{Host, Threads, panic_outside_a_tool};
+use crate::toolset::{Serving, Threads, panic_outside_a_tool};
 use crate::{Caller, LiveToolset, ProtocolError, Toolset, panic};
 
 type Context = RequestContext<RoleServer>;
@@ -105,7 +105,7 @@ pub struct Mount {
     listings: Arc<ListingCache>,
     identify: Arc<Identify>,
     sealer: Arc<Sealer>,
-    host: Arc<Host>,
+    serving: Arc<Serving>,
 }
 
 impl Mount {
@@ -126,7 +126,7 @@ impl Mount {
             listings: Arc::default(),
             identify: Arc::new(identify::caller_in_extensions),
             sealer: Arc::default(),
-            host: Arc::new(Host::new(threads, wire::check)),
+            serving: Arc::new(Serving::new(threads, wire::check)),
         }
     }
 
@@ -184,8 +184,8 @@ impl Mount {
     ///
     /// It waits as long as the work takes, so give it a timeout.
     pub async fn shutdown(&self) {
-        self.host.closing.set();
-        self.host.idle().await;
+        self.serving.closing.set();
+        self.serving.idle().await;
     }
 
     pub(crate) fn toolset(&self) -> Toolset {
@@ -193,8 +193,8 @@ impl Mount {
     }
 
     #[cfg(any(feature = "stdio", feature = "http"))]
-    pub(crate) fn host(&self) -> &Arc<Host> {
-        &self.host
+    pub(crate) fn serving(&self) -> &Arc<Serving> {
+        &self.serving
     }
 
     /// The error is a server fault: the host's function panicked.

@@ -20,7 +20,7 @@ use self::handler::Handler;
 #[cfg(feature = "http")]
 pub use self::http::{AuthError, Credentials, HttpService, OAuth};
 use crate::rmcp3::{Mount, convert};
-use crate::toolset::Host;
+use crate::toolset::Serving;
 use crate::{Icon, LiveToolset, Toolset};
 
 /// An MCP server for one [`Toolset`]. It speaks revision 2026-07-28 of the protocol, and the earlier ones, whose
@@ -120,7 +120,7 @@ impl Server {
 }
 
 /// Stops a server's long work, however the serving ends.
-struct AbortOnDrop(Arc<Host>);
+struct AbortOnDrop(Arc<Serving>);
 
 impl AbortOnDrop {
     /// How long the `after` hooks get for the calls that were cancelled.

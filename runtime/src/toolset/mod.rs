@@ -6,10 +6,10 @@ mod built_tool;
 mod dead_ends;
 mod dispatch;
 mod hooks;
-mod host;
 mod links;
 mod live;
 mod request;
+mod serving;
 mod site;
 mod stats;
 #[cfg(feature = "rmcp3")]
@@ -34,11 +34,11 @@ pub(crate) use self::dispatch::Threads;
 pub(crate) use self::dispatch::Unparsed;
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};
-pub(crate) use self::host::Host;
 use self::links::Links;
 pub(crate) use self::links::declared_name;
 pub use self::live::LiveToolset;
 pub use self::request::Request;
+pub(crate) use self::serving::Serving;
 pub(crate) use self::site::Site;
 pub use self::stats::{Stats, ToolStats};
 #[cfg(any(feature = "stdio", feature = "http"))]

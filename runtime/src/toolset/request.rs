@@ -7,7 +7,7 @@ use std::pin::Pin;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Host, Incoming, Toolset, telemetry};
+use super::{Incoming, Serving, Toolset, telemetry};
 use crate::context::elicitation::{Delivery, Elicitation};
 use crate::context::{Attachments, CAPABILITIES, InsertedValue};
 use crate::failure::Raised;
@@ -88,7 +88,7 @@ impl Toolset {
             arguments: arguments.into(),
             unparsed: None,
             context,
-            host: Host::without_transport(),
+            serving: Serving::without_transport(),
         };
         self.dispatch(incoming).await
     }

@@ -126,7 +126,7 @@ impl Gate {
         let toolset = mount.toolset();
         let scopes = toolset.scopes_to_step_up_to(name, caller)?;
         toolset
-            .note_refused_call(name, caller.clone(), mount.host())
+            .note_refused_call(name, caller.clone(), mount.serving())
             .await;
         Some(self.challenge(StatusCode::FORBIDDEN, Some("insufficient_scope"), scopes))
     }

@@ -222,7 +222,7 @@ impl Server {
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
         let listener = BoundedListener::new(listener, &self.http.limits);
-        let background = AbortOnDrop(Arc::clone(self.handler.mount.host()));
+        let background = AbortOnDrop(Arc::clone(self.handler.mount.serving()));
         let oauth = self.http.gate.oauth.clone();
         if let Some(oauth) = &oauth {
             oauth.check()?;

@@ -213,7 +213,7 @@ impl HttpService {
     ///
     /// It waits as long as the calls take, so give it a timeout.
     pub async fn shutdown(&self) {
-        self.0.mount.host().closing.set();
+        self.0.mount.serving().closing.set();
         self.0.in_flight.closed().await;
         self.0.mount.shutdown().await;
         self.abort();

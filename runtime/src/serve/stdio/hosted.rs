@@ -45,7 +45,7 @@ impl<S: Service<RoleServer>> Hosted<S> {
         let mut listening = std::pin::pin!(self.service.handle_request(request, context));
         tokio::select! {
             answer = &mut listening => return answer,
-            () = self.mount.host().closing.wait() => cancellation.cancel(),
+            () = self.mount.serving().closing.wait() => cancellation.cancel(),
         }
         listening.await
     }

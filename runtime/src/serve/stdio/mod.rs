@@ -113,7 +113,7 @@ struct Settings {
 
 async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Result<()> {
     let (streams, _restore) = streams::take_over()?;
-    let background = AbortOnDrop(Arc::clone(settings.mount.host()));
+    let background = AbortOnDrop(Arc::clone(settings.mount.serving()));
     let transport = LineTransport::new(streams, settings);
     let outbox = transport.outbox();
     let running = tokio::select! {

@@ -30,7 +30,7 @@ use super::streams::{OutputWatch, Streams};
 use crate::serve::intake::{Sizes, Weight};
 use crate::serve::pace::Pace;
 use crate::serve::unserved::Overload;
-use crate::toolset::Host;
+use crate::toolset::Serving;
 
 pub(super) struct LineTransport {
     lines: LineReader,
@@ -39,7 +39,7 @@ pub(super) struct LineTransport {
     schedule: Schedule,
     overload: Overload,
     pace: Arc<Pace>,
-    host: Arc<Host>,
+    serving: Arc<Serving>,
     /// A refusal has gone into an outbox that was full, so no more is read until it has room.
     has_overfilled_outbox: bool,
     /// Our requests that the client has yet to answer.
@@ -64,7 +64,7 @@ impl LineTransport {
             output_watch: streams.output_watch,
             schedule: Schedule::new(limits.serving),
             overload: Overload::default(),
-            host: Arc::clone(settings.mount.host()),
+            serving: Arc::clone(settings.mount.serving()),
             pace: settings.pace,
             has_overfilled_outbox: false,
             server_requests: HashSet::new(),
@@ -196,11 +196,11 @@ impl LineTransport {
     }
 
     async fn next_event_after_input(&mut self) -> Event {
-        self.host.closing.set();
+        self.serving.closing.set();
         let is_answered = self.schedule.running() == 0 && !self.schedule.has_waiting();
         let done = async {
             let _ = self.outbox.clone().drain().await;
-            self.host.idle().await;
+            self.serving.idle().await;
         };
         tokio::select! {
             biased;

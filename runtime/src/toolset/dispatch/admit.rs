@@ -62,7 +62,7 @@ impl OpenCall {
             });
             (invocation, admitted)
         };
-        let Some((invocation, admitted)) = self.host.threads.run(Job::Check, check).await else {
+        let Some((invocation, admitted)) = self.serving.threads.run(Job::Check, check).await else {
             return Err(Ending::failure(run::shutting_down()));
         };
         self.invocation = invocation;

@@ -13,8 +13,8 @@ use super::OpenCall;
 use crate::arguments::Arguments;
 use crate::failure::Raised;
 use crate::redact::{Redactor, SECRET};
-use crate::toolset::host::Busy;
-use crate::toolset::{Host, telemetry};
+use crate::toolset::serving::Busy;
+use crate::toolset::{Serving, telemetry};
 use crate::{Caller, Finished, Reply, Toolset, panic};
 
 /// What a call carries for the `after` hooks, from its start.
@@ -40,14 +40,14 @@ impl RunningHooks {
 impl Observer {
     /// `None` if there are no hooks.
     #[inline]
-    pub(super) fn start(toolset: &Toolset, host: &Host) -> Option<Box<Self>> {
+    pub(super) fn start(toolset: &Toolset, serving: &Serving) -> Option<Box<Self>> {
         if toolset.0.hooks.after.is_empty() {
             return None;
         }
         Some(Box::new(Self {
             toolset: toolset.clone(),
             started: Instant::now(),
-            busy: host.busy(),
+            busy: serving.busy(),
         }))
     }
 

@@ -16,7 +16,7 @@ impl OpenCall {
         let answer = || {
             let _entered = self.trace.span.enter();
             let (reply, counted) = self.reply(ending);
-            (self.host.check_reply)(&reply).map_err(|why| Raised::fault("unsendable", why))?;
+            (self.serving.check_reply)(&reply).map_err(|why| Raised::fault("unsendable", why))?;
             self.log_end(&counted, ErrorType::of(&reply));
             Ok((reply, counted))
         };

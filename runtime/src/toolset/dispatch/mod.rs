@@ -35,7 +35,7 @@ pub(crate) use self::threads::Threads;
 use self::unknown::UnknownTool;
 use super::hooks::Purpose;
 use super::telemetry::Trace;
-use super::{BuiltTool, Host, Registered, ToolUsage, Toolset, telemetry};
+use super::{BuiltTool, Registered, Serving, ToolUsage, Toolset, telemetry};
 use crate::arguments::{Arguments, Rejection};
 use crate::failure::Raised;
 use crate::panic::{self, Panic};
@@ -51,7 +51,7 @@ pub(crate) struct Incoming<'a> {
     /// Takes the place of `arguments`, which are then empty, once the call has passed `limit`.
     pub(crate) unparsed: Option<Unparsed>,
     pub(crate) context: ToolContext,
-    pub(crate) host: Arc<Host>,
+    pub(crate) serving: Arc<Serving>,
 }
 
 /// A call whose tool has been found. It owns all that it needs, so it may outlive the request.
@@ -62,7 +62,7 @@ struct OpenCall {
     usage: Arc<ToolUsage>,
     invocation: Invocation,
     unparsed: Option<Unparsed>,
-    host: Arc<Host>,
+    serving: Arc<Serving>,
     trace: Trace,
     /// What is left of the tool's timeout.
     time_left: Option<Duration>,
@@ -139,7 +139,7 @@ impl Toolset {
                 self,
                 incoming.name,
                 incoming.context,
-                &incoming.host,
+                &incoming.serving,
             )),
         }
     }
@@ -166,8 +166,8 @@ impl OpenCall {
                 context: incoming.context,
             },
             unparsed: incoming.unparsed,
-            observer: Observer::start(toolset, &incoming.host),
-            host: incoming.host,
+            observer: Observer::start(toolset, &incoming.serving),
+            serving: incoming.serving,
             trace: trace.unwrap_or_else(|panic| {
                 // The call can do without its span.
                 telemetry::panic_outside_a_tool(&panic);

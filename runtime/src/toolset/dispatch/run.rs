@@ -58,7 +58,7 @@ impl OpenCall {
         let running = match &self.tool.function {
             Function::Asynchronous(start) => start(&self.invocation, values),
             Function::Blocking(run) => on_a_thread(
-                &self.host.threads,
+                &self.serving.threads,
                 Arc::clone(run),
                 &self.invocation,
                 values,

@@ -3,7 +3,7 @@
 use super::after::{self, Observer, RunningHooks};
 use crate::reply::shown_name;
 use crate::text::near::closest;
-use crate::toolset::Host;
+use crate::toolset::Serving;
 use crate::toolset::telemetry::{self, Trace};
 use crate::{ProtocolError, Reply, ToolContext, ToolInfo, Toolset, panic};
 
@@ -22,12 +22,12 @@ impl Toolset {
         &self,
         name: &str,
         mut caller: crate::Caller,
-        host: &Host,
+        serving: &Serving,
     ) {
         // Or the near miss would be the very tool.
         caller.may_step_up = false;
         let context = self.context(caller, crate::context::Attachments::default());
-        let mut call = UnknownTool::new(self, name, context, host);
+        let mut call = UnknownTool::new(self, name, context, serving);
         if let Err(panic) = panic::catch_async(std::pin::pin!(call.answer())).await {
             telemetry::panic_outside_a_tool(&panic);
         }
@@ -35,12 +35,17 @@ impl Toolset {
 }
 
 impl UnknownTool {
-    pub(super) fn new(toolset: &Toolset, name: &str, context: ToolContext, host: &Host) -> Self {
+    pub(super) fn new(
+        toolset: &Toolset,
+        name: &str,
+        context: ToolContext,
+        serving: &Serving,
+    ) -> Self {
         Self {
             toolset: toolset.clone(),
             name: name.to_owned(),
             context,
-            observer: Observer::start(toolset, host),
+            observer: Observer::start(toolset, serving),
         }
     }
 

@@ -166,7 +166,7 @@ impl OpenCall {
 
     /// The half that goes with the function. It answers for the work from now on, so dropping this half cancels nothing.
     fn split_off(&mut self) -> Self {
-        let mut observer = Observer::start(&self.toolset, &self.host);
+        let mut observer = Observer::start(&self.toolset, &self.serving);
         if let (Some(observer), Some(own)) = (&mut observer, &self.observer) {
             observer.started = own.started;
         }
@@ -176,7 +176,7 @@ impl OpenCall {
             usage: Arc::clone(&self.usage),
             invocation: self.invocation.clone(),
             unparsed: None,
-            host: Arc::clone(&self.host),
+            serving: Arc::clone(&self.serving),
             trace: self.trace.clone(),
             time_left: self.time_left,
             observer,

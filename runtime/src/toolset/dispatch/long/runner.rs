@@ -22,13 +22,13 @@ impl Runner {
     }
 
     pub(super) fn spawn(self, call: OpenCall, values: Values, held: HeldArguments) {
-        let host = Arc::clone(&call.host);
-        let busy = host.busy();
+        let serving = Arc::clone(&call.serving);
+        let busy = serving.busy();
         tokio::spawn(async move {
             let Self { work, store } = &self;
             let following = work.follow(&call.invocation.context);
             let closing = async {
-                host.closing.wait().await;
+                serving.closing.wait().await;
                 work.mailbox.close();
                 std::future::pending().await
             };
@@ -47,9 +47,9 @@ impl Runner {
             tokio::select! {
             biased;
             () = store.end(work, status) => {}
-            () = host.aborted.wait() => {}
+            () = serving.aborted.wait() => {}
             }
-            drop((busy, host));
+            drop((busy, serving));
             store.keep(work).await;
         });
     }
@@ -61,7 +61,7 @@ impl Runner {
             tokio::select! {
                 biased;
                 () = self.work.cancelled.wait() => return Status::Cancelled,
-                () = call.host.aborted.wait() => return self.lost(),
+                () = call.serving.aborted.wait() => return self.lost(),
                 caught = panic::catch_async(running) => caught.unwrap_or_else(Ending::failure),
             }
         };

@@ -11,7 +11,7 @@ use crate::flag::Flag;
 /// Says why the transport could not send this reply.
 type CheckReply = fn(&Reply) -> Result<(), String>;
 
-pub(crate) struct Host {
+pub(crate) struct Serving {
     pub(super) threads: Threads,
     /// `finish` applies it, so that such a reply is counted and logged as the server fault that it is.
     pub(super) check_reply: CheckReply,
@@ -28,7 +28,7 @@ pub(super) struct Busy {
     _background: watch::Receiver<()>,
 }
 
-impl Host {
+impl Serving {
     pub(crate) fn new(threads: Threads, check_reply: CheckReply) -> Self {
         Self {
             threads,
@@ -40,9 +40,9 @@ impl Host {
     }
 
     pub(super) fn without_transport() -> Arc<Self> {
-        static HOST: LazyLock<Arc<Host>> =
-            LazyLock::new(|| Arc::new(Host::new(Threads::OfTheRuntime, |_| Ok(()))));
-        Arc::clone(&HOST)
+        static SERVING: LazyLock<Arc<Serving>> =
+            LazyLock::new(|| Arc::new(Serving::new(Threads::OfTheRuntime, |_| Ok(()))));
+        Arc::clone(&SERVING)
     }
 
     pub(super) fn busy(&self) -> Busy {
