@@ -10,7 +10,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use super::probe::{Event, ProbeValue, take_events};
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
 use crate::schema::derived::Derive;
 

@@ -13,7 +13,7 @@ use super::probe::OutOfFuel;
 use super::serde_view::SerdeView;
 use super::{Arguments, Hazard, QuickWay, Repair, Slot, Values, repair, repairs, size};
 use crate::Limits;
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
 use crate::redact::Redactor;
 use crate::schema::{Checker, Id};

@@ -13,8 +13,9 @@
 
 use std::time::Duration;
 
+use super::FailureList;
 use super::spec::Piece::{CalledTool, Field, Words};
-use super::spec::{FailureList, FailureSpec, FixTemplate, Piece, Source, Template};
+use super::spec::{FailureSpec, FixTemplate, Piece, Source, Template};
 use super::{Kind, Then};
 
 /// Which tools can give a built-in failure.

@@ -209,6 +209,16 @@ impl Wait {
     }
 }
 
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Actionable(actionable) => actionable.fmt(f),
+            Self::Fault { cause } => f.write_str(cause),
+            Self::NeedsElicitation => f.write_str("the client cannot ask its user"),
+        }
+    }
+}
+
 /// The message and the detail as they were given, for the log.
 ///
 /// Nothing is escaped, so that a secret inside keeps a spelling that the redactor knows.

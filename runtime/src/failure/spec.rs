@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::class::{Actionable, Class, Code, FieldText, Fix, Param, Part, Redaction, Wait};
-use super::{Failure, Kind, Then, ToolFailure};
+use super::{Kind, Then};
+use crate::redact::Redaction;
 
 /// All that the source shows of one variant.
 #[derive(Debug)]
@@ -69,42 +69,6 @@ impl FailureSpec {
         Self { code, template }
     }
 
-    /// The failure with these values for its placeholders. A `param` or a wait that comes from a
-    /// field is set afterwards, with the setters of [`Failure`].
-    pub fn fill(&'static self, values: &[FieldText]) -> Failure {
-        self.to_failure(|template| template.fill(|_, index| values[index].clone()))
-    }
-
-    /// Fills a spec that has one placeholder.
-    pub(crate) fn fill_with(&'static self, value: impl std::fmt::Display) -> Failure {
-        self.fill(&[FieldText::of(value)])
-    }
-
-    /// The failure as the catalogue lists it, with `{name}` wherever a field's value would go.
-    pub(crate) fn with_placeholders(&'static self) -> Failure {
-        self.to_failure(|template| {
-            let mut actionable = template
-                .fill(|field, _| FieldText::new(format!("{{{field}}}"), Redaction::SecretsOnly));
-            if let Some(Source::Field(field)) = template.param {
-                actionable.param = Some(Param::Placeholder(field));
-            }
-            if let Some(Source::Field(field)) = template.retry_after {
-                actionable.retry_after = Some(Wait::Placeholder(field));
-            }
-            actionable
-        })
-    }
-
-    fn to_failure(&'static self, fill: impl FnOnce(&'static Template) -> Actionable) -> Failure {
-        let class = match &self.template {
-            Some(template) => Class::Actionable(fill(template)),
-            None => Class::Fault {
-                cause: String::new(),
-            },
-        };
-        Failure::of_class(Code::Declared(self.code), class)
-    }
-
     /// The names that its `param` gives in the source.
     pub(crate) fn declared_params(&self) -> &'static [&'static str] {
         match self.template.as_ref().and_then(|template| template.param) {
@@ -127,85 +91,5 @@ impl FixTemplate {
             Piece::Link(path) => Some(*path),
             _ => None,
         })
-    }
-}
-
-impl Template {
-    /// `value_of` gets each placeholder's name and index.
-    fn fill(&'static self, value_of: impl Fn(&str, usize) -> FieldText) -> Actionable {
-        let part = |piece: &Piece| match *piece {
-            Piece::Words(words) => Part::Words(words),
-            Piece::Field(name, index) => Part::Field(value_of(name, index)),
-            Piece::Link(path) => Part::Link(path.into()),
-            Piece::CalledTool => Part::CalledTool,
-        };
-        let fix = |fix: &FixTemplate| Fix::new(fix.pieces.iter().map(part).collect());
-        Actionable {
-            template: Some(self),
-            kind: self.kind,
-            then: self.then,
-            message: self.message.iter().map(part).collect(),
-            fixes: self.fixes.iter().map(fix).collect(),
-            param: match self.param {
-                Some(Source::Fixed(names)) => Some(Param::Declared(names)),
-                _ => None,
-            },
-            retry_after: match self.retry_after {
-                Some(Source::Fixed(wait)) => Some(Wait::For(wait)),
-                _ => None,
-            },
-            details: Vec::new(),
-            redaction: Redaction::SecretsAndLeaks,
-            had_blank_fix: false,
-        }
-    }
-}
-
-/// Every failure that some types can give, those behind `transparent` included.
-#[derive(Clone, Debug, Default)]
-pub struct FailureList {
-    pub(crate) specs: Vec<&'static FailureSpec>,
-    /// Some are made at run time, and cannot be listed.
-    pub(crate) incomplete: bool,
-    /// Ends the walk when a type hands over to itself.
-    visited: Vec<&'static str>,
-}
-
-impl FailureList {
-    pub(crate) fn of<E: ToolFailure>() -> Self {
-        let mut list = Self::default();
-        list.include::<E>();
-        list
-    }
-
-    pub fn extend(&mut self, specs: &'static [FailureSpec]) {
-        for spec in specs {
-            self.push(spec);
-        }
-    }
-
-    pub(crate) fn push(&mut self, spec: &'static FailureSpec) {
-        if !self.contains(spec) {
-            self.specs.push(spec);
-        }
-    }
-
-    pub(crate) fn add_all(&mut self, other: &Self) {
-        for spec in &other.specs {
-            self.push(spec);
-        }
-        self.incomplete |= other.incomplete;
-    }
-
-    pub(crate) fn contains(&self, spec: &FailureSpec) -> bool {
-        self.specs.iter().any(|known| std::ptr::eq(*known, spec))
-    }
-
-    pub fn include<E: ToolFailure>(&mut self) {
-        let name = std::any::type_name::<E>();
-        if !self.visited.contains(&name) {
-            self.visited.push(name);
-            E::list_failures(self);
-        }
     }
 }

@@ -1,11 +1,11 @@
-//! The trait that a tool's error type implements.
+//! The trait that a tool's error type implements, and the list of failures that it gives.
 
 use std::convert::Infallible;
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::Failure;
-use super::spec::FailureList;
+use super::spec::FailureSpec;
 
 /// An error that says what the model should do next. A tool's error type must be one.
 ///
@@ -48,6 +48,57 @@ pub trait ToolFailure: Debug {
         Self: Sized,
     {
         list.incomplete = true;
+    }
+}
+
+/// Every failure that some types can give, those behind `transparent` included.
+#[derive(Clone, Debug, Default)]
+pub struct FailureList {
+    pub(crate) specs: Vec<&'static FailureSpec>,
+    /// Some are made at run time, and cannot be listed.
+    pub(crate) incomplete: bool,
+    /// Ends the walk when a type hands over to itself.
+    visited: Vec<&'static str>,
+}
+
+impl FailureList {
+    pub(crate) fn of<E: ToolFailure>() -> Self {
+        let mut list = Self::default();
+        list.include::<E>();
+        list
+    }
+
+    /// Adds the variants of one type.
+    pub fn extend(&mut self, specs: &'static [FailureSpec]) {
+        for spec in specs {
+            self.push(spec);
+        }
+    }
+
+    pub(crate) fn push(&mut self, spec: &'static FailureSpec) {
+        if !self.contains(spec) {
+            self.specs.push(spec);
+        }
+    }
+
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        for spec in &other.specs {
+            self.push(spec);
+        }
+        self.incomplete |= other.incomplete;
+    }
+
+    pub(crate) fn contains(&self, spec: &FailureSpec) -> bool {
+        self.specs.iter().any(|known| std::ptr::eq(*known, spec))
+    }
+
+    /// Adds the failures of this type, unless it was included before.
+    pub fn include<E: ToolFailure>(&mut self) {
+        let name = std::any::type_name::<E>();
+        if !self.visited.contains(&name) {
+            self.visited.push(name);
+            E::list_failures(self);
+        }
     }
 }
 

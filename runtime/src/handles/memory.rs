@@ -20,7 +20,7 @@ type Cell<T> = Arc<Mutex<Option<T>>>;
 pub(super) struct Memory<T>(Mutex<Table<T>>);
 
 struct Table<T> {
-    handles: HashMap<Id, Handle<T>>,
+    handles: HashMap<Id, Entry<T>>,
     by_expiry: BTreeSet<(Instant, Id)>,
     next_sweep: Option<Sweep>,
 }
@@ -53,7 +53,7 @@ impl Drop for Sweep {
     }
 }
 
-struct Handle<T> {
+struct Entry<T> {
     owner: String,
     expiry: Instant,
     cell: Cell<T>,
@@ -70,7 +70,7 @@ impl<T> Default for Memory<T> {
 }
 
 impl<T> Table<T> {
-    fn take_expired(&mut self, now: Instant) -> Vec<Handle<T>> {
+    fn take_expired(&mut self, now: Instant) -> Vec<Entry<T>> {
         let mut expired = Vec::new();
         while let Some(&(expiry, id)) = self.by_expiry.first()
             && expiry <= now
@@ -154,7 +154,7 @@ impl<T: Send + 'static> Memory<T> {
         table.by_expiry.insert((expiry, id));
         table.handles.insert(
             id,
-            Handle {
+            Entry {
                 owner,
                 expiry,
                 cell: Arc::new(Mutex::new(Some(value))),

@@ -4,14 +4,9 @@ use serde_json::Value;
 
 use self::sealed::Finish;
 use super::{Body, Content, Outcome, Output};
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
 
-/// What a tool made with [`Tool::dynamic`](crate::Tool::dynamic) may return: text, `()`, [`Content`], a list of
-/// it or a [`Value`], or one of those in an [`Output`], or another server's [`Reply`](crate::Reply), and any of these
-/// in a `Result`.
-///
-/// It cannot be implemented outside toolfix.
 #[diagnostic::on_unimplemented(
     message = "a dynamic tool cannot return `{Self}`",
     note = "return `String`, `()`, `Content`, `Vec<Content>`, `serde_json::Value` or `Reply`, or a `Result` of one whose error is a `ToolFailure`"

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::failure::{Failure, FieldText, Redaction, ToolFailure};
 use crate::text::words;
 

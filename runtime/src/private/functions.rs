@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::returns::{Returns, TypeOf};
 use crate::arguments::Values;
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::schema::derived::Derive;
 use crate::tool::Input;
 use crate::tool::declaration::{Declaration, StateType};

@@ -36,9 +36,8 @@ pub use self::markers::{
 pub use self::returns::{ToolError, ToolResult, TypeOf};
 pub use self::unless::{OpaqueError, TypedFailure, first_typed_failure};
 pub use crate::arguments::Arguments;
-pub use crate::failure::spec::{
-    FailureList, FailureSpec, FieldSpec, FixTemplate, Piece, Source, Template,
-};
+pub use crate::failure::FailureList;
+pub use crate::failure::spec::{FailureSpec, FieldSpec, FixTemplate, Piece, Source, Template};
 pub use crate::redact::Redaction;
 pub use crate::schema::Number;
 pub use crate::tool::Hints;

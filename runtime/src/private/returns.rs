@@ -22,7 +22,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::arguments::{DebugText, Decode, decode_clearable};
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
 use crate::output::{Body, IntoContent, Outcome};
 use crate::schema::derived::Derive;

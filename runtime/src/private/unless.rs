@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::{Failure, ToolFailure};
 
 type AnyError = dyn Error + 'static;

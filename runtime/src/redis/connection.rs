@@ -138,7 +138,7 @@ impl Attempt {
 
 async fn connect(client: &Client, timeout: Duration) -> Result<MultiplexedConnection, String> {
     #[cfg(feature = "redis-tls")]
-    super::tls::ensure_crypto_provider(client);
+    ensure_crypto_provider(client);
     // Each request has a deadline of its own.
     let config = AsyncConnectionConfig::new()
         .set_connection_timeout(None)
@@ -147,5 +147,20 @@ async fn connect(client: &Client, timeout: Duration) -> Result<MultiplexedConnec
     match tokio::time::timeout(timeout, connecting).await {
         Ok(outcome) => outcome.map_err(|error| error.to_string()),
         Err(_) => Err(format!("no connection within {timeout:?}")),
+    }
+}
+
+/// The `redis` crate uses the process's default provider. If there is none, and the build has both
+/// `ring` and `aws-lc-rs`, rustls panics. This runs only on connecting, so that an application can
+/// install its own first.
+#[cfg(feature = "redis-tls")]
+fn ensure_crypto_provider(client: &Client) {
+    use redis::ConnectionAddr;
+    use rustls::crypto::{CryptoProvider, aws_lc_rs};
+
+    let address = client.get_connection_info().addr();
+    if matches!(address, ConnectionAddr::TcpTls { .. }) && CryptoProvider::get_default().is_none() {
+        // This fails only if another thread has just installed one, which serves as well.
+        let _ = aws_lc_rs::default_provider().install_default();
     }
 }

@@ -3,8 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use redis::{Client, ConnectionAddr, TlsCertificates};
-use rustls::crypto::{CryptoProvider, aws_lc_rs};
+use redis::{Client, TlsCertificates};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
@@ -36,16 +35,5 @@ impl Redis {
             connection: Arc::new(SharedConnection::new(client)),
             ..self
         })
-    }
-}
-
-/// The `redis` crate uses the process's default provider. If there is none, and the build has both
-/// `ring` and `aws-lc-rs`, rustls panics. This runs only on connecting, so that an application can
-/// install its own first.
-pub(super) fn ensure_crypto_provider(client: &Client) {
-    let address = client.get_connection_info().addr();
-    if matches!(address, ConnectionAddr::TcpTls { .. }) && CryptoProvider::get_default().is_none() {
-        // This fails only if another thread has just installed one, which serves as well.
-        let _ = aws_lc_rs::default_provider().install_default();
     }
 }

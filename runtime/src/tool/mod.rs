@@ -16,7 +16,7 @@ pub(crate) use self::compile::Mirrored;
 use self::declaration::Declaration;
 pub use self::info::{Hints, Icon, ToolInfo};
 use self::invoke::{Function, Receiver};
-use crate::failure::spec::FailureList;
+use crate::failure::FailureList;
 use crate::output::{DynamicResult, Finish};
 use crate::rate_limit::Rate;
 use crate::schema::derived::Derive;

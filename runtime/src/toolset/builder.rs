@@ -12,8 +12,8 @@ use super::hooks::Hooks;
 use super::links::{Links, Origin, declared_name};
 use super::{BuiltTool, Inner, Registered, Toolset, telemetry};
 use crate::arguments::Strictness;
-use crate::failure::Raised;
-use crate::failure::spec::{FailureList, FixTemplate};
+use crate::failure::spec::FixTemplate;
+use crate::failure::{FailureList, Raised};
 use crate::rate_limit::{Quota, RateStore};
 use crate::{BuildError, Call, Caller, Finished, Limits, Rate, Tool, ToolFailure, ToolInfo};
 

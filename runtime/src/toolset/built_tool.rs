@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::arguments::{Hazard, QuickWay, Signature};
+use crate::failure::FailureList;
 use crate::failure::builtin;
-use crate::failure::spec::{FailureList, FailureSpec, Template};
+use crate::failure::spec::{FailureSpec, Template};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
 use crate::output::OutputSchema;
 use crate::rate_limit::Quota;

@@ -5,8 +5,9 @@ mod retry_after;
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
+use super::FailureList;
 use super::builtin::{self, GivenBy};
-use super::spec::{FailureList, FailureSpec};
+use super::spec::FailureSpec;
 use super::{Failure, FieldText, Redaction, ToolFailure};
 
 /// The waits that are given when the service names none.
