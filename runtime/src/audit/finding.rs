@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::escape_for_terminal;
 use super::rule::Rule;
+use crate::text::escape_for_terminal;
 use crate::text::near::closest;
 
 /// One thing that would mislead a model, or that a client would refuse.

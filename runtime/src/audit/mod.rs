@@ -18,10 +18,11 @@
 // 3. `review` holds those results, and what the tools list and declare, to the rules of `rule`.
 // 4. `report` writes the findings out.
 
-mod escape;
+mod disguise;
 mod finding;
 pub(crate) mod probe;
 mod probe_result;
+mod prose;
 #[cfg(feature = "cli")]
 pub(crate) mod remote;
 pub(crate) mod report;
@@ -31,13 +32,9 @@ pub(crate) mod rule;
 mod toolset;
 mod valid_call;
 
-use std::fmt;
-
-pub(crate) use self::escape::escape_for_terminal;
 pub use self::finding::Finding;
 pub(crate) use self::finding::Selector;
 use self::probe_result::Row;
-use self::report::text::Colour;
 use self::valid_call::ValidCall;
 #[cfg(doc)]
 use crate::Toolset;
@@ -192,11 +189,5 @@ impl Audit {
         } else {
             format!("{counts} ({} allowed).", self.allowed)
         }
-    }
-}
-
-impl fmt::Display for Audit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        report::text::render(self, Colour::Off).fmt(f)
     }
 }

@@ -1,9 +1,9 @@
 //! A probe, the response that it got, and how much that response helps the model.
 
-use super::escape_for_terminal;
 use super::probe::{Class, Probe};
+use super::prose::Prose;
 use super::response::{CallResponse, ResponseKind};
-use super::review::prose::Prose;
+use crate::text::escape_for_terminal;
 
 /// A refusal that has none of these words is not a validator's.
 const VALIDATION_WORDS: &[&str] = &[

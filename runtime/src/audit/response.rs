@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::escape_for_terminal;
-use super::review::prose::Prose;
-use crate::text::truncate;
+use super::prose::Prose;
+use crate::text::{escape_for_terminal, truncate};
 use crate::{Kind, Reply, Then};
 
 const TEXT_CHARS: usize = 12_000;

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::escape_for_terminal;
+use super::disguise::reads_as_failure;
 use super::response::{CallResponse, ResponseKind};
-use super::review::reads_as_failure;
+use crate::text::escape_for_terminal;
 
 #[derive(Clone, Debug)]
 pub(super) struct ValidCall {

@@ -1,14 +1,15 @@
 //! A server behind a URL.
 
+use std::error::Error;
 use std::net::IpAddr;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, Url};
 use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-
-use super::session::root_cause;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -93,5 +94,17 @@ fn redirect(attempt: Attempt) -> Action {
         attempt.follow()
     } else {
         attempt.stop()
+    }
+}
+
+/// The message of the innermost error. The outer ones name Rust types, and may repeat a URL that holds a credential.
+pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(inner)) => root_cause(inner),
+        Some(StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_)) => {
+            "the server wants credentials: pass them with --header 'Authorization: Bearer …'"
+                .to_owned()
+        }
+        _ => error.source().map_or_else(|| error.to_string(), root_cause),
     }
 }

@@ -22,7 +22,8 @@ use self::progress::ProgressLine;
 use self::session::{Session, Target};
 use crate::audit::remote::{self, AuditError, Connection, Outcome};
 use crate::audit::report::text::Colour;
-use crate::audit::{Audit, escape_for_terminal, report};
+use crate::audit::{Audit, report};
+use crate::text::escape_for_terminal;
 
 const HAS_FINDINGS: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;

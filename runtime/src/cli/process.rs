@@ -15,8 +15,8 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use crate::audit::escape_for_terminal;
 use crate::mutex::lock;
+use crate::text::escape_for_terminal;
 
 const MESSAGE_BYTES: u64 = 16 << 20;
 const STDERR_LINE_BYTES: u64 = 4 << 10;

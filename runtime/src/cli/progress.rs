@@ -3,8 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use crate::audit::escape_for_terminal;
-use crate::text::truncate;
+use crate::text::{escape_for_terminal, truncate};
 
 /// When stderr is not a terminal, it gets a line at most this often, so a short run prints none.
 const LOG_INTERVAL: Duration = Duration::from_secs(5);

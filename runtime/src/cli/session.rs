@@ -1,6 +1,5 @@
 //! The connection to the server under audit. One that hangs or dies is started again for the next request.
 
-use std::error::Error;
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -10,12 +9,11 @@ use rmcp::model::{
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, RunningService, serve_client_with_lifecycle,
 };
-use rmcp::transport::streamable_http_client::StreamableHttpError;
 use rmcp::{RoleClient, ServiceError};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::http::Endpoint;
+use super::http::{Endpoint, root_cause};
 use super::process::{Launch, Process, ServerOutput};
 use crate::audit::remote::{AuditError, Connection};
 use crate::text::words;
@@ -180,17 +178,5 @@ impl Session {
             let _ = client.close_with_timeout(CLOSE_TIMEOUT).await;
         }
         self.process.take()?.end().await
-    }
-}
-
-/// The message of the innermost error. The outer ones name Rust types, and may repeat a URL that holds a credential.
-pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
-        Some(StreamableHttpError::Client(inner)) => root_cause(inner),
-        Some(StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_)) => {
-            "the server wants credentials: pass them with --header 'Authorization: Bearer …'"
-                .to_owned()
-        }
-        _ => error.source().map_or_else(|| error.to_string(), root_cause),
     }
 }

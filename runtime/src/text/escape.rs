@@ -127,6 +127,12 @@ pub(crate) fn escape_to_one_line(text: &str) -> Cow<'_, str> {
     }))
 }
 
+/// For another program's text: one line of bounded length, with nothing that a terminal would obey.
+pub(crate) fn escape_for_terminal(text: &str) -> String {
+    const LINE_CHARS: usize = 500;
+    escape_to_one_line(&escape_controls(&truncate(text, LINE_CHARS))).into_owned()
+}
+
 /// A JSON string literal on one line. What cannot be seen is escaped, since it may be why the value is wrong.
 pub(crate) fn quoted(text: &str) -> String {
     if is_printable_ascii(text) && !text.contains(['"', '\\']) {

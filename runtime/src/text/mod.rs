@@ -5,4 +5,6 @@ pub(crate) mod markdown;
 pub(crate) mod near;
 pub(crate) mod words;
 
-pub(crate) use self::escape::{escape_controls, escape_to_one_line, quoted, truncate};
+pub(crate) use self::escape::{
+    escape_controls, escape_for_terminal, escape_to_one_line, quoted, truncate,
+};

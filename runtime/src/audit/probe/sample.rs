@@ -4,12 +4,13 @@ use std::cell::Cell;
 
 use serde_json::{Value, json};
 
-use super::OPAQUE;
 use super::pattern::{self, LONGEST};
 use crate::schema::view::keywords::{is_composition, is_definitions};
 use crate::schema::view::{OnConflict, into_keywords, merge_with};
 use crate::schema::{Keywords, View};
 
+/// Marks a string whose pattern was taken out, so that no value can be made up for it.
+pub(super) const OPAQUE: &str = "x-toolfix-opaque";
 const DEEPEST: usize = 8;
 const MOST_ALTERNATIVES: usize = 32;
 /// The most steps that are spent on one tool, since a few references can describe a value of any size.

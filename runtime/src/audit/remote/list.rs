@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::Connection;
+use super::connection::Connection;
 use crate::audit::Finding;
 use crate::audit::review::{listing, output_schema};
 use crate::audit::rule::Rule;

@@ -2,12 +2,12 @@
 //!
 //! This decides what to send and what the responses mean. How a request reaches the server is up to a [`Connection`].
 
+mod connection;
 mod list;
 mod prober;
 mod selection;
 
-use serde_json::Value;
-
+pub(crate) use self::connection::{AuditError, Connection};
 use self::list::ListedTool;
 use self::prober::{Obstacle, Prober};
 use self::selection::Calls;
@@ -23,39 +23,6 @@ const HOW_TO_SELECT: &str = "A server that does not validate would really run a 
 const NO_VALID_CALL: &str = "No valid call was sent, so failures inside the tools were not seen: their channel, their \
                              next step, or what they leak. --run sends each --example, and with --trust-hints a \
                              made-up call to each tool that only reads.";
-
-/// The way to the server under audit.
-pub(crate) trait Connection {
-    /// Does nothing if the connection is open, and opens it again if the last request broke it.
-    async fn connect(&mut self) -> Result<(), AuditError>;
-
-    /// The JSON-RPC response, or why there is none. It is untyped both ways, since either side may break the protocol.
-    async fn request(&mut self, method: &str, params: Value) -> Result<Value, String>;
-
-    async fn close(&mut self);
-
-    /// The first line on the server's stdout that was not a protocol message.
-    fn stdout_noise(&self) -> Option<String>;
-
-    /// An error that quotes what the server has printed.
-    fn error_with_output(&self, reason: String) -> AuditError;
-}
-
-/// Why the audit could not run. Escape both parts before printing.
-pub(crate) struct AuditError {
-    pub(crate) reason: String,
-    /// Lines that may explain it: what the server printed, or an example's problems.
-    pub(crate) details: Vec<String>,
-}
-
-impl From<String> for AuditError {
-    fn from(reason: String) -> Self {
-        Self {
-            reason,
-            details: Vec::new(),
-        }
-    }
-}
 
 pub(crate) struct Outcome {
     pub(crate) audit: Audit,

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::Connection;
+use super::connection::Connection;
 use super::list::ListedTool;
 use crate::Reply;
 use crate::audit::Finding;
+use crate::audit::disguise::reads_as_failure;
 use crate::audit::probe::Plan;
 use crate::audit::probe_result::{Coverage, ProbeResult, Row};
 use crate::audit::response::{CallResponse, ResponseKind};
-use crate::audit::review::{self, reads_as_failure};
+use crate::audit::review;
 use crate::audit::rule::Rule;
 use crate::audit::valid_call::ValidCall;
 use crate::text::words::{count, first_few};

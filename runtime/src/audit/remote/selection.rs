@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::AuditError;
+use super::connection::AuditError;
 use super::list::ListedTool;
 use crate::audit::probe::Plan;
 use crate::text::near::closest;

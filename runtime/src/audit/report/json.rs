@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::audit::probe_result::{Coverage, ProbeResult, Row};
 use crate::audit::response::ResponseKind;
 use crate::audit::valid_call::ValidCall;
-use crate::audit::{Audit, Finding, escape_for_terminal};
+use crate::audit::{Audit, Finding};
+use crate::text::escape_for_terminal;
 
 const VERSION: u32 = 1;
 

@@ -3,7 +3,8 @@
 use super::{LEGEND, by_rule};
 use crate::audit::probe::Class;
 use crate::audit::probe_result::Row;
-use crate::audit::{Audit, Finding, escape_for_terminal};
+use crate::audit::{Audit, Finding};
+use crate::text::escape_for_terminal;
 use crate::text::markdown::{fenced, inline, table};
 
 /// The tool's name, then each class of probe.

@@ -6,8 +6,8 @@ use super::{LEGEND, by_rule};
 use crate::audit::probe::Class;
 use crate::audit::probe_result::{ProbeResult, Row};
 use crate::audit::response::ResponseKind;
-use crate::audit::{Audit, Finding, escape_for_terminal};
-use crate::text::truncate;
+use crate::audit::{Audit, Finding};
+use crate::text::{escape_for_terminal, truncate};
 
 const NAME_CHARS: usize = 40;
 const CELL_CHARS: usize = 12;
@@ -42,6 +42,12 @@ impl Style {
 
 pub(crate) fn render(audit: &Audit, colour: Colour) -> impl fmt::Display {
     TextReport { audit, colour }
+}
+
+impl fmt::Display for Audit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        render(self, Colour::Off).fmt(f)
+    }
 }
 
 struct TextReport<'a> {

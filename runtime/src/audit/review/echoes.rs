@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::prose::{Prose, without};
+use crate::audit::prose::{Prose, without};
 
 /// A tool with such an argument works on files, so a path in its answer is no secret.
 const PATH_ARGUMENTS: &[&str] = &[

@@ -4,17 +4,16 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::places::{listed, place_of};
 use super::{portability, wording};
 use crate::audit::Finding;
 use crate::audit::rule::Rule;
 use crate::schema::View;
 use crate::schema::view::keywords::{is_composition, is_definitions};
-use crate::text::words::{first_few, ticked};
 
 const NAME_CHARS: usize = 64;
 const DESCRIPTION_CHARS: usize = 1024;
 const SCHEMA_BYTES: usize = 4000;
-const PLACES_LISTED: usize = 6;
 const LONGEST_CHAIN: usize = 100;
 
 pub(crate) fn listing(tool: &str, description: &str, schema: &Value) -> Vec<Finding> {
@@ -93,14 +92,6 @@ pub(crate) fn listing(tool: &str, description: &str, schema: &Value) -> Vec<Find
     }
     findings.extend(portability::input_schema(tool, schema));
     findings
-}
-
-/// The first few places, in words, if there are any.
-pub(super) fn listed(places: &[String]) -> Option<String> {
-    if places.is_empty() {
-        return None;
-    }
-    Some(first_few(places.iter().map(ticked), PLACES_LISTED))
 }
 
 /// The arguments with no description: not their own, not on a branch or an item, not where any of those refers to,
@@ -186,21 +177,6 @@ impl SchemaFacts {
             }
             self.collect(document, child.schema, &path);
         }
-    }
-}
-
-/// The place of the value that a subschema describes, within the one at `path`. `None` for a keyword such as `if`,
-/// which is a condition on a value that is described elsewhere.
-pub(super) fn place_of(keyword: &str, name: Option<&str>, path: &str) -> Option<String> {
-    match (keyword, name) {
-        ("properties", Some(name)) if path.is_empty() => Some(name.to_owned()),
-        ("properties", Some(name)) => Some(format!("{path}.{name}")),
-        ("items" | "prefixItems" | "additionalProperties" | "patternProperties", _) => {
-            Some(format!("{path}[]"))
-        }
-        (keyword, Some(name)) if is_definitions(keyword) => Some(name.to_owned()),
-        (keyword, _) if is_composition(keyword) => Some(path.to_owned()),
-        _ => None,
     }
 }
 

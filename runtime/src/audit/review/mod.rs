@@ -1,18 +1,16 @@
 //! The rules at work: on what a tool lists, on the failures that it declares, and on its responses to calls.
 
-mod disguise;
 mod echoes;
 mod listing;
 mod patterns;
+mod places;
 mod portability;
-pub(super) mod prose;
 mod rendered;
 mod responses;
 #[cfg(feature = "cli")]
 mod valid_calls;
 mod wording;
 
-pub(super) use self::disguise::reads_as_failure;
 pub(crate) use self::listing::listing;
 pub(super) use self::portability::output_schema;
 pub(crate) use self::rendered::rendered;

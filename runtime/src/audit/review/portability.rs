@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::listing::{listed, place_of};
 use super::patterns::{has_shorthand_class, is_anchored, javascript_refusal};
+use super::places::{listed, place_of};
 use crate::audit::Finding;
 use crate::audit::rule::Rule;
 use crate::schema::View;

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::prose::Prose;
-use super::reads_as_failure;
 use super::wording::{self, Fault};
 use crate::audit::Finding;
+use crate::audit::disguise::reads_as_failure;
 use crate::audit::probe::{Class, Probe};
 use crate::audit::probe_result::{ProbeResult, Row};
+use crate::audit::prose::Prose;
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::text::words::first_few;

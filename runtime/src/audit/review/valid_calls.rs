@@ -1,9 +1,9 @@
 //! What the response to a valid call shows: how a tool reports the failure of its own work.
 
 use super::echoes::Echoes;
-use super::prose::{Prose, without};
 use super::wording::{Fault, out_of_place, vague};
 use crate::audit::Finding;
+use crate::audit::prose::{Prose, without};
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::audit::valid_call::ValidCall;

@@ -1,11 +1,11 @@
 //! Text that leaves a model stuck, or tells a caller too much.
 
 use super::echoes::{Echoes, unless_echoed};
-use super::prose::Prose;
 use crate::Then;
 use crate::audit::Finding;
 use crate::audit::probe::Class;
 use crate::audit::probe_result::ProbeResult;
+use crate::audit::prose::Prose;
 use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;
 use crate::catalog::FailureRecord;

@@ -52,6 +52,14 @@ pub(super) fn run_end(line: &str, from: usize, belongs: impl Fn(u8) -> bool) -> 
         .count()
 }
 
+/// Moves `end` past a `:port`.
+pub(super) fn with_port(line: &str, end: usize) -> usize {
+    let digits = line[end..].strip_prefix(':').map_or(end, |_| {
+        run_end(line, end + 1, |byte| byte.is_ascii_digit())
+    });
+    if digits > end + 1 { digits } else { end }
+}
+
 /// The first word at or after `from`, without the full stop that may follow it.
 pub(super) fn next_word(line: &str, from: usize) -> Option<Range<usize>> {
     let mut end = from;

@@ -121,18 +121,23 @@ pub(super) fn leaks(line: &str) -> Vec<Leak> {
 
 fn addresses_and_frames(line: &str) -> Vec<Leak> {
     let mut found = Vec::new();
-    let mut report = |span: Range<usize>, sort| {
-        if sort != Sort::Credential || !credentials::has_placeholder_password(&line[span.clone()]) {
-            found.push(Leak { span, sort });
-        }
-    };
+    let mut report = |span: Range<usize>, sort| found.push(Leak { span, sort });
     let mut at = 0;
     while at < line.len() {
         let byte = line.as_bytes()[at];
         if !is_word_byte(byte) && byte != b':' {
             at += 1;
         } else if line[at..].starts_with("://") {
-            at = hosts::authority(line, at + 3, &mut report);
+            let authority = hosts::authority(line, at + 3);
+            if let Some(user_info) = authority.user_info
+                && !credentials::has_placeholder_password(&line[user_info.clone()])
+            {
+                report(user_info, Sort::Credential);
+            }
+            if let Some(host) = authority.dotless_host {
+                report(host, Sort::Host);
+            }
+            at = authority.end;
         } else if let Some(end) = hosts::private_ipv6(line, at) {
             report(at..end, Sort::Host);
             at = end;

@@ -6,7 +6,7 @@ use super::label::{Kind, Label};
 use super::value::Value;
 use super::{code, header, prose};
 use crate::redact::leaks::line::{ahead, behind};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sign {

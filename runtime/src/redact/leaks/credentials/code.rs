@@ -3,7 +3,7 @@
 use super::label::{Kind, Label};
 use super::value::Value;
 use crate::redact::leaks::line::{Vocabulary, behind, has_gutter};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// The types that have no capital, or only one.
 static TYPES: Vocabulary = Vocabulary::new(

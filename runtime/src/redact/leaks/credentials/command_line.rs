@@ -7,7 +7,7 @@ use super::placeholder::is_placeholder;
 use super::value::Value;
 use super::{code, prose};
 use crate::redact::leaks::line::{Vocabulary, words_before};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// These take their password with no space after `-p`.
 static TAKE_JOINED_P: Vocabulary = Vocabulary::new("mysql mysqldump mysqladmin mariadb 7z");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::placeholder::is_placeholder;
 use crate::redact::leaks::line::words_before;
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 pub(super) fn passwords(line: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();

@@ -6,7 +6,7 @@ use super::label::{Kind, Label};
 use super::value::Value;
 use super::{code, prose};
 use crate::redact::leaks::line::{Vocabulary, ahead, is_word_byte, run_end};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// After `Authorization:` any word may be a scheme. These are one after any label.
 static SCHEMES: Vocabulary =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::placeholder::is_placeholder;
 use crate::redact::leaks::line::{behind, is_word_byte, run_end};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 const PREFIXES: &[&str] = &[
     "sk-",

@@ -22,6 +22,7 @@ use std::ops::Range;
 use self::label::Label;
 pub(super) use self::placeholder::has_placeholder_password;
 use super::line::next_word;
+use super::randomness::looks_random;
 
 pub(super) fn opens_private_key(line: &str) -> bool {
     line.contains("-----BEGIN") && line.contains("PRIVATE KEY")
@@ -41,7 +42,7 @@ pub(super) fn may_be_in_private_key(line: &str) -> bool {
     // A key's last line is short, and may have quotes or a margin round it.
     let is_short_line = runs.clone().count() <= 2;
     is_short_line
-        || runs.any(|run| run.len() >= 32 || super::looks_random(run))
+        || runs.any(|run| run.len() >= 32 || looks_random(run))
         || HEADERS.iter().any(|header| line.contains(header))
 }
 

@@ -1,7 +1,7 @@
 //! What stands in for a credential: `${TOKEN}`, `<your-key>`, `***`.
 
 use crate::redact::leaks::line::Vocabulary;
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// What other programs write where they took a credential out.
 static MASKS: Vocabulary =

@@ -1,7 +1,7 @@
 //! What a sentence says after a label: "token: expired", "password: must be longer".
 
 use crate::redact::leaks::line::Vocabulary;
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// These say what is wrong with a credential.
 static COMPLAINTS: Vocabulary = Vocabulary::new(

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::placeholder::is_placeholder;
 use super::prose::is_complaint;
 use crate::redact::leaks::line::{Vocabulary, ahead, is_word_byte, run_end};
-use crate::redact::leaks::looks_random;
+use crate::redact::leaks::randomness::looks_random;
 
 /// What `Debug` output and constructors put round a value, as in `Some("…")`.
 static WRAPPERS: Vocabulary = Vocabulary::new(

@@ -1,6 +1,6 @@
 //! Hosts and addresses that mean something only inside the server's network.
 
-mod ipv6;
+mod ip;
 mod names;
 mod url;
 mod versions;
@@ -8,9 +8,10 @@ mod versions;
 use std::net::Ipv4Addr;
 use std::ops::Range;
 
-pub(super) use self::ipv6::private_ipv6;
+use self::ip::is_private_ipv4;
+pub(super) use self::ip::private_ipv6;
 pub(super) use self::url::authority;
-use super::line::run_end;
+use super::line::with_port;
 
 const PRIVATE_SUFFIXES: &[&str] = &[
     ".internal",
@@ -25,11 +26,6 @@ const PRIVATE_SUFFIXES: &[&str] = &[
     ".home.arpa",
 ];
 
-fn is_private_ipv4(address: Ipv4Addr) -> bool {
-    let is_shared = matches!(address.octets(), [100, 64..=127, ..]);
-    address.is_private() || address.is_loopback() || address.is_link_local() || is_shared
-}
-
 /// Whether this is spelt like a private host, as `self.local` and the version `10.2.0.4` are too.
 fn has_private_shape(host: &str) -> bool {
     let ends_with = |suffix: &str| {
@@ -39,14 +35,6 @@ fn has_private_shape(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.parse().is_ok_and(is_private_ipv4)
         || (!host.starts_with('.') && PRIVATE_SUFFIXES.iter().any(|suffix| ends_with(suffix)))
-}
-
-/// Moves `end` past a `:port`.
-fn with_port(line: &str, end: usize) -> usize {
-    let digits = line[end..].strip_prefix(':').map_or(end, |_| {
-        run_end(line, end + 1, |byte| byte.is_ascii_digit())
-    });
-    if digits > end + 1 { digits } else { end }
 }
 
 /// The private host that this word is, with its port.

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::with_port;
-use crate::redact::leaks::line::{Vocabulary, has_gutter, words_after, words_before};
+use crate::redact::leaks::line::{Vocabulary, has_gutter, with_port, words_after, words_before};
 
 /// The first part of a field or of a package.
 static CODE_ROOTS: Vocabulary = Vocabulary::new(

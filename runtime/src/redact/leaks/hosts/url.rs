@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::with_port;
-use crate::redact::leaks::Sort;
-use crate::redact::leaks::line::{is_word_byte, run_end};
+use crate::redact::leaks::line::{is_word_byte, run_end, with_port};
 
 /// Schemes whose authority is a machine, unlike `s3://bucket` or an application's own `note://7`.
 const NETWORK_SCHEMES: &[&str] = &[
@@ -29,12 +27,17 @@ const NETWORK_SCHEMES: &[&str] = &[
 ];
 const LONGEST_PASSWORD: usize = 128;
 
-/// Reports the leaks in the authority of a URL, which begins at `start`, and returns where to go on.
-pub(crate) fn authority(
-    line: &str,
-    start: usize,
-    report: &mut impl FnMut(Range<usize>, Sort),
-) -> usize {
+pub(crate) struct Authority {
+    /// What stands before the `@`.
+    pub(crate) user_info: Option<Range<usize>>,
+    /// With its port.
+    pub(crate) dotless_host: Option<Range<usize>>,
+    /// Where the search for other leaks goes on.
+    pub(crate) end: usize,
+}
+
+/// Reads the authority that begins at `start`, just after `://`.
+pub(crate) fn authority(line: &str, start: usize) -> Authority {
     let mut end = run_end(line, start, |byte| !b" /\"<>".contains(&byte));
     // What follows a colon is a port, or a password, which may have a slash in it.
     let has_password = |(_, after): (&str, &str)| {
@@ -60,9 +63,7 @@ pub(crate) fn authority(
     let host_start = line[start..query.map_or(end, |at| start + at)]
         .rfind('@')
         .map_or(start, |at| start + at + 1);
-    if host_start > start + 1 && &line[start..host_start] != "git@" {
-        report(start..host_start - 1, Sort::Credential);
-    }
+    let has_user_info = host_start > start + 1 && &line[start..host_start] != "git@";
     let host_end = run_end(line, host_start, |byte| {
         is_word_byte(byte) || !byte.is_ascii()
     });
@@ -71,11 +72,12 @@ pub(crate) fn authority(
         .next()
         .unwrap_or_default();
     let host = &line[host_start..host_end];
-    if host.is_empty() || host.contains('.') || !NETWORK_SCHEMES.contains(&scheme) {
-        return host_start;
-    }
     // A name with no dot resolves only on the server's own network.
-    let end = with_port(line, host_end);
-    report(host_start..end, Sort::Host);
-    end
+    let is_dotless = !host.is_empty() && !host.contains('.') && NETWORK_SCHEMES.contains(&scheme);
+    let dotless_host = is_dotless.then(|| host_start..with_port(line, host_end));
+    Authority {
+        user_info: has_user_info.then(|| start..host_start - 1),
+        end: dotless_host.as_ref().map_or(host_start, |host| host.end),
+        dotless_host,
+    }
 }

@@ -30,7 +30,7 @@ const CHECKING_TOOLS: &[&str] = &[
 ];
 
 /// Whether the text of a success says that the call failed. "No books found" does not: it is an empty result.
-pub(in crate::audit) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> bool {
+pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> bool {
     let text = text.trim();
     if let Ok(json @ Value::Object(_)) = serde_json::from_str(text) {
         // For a tool that checks something, `{"ok": false}` is an answer.

@@ -29,7 +29,7 @@ const AFTER_A_NOUN: &[&str] = &[
     "failed", "error", "not", "is", "was", "has", "does", "timed",
 ];
 
-pub(in crate::audit) struct Prose {
+pub(super) struct Prose {
     lowered: String,
     /// From [`spaced`].
     words: String,
@@ -55,14 +55,14 @@ fn spaced(text: &str) -> String {
 }
 
 impl Prose {
-    pub(in crate::audit) fn new(text: &str) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         Self {
             lowered: text.to_lowercase(),
             words: spaced(text),
         }
     }
 
-    pub(in crate::audit) fn has(&self, phrase: &str) -> bool {
+    pub(super) fn has(&self, phrase: &str) -> bool {
         let words = spaced(phrase);
         // Whole words cannot be looked for in a phrase of punctuation alone, or in a script that has no spaces.
         if words == " " || !phrase.is_ascii() {
@@ -72,7 +72,7 @@ impl Prose {
         }
     }
 
-    pub(in crate::audit) fn first_of(&self, phrases: &[&'static str]) -> Option<&'static str> {
+    pub(super) fn first_of(&self, phrases: &[&'static str]) -> Option<&'static str> {
         phrases.iter().copied().find(|phrase| self.has(phrase))
     }
 
@@ -85,7 +85,7 @@ impl Prose {
     }
 
     /// Whether it mentions the argument `key`. For `user_ids`, "UserIDs" will do, and so will "a user id".
-    pub(in crate::audit) fn names(&self, key: &str) -> bool {
+    pub(super) fn names(&self, key: &str) -> bool {
         if key == "a" {
             return self.has(key) && self.uses_a_as_a_name();
         }
@@ -108,7 +108,7 @@ impl Prose {
     }
 
     /// Whether it tells the reader what to do, or what a value has to be.
-    pub(in crate::audit) fn gives_instruction(&self) -> bool {
+    pub(super) fn gives_instruction(&self) -> bool {
         let mut clauses = self
             .lowered
             .split(['.', ',', ';', ':', '\n', '(', '—', '!', '?', '"']);

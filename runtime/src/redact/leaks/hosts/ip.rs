@@ -1,10 +1,13 @@
-//! Private IPv6 addresses.
+//! Private IP addresses.
 
-use std::net::Ipv6Addr;
-
-use super::is_private_ipv4;
+use std::net::{Ipv4Addr, Ipv6Addr};
 
 const LONGEST_IPV6: usize = 45;
+
+pub(super) fn is_private_ipv4(address: Ipv4Addr) -> bool {
+    let is_shared = matches!(address.octets(), [100, 64..=127, ..]);
+    address.is_private() || address.is_loopback() || address.is_link_local() || is_shared
+}
 
 /// The end of the private IPv6 address that starts here.
 pub(crate) fn private_ipv6(line: &str, start: usize) -> Option<usize> {
