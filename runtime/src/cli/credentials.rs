@@ -1,16 +1,17 @@
 //! The credentials that the command hands to a server, which may repeat them in a refusal or on its stderr.
 
-use std::cmp::Reverse;
+use serde_json::Value;
 
 use super::session::Target;
 use crate::audit::remote::AuditError;
+use crate::redact::Redactor;
 
 /// A variable or a header whose name has one of these holds a credential.
 const NAME_PARTS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "COOKIE"];
 /// A shorter value is more likely a switch, and would be found in any report.
 const SHORTEST: usize = 8;
 
-pub(super) struct Credentials(Vec<String>);
+pub(super) struct Credentials(Vec<Value>);
 
 impl Credentials {
     pub(super) fn of(target: &Target) -> Self {
@@ -29,29 +30,24 @@ impl Credentials {
             if NAME_PARTS.iter().any(|part| name.contains(part)) {
                 // In `Bearer abc`, the server may repeat the last word alone.
                 let last_word = value.split_whitespace().next_back().unwrap_or_default();
-                values.extend([value, last_word].map(str::to_owned));
+                values.extend([value, last_word]);
             }
         }
         values.retain(|value| value.len() >= SHORTEST);
-        values.sort_by_key(|value| Reverse(value.len()));
-        Self(values)
+        values.dedup();
+        Self(values.into_iter().map(Value::from).collect())
     }
 
-    pub(super) fn hide(&self, mut text: String) -> String {
-        for value in &self.0 {
-            text = text.replace(value, "[secret]");
-        }
-        text
+    /// A report escapes the server's text for JSON or Markdown, and a redactor sees through that.
+    pub(super) fn hide(&self, text: &str) -> String {
+        let redactor = Redactor::new(&Value::Null, self.0.iter());
+        redactor.without_secrets(text).into_owned()
     }
 
     pub(super) fn hide_in_error(&self, error: AuditError) -> AuditError {
         AuditError {
-            reason: self.hide(error.reason),
-            details: error
-                .details
-                .into_iter()
-                .map(|line| self.hide(line))
-                .collect(),
+            reason: self.hide(&error.reason),
+            details: error.details.iter().map(|line| self.hide(line)).collect(),
         }
     }
 }

@@ -64,7 +64,7 @@ fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     }
     print_report(&audit, options.format, &credentials)?;
     match unjudged {
-        Some(why) => Err(credentials.hide(why).into()),
+        Some(why) => Err(credentials.hide(&why).into()),
         None => Ok(audit),
     }
 }
@@ -117,7 +117,7 @@ fn print_report(
     format: ReportFormat,
     credentials: &Credentials,
 ) -> Result<(), AuditError> {
-    let report = credentials.hide(match format {
+    let report = credentials.hide(&match format {
         ReportFormat::Text => report::text::render(audit, Colour::Ansi).to_string(),
         ReportFormat::Json => format!("{:#}\n", report::json::render(audit)),
         ReportFormat::Markdown => report::markdown::render(audit),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use toolfix_tests::assert_has;
-use toolfix_tests::script::{answering, result};
+use toolfix_tests::script::{GOOD_TEXT, answering, result};
 
 use crate::programs::{Journal, Run, SERVERS, audit, command, scratch};
 
@@ -236,6 +236,21 @@ fn a_credential_that_the_server_repeats_stays_out_of_the_report() {
         let run = audit(&options, &script);
         assert_has(&run.stdout, "Bad key: [secret], in region northwest");
         assert!(!run.stdout.contains("opensesame1"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_credential_stays_out_of_the_report_however_the_format_escapes_it() {
+    let key = r#"open_se*sa"me1"#;
+    let mut script = answering(result(GOOD_TEXT, true));
+    script["answers"]["toolfix_audit_no_such_tool"] = result(&format!("Bad key: {key}."), true);
+    for format in ["--format=text", "--format=json", "--format=markdown"] {
+        let options = ["--tool=book", &format!("--env=API_KEY={key}"), format];
+        let run = audit(&options, &script);
+        assert_has(&run.stdout, "Bad key: [secret].");
+        if format == "--format=json" {
+            assert_eq!(run.rules(), ["unknown-tool"]);
+        }
     }
 }
 
