@@ -290,27 +290,7 @@ impl Expansion<'_> {
             self.bounds.push(parse_quote!(#ty: #bound));
         }
     }
-}
 
-/// A fix's `when`, with each field in scope as a reference: `left`, or `_0` for a tuple's.
-fn condition(when: &Expr, fields: &[Field]) -> TokenStream {
-    let mut names = Vec::new();
-    for field in fields {
-        names.push(match &field.member {
-            Member::Named(name) => name.clone(),
-            Member::Unnamed(index) => format_ident!("_{}", index.index, span = when.span()),
-        });
-    }
-    let values = fields.iter().map(|field| binding(field, Span::call_site()));
-    let holds = local_variable("holds");
-    quote! {{
-        #(#[allow(unused_variables, non_snake_case, clippy::just_underscores_and_digits)] let #names = #values;)*
-        let #holds: ::core::primitive::bool = #when;
-        #holds
-    }}
-}
-
-impl Expansion<'_> {
     /// A row of `SPECS`.
     fn spec(
         &self,
@@ -346,6 +326,24 @@ impl Expansion<'_> {
             }
         }
     }
+}
+
+/// A fix's `when`, with each field in scope as a reference: `left`, or `_0` for a tuple's.
+fn condition(when: &Expr, fields: &[Field]) -> TokenStream {
+    let mut names = Vec::new();
+    for field in fields {
+        names.push(match &field.member {
+            Member::Named(name) => name.clone(),
+            Member::Unnamed(index) => format_ident!("_{}", index.index, span = when.span()),
+        });
+    }
+    let values = fields.iter().map(|field| binding(field, Span::call_site()));
+    let holds = local_variable("holds");
+    quote! {{
+        #(#[allow(unused_variables, non_snake_case, clippy::just_underscores_and_digits)] let #names = #values;)*
+        let #holds: ::core::primitive::bool = #when;
+        #holds
+    }}
 }
 
 fn field_spec(field: &Field, shown: &Shown) -> TokenStream {

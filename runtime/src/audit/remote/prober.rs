@@ -195,7 +195,7 @@ impl<'a, C: Connection> Prober<'a, C> {
         };
         let mut obstacle = obstacle_in(&call.response, tool);
         // toolfix's own denial states its step, and can be judged like any failure.
-        if (call.has_failed() || call.response.kind == ResponseKind::Unanswered)
+        if call.has_failed()
             && call.response.then.is_none()
             && call.response.wants_credentials(&listed.name_and_schema())
         {

@@ -67,18 +67,7 @@ impl Selection<'_> {
         let mut calls = Calls::default();
         // If a tool has several examples, its probes start from the last.
         let mut last_plan = None;
-        let examples: Vec<_> = self
-            .examples
-            .iter()
-            .filter(|example| example.tool == *name)
-            .collect();
-        // Without `--run`, a later example overrides an earlier one.
-        let overridden = if self.run {
-            0
-        } else {
-            examples.len().saturating_sub(1)
-        };
-        for example in &examples[overridden..] {
+        for example in self.examples.iter().filter(|it| it.tool == *name) {
             if !may_be_broken && !self.run {
                 return Err(format!("`{name}` has an --example, but is not to be called: add --tool {name}, or --run").into());
             }

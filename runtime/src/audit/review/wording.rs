@@ -207,7 +207,6 @@ pub(super) fn secrets_in_description(text: &str) -> Option<Fault> {
             .min();
         lines.push(&line[..sample.unwrap_or(line.len())]);
     }
-    secrets(text)?;
     secrets(&lines.join("\n"))
 }
 
@@ -222,10 +221,10 @@ fn secrets(text: &str) -> Option<Fault> {
 /// What is out of place in a failure.
 pub(super) fn internals(text: &str) -> Option<Fault> {
     let mut words = text.split(|c: char| c.is_whitespace() || "`'\"(=".contains(c));
-    if secrets(text).is_none() && words.any(is_server_path) {
-        return Some(shows("a path on the server"));
+    match internals_but_paths(text) {
+        None if words.any(is_server_path) => Some(shows("a path on the server")),
+        fault => fault,
     }
-    internals_but_paths(text)
 }
 
 fn internals_but_paths(text: &str) -> Option<Fault> {

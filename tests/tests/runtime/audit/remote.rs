@@ -183,7 +183,7 @@ fn a_call_that_cannot_be_made_up_is_taken_from_an_example() {
         run.json()["tools"][0]["calls"][0]["sent"],
         r#"{"code":"17"}"#
     );
-    audit(&["--tool=book", "--example=book={}"], &script)
+    audit(&["--tool=book", "--example=book={}", example], &script)
         .assert_stopped("its example breaks its schema");
     audit(&[example], &script).assert_stopped("add --tool book");
 }
