@@ -20,7 +20,6 @@ use std::time::Duration;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::{TcpListener, ToSocketAddrs};
 
-use self::connection::{BoundedListener, Track};
 pub use self::credentials::{AuthError, Credentials};
 use self::gate::Gate;
 use self::limits::HttpLimits;
@@ -198,7 +197,7 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the listener fails, or the [`oauth`](Self::oauth) settings are malformed.
+    /// If the signals cannot be caught, or the [`oauth`](Self::oauth) settings are malformed.
     ///
     /// # Panics
     ///
@@ -215,13 +214,13 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the listener fails, or the [`oauth`](Self::oauth) settings are malformed.
+    /// If the [`oauth`](Self::oauth) settings are malformed.
     pub async fn serve_http_until(
         self,
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
-        let listener = BoundedListener::new(listener, &self.http.limits);
+        let limits = self.http.limits;
         let background = AbortOnDrop(Arc::clone(self.handler.mount.serving()));
         let oauth = self.http.gate.oauth.clone();
         if let Some(oauth) = &oauth {
@@ -236,22 +235,11 @@ impl Server {
                 std::future::ready(response)
             });
         }
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(listener, Track(router));
-        let mut serving = std::pin::pin!(
-            serving
-                .with_graceful_shutdown(async { drop(stopped.await) })
-                .into_future()
-        );
-        tokio::select! {
-            ended = &mut serving => return ended,
-            () = shutdown => drop(stop),
-        }
-        let finished =
-            tokio::time::timeout(GRACE, async { tokio::join!(serving, service.shutdown()).0 })
-                .await;
+        let connections = connection::accept_until(listener, router, limits, shutdown).await;
+        let finishing = async { tokio::join!(connections.shutdown(), service.shutdown()) };
+        let _ = tokio::time::timeout(GRACE, finishing).await;
         service.abort();
         background.abort().await;
-        finished.unwrap_or(Ok(()))
+        Ok(())
     }
 }

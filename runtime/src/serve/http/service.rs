@@ -1,4 +1,3 @@
-use std::any::Any;
 use std::convert::Infallible;
 use std::fmt;
 use std::pin::Pin;
@@ -248,7 +247,10 @@ where
             } else {
                 inner.respond(parts, body).await
             };
-            Ok(response.map(|body| ResponseBody::holding(body, in_flight)))
+            Ok(response.map(|body| ResponseBody {
+                body,
+                _in_flight: in_flight,
+            }))
         })
     }
 }
@@ -263,17 +265,8 @@ impl fmt::Debug for HttpService {
 #[derive(Debug)]
 pub struct ResponseBody {
     body: Body,
-    _guard: Box<dyn Any + Send + Sync>,
-}
-
-impl ResponseBody {
-    /// `guard` is dropped when the body has been sent, or the client has gone.
-    pub(super) fn holding(body: Body, guard: impl Any + Send + Sync) -> Self {
-        Self {
-            body,
-            _guard: Box::new(guard),
-        }
-    }
+    /// It is dropped when the body has been sent, or the client has gone.
+    _in_flight: Option<watch::Receiver<()>>,
 }
 
 impl http_body::Body for ResponseBody {

@@ -15,6 +15,7 @@ const SHORT: Duration = Duration::from_millis(100);
 const NEVER: Duration = Duration::MAX;
 
 const WHOLE_REQUEST: &str = "GET /other HTTP/1.1\r\nHost: localhost\r\n\r\n";
+const LAST_REQUEST: &str = "GET /other HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
 const HALF_A_HEADER: &str = "POST /mcp HTTP/1.1\r\nHo";
 
 /// Take longer than the timeouts.
@@ -65,6 +66,12 @@ fn post(length: usize, body: &str) -> String {
     )
 }
 
+fn call_for_huge() -> String {
+    let call = Era::Modern.request(1, "tools/call", json!({ "name": "huge" }), &json!({}));
+    let body = call.to_string();
+    post(body.len(), &body)
+}
+
 #[tokio::test]
 async fn headers_that_stall_close_the_connection() {
     let url = serve(server().header_timeout(SHORT * 5)).await;
@@ -95,6 +102,27 @@ async fn an_idle_connection_is_closed() {
 }
 
 #[tokio::test]
+async fn an_idle_connection_outlasts_the_header_timeout() {
+    let url = serve(server().header_timeout(SHORT * 5)).await;
+    let mut stream = connect(&url, WHOLE_REQUEST).await;
+    tokio::time::sleep(SHORT * 8).await;
+    stream.write_all(LAST_REQUEST.as_bytes()).await.unwrap();
+    let received = read_until_closed(stream).await;
+    assert_eq!(received.matches("HTTP/1.1 404").count(), 2, "{received}");
+}
+
+#[tokio::test]
+async fn a_connection_is_not_idle_while_its_response_goes_out() {
+    let url = serve(server().idle_timeout(SHORT)).await;
+    let mut stream = connect(&url, &call_for_huge()).await;
+    eventually(stream.read_u8()).await.unwrap();
+    tokio::time::sleep(SHORT * 3).await;
+    let received = read_until_closed(stream).await;
+    let (_, body) = received.split_once("\r\n\r\n").unwrap();
+    serde_json::from_str::<serde::de::IgnoredAny>(body).expect("the answer is whole");
+}
+
+#[tokio::test]
 async fn no_timeout_cuts_a_slow_call_short() {
     let timeout = SHORT * 5;
     let server = server()
@@ -118,9 +146,7 @@ async fn a_connection_over_the_limit_waits_for_a_place() {
 #[tokio::test]
 async fn a_client_that_takes_none_of_its_response_loses_its_place() {
     let url = serve(server().max_connections(1).write_timeout(SHORT * 5)).await;
-    let call = Era::Modern.request(1, "tools/call", json!({ "name": "huge" }), &json!({}));
-    let body = call.to_string();
-    let _not_reading = connect(&url, &post(body.len(), &body)).await;
+    let _not_reading = connect(&url, &call_for_huge()).await;
     let mut next = connect(&url, WHOLE_REQUEST).await;
     assert_eq!(eventually(next.read_u8()).await.unwrap(), b'H');
 }
