@@ -9,7 +9,7 @@ use toolfix::prelude::*;
 use toolfix_tests::asking;
 use toolfix_tests::log::Log;
 use toolfix_tests::response::text;
-use toolfix_tests::web::{Web, eventually, serve, with_users};
+use toolfix_tests::web::{Web, serve, with_users};
 use toolfix_tests::wire::Era;
 
 /// Wait for the test to let a call through.
@@ -166,23 +166,34 @@ async fn a_resumed_call_is_answered_if_its_session_ends() {
 }
 
 #[tokio::test]
-async fn only_so_many_broken_streams_can_be_resumed() {
-    let url = serve(server().0.max_resumable_calls(0)).await;
-    let client = Web::new(&url, Era::Legacy).open().await;
-    let event = client
-        .send("tools/call", gated_call())
-        .await
-        .event_id()
-        .await;
-    // A call that is still known keeps the stream open, and giving up on that breaks the stream again.
-    let patience = Duration::from_millis(100);
-    let resume = async || client.resume(&event).await.next().await;
-    eventually(async {
-        while tokio::time::timeout(patience, resume()).await.is_err() {
-            tokio::time::sleep(patience).await;
+async fn only_the_latest_broken_streams_can_be_resumed() {
+    const CALLS: usize = 3;
+    for limit in 0..=CALLS {
+        let (server, gate) = server();
+        let url = serve(server.max_resumable_calls(limit).max_connections(1)).await;
+        let client = Web::new(&url, Era::Legacy).with("connection", "close");
+        let client = client.open().await;
+        let mut events = Vec::new();
+        for id in 1..=CALLS as u64 {
+            let mut call = client.send_as(id, "tools/call", gated_call()).await;
+            events.push((id, call.event_id().await));
         }
-    })
-    .await;
+        // The server takes this connection only once it has seen the last call's close.
+        assert!(is_open(&client).await);
+        gate.add_permits(CALLS);
+
+        let (dropped, kept) = events.split_at(CALLS - limit);
+        for (id, event) in dropped {
+            let answer = client.resume(event).await.next().await;
+            assert_eq!(answer, None, "call {id}, with the limit {limit}");
+        }
+        for (id, event) in kept {
+            let mut resumed = client.resume(event).await;
+            let answer = resumed.read().await;
+            assert_eq!((&answer["id"], text(&answer)), (&json!(id), "through"));
+            assert_eq!(resumed.next().await, None);
+        }
+    }
 }
 
 #[tokio::test]
