@@ -31,7 +31,7 @@ pub(crate) use self::dispatch::Pool;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::dispatch::Threads;
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::dispatch::Unparsed;
+pub use self::dispatch::Unparsed;
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};
 use self::links::Links;

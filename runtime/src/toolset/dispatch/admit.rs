@@ -21,9 +21,10 @@ use crate::{ProtocolError, Reply, panic};
 
 /// Arguments that a transport has measured and not parsed. A tree can take a hundred times the memory of its text,
 /// so none is built for a call that is refused anyway.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
-pub(crate) enum Unparsed {
+#[doc(hidden)]
+pub enum Unparsed {
     /// JSON that is too large to parse and check on an async thread.
     Text(Arc<[u8]>),
     TooLarge,

@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use tracing::Instrument;
 
-pub(crate) use self::admit::Unparsed;
+pub use self::admit::Unparsed;
 use self::after::Observer;
 #[cfg(feature = "stdio")]
 pub(crate) use self::threads::Pool;
