@@ -16,6 +16,9 @@ pub mod cli;
 mod context;
 mod failure;
 mod flag;
+#[cfg(feature = "__fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod handles;
 mod limits;
 mod log;

@@ -5,11 +5,11 @@ mod budget;
 mod handler;
 #[cfg(feature = "http")]
 mod http;
-mod intake;
+pub(crate) mod intake;
 #[cfg_attr(not(feature = "stdio"), allow(dead_code))]
 mod pace;
 #[cfg(feature = "stdio")]
-mod stdio;
+pub(crate) mod stdio;
 mod unserved;
 
 use std::fmt;

@@ -1,61 +1,24 @@
 //! What must hold of each parser, for any bytes. docs/contributing.md says how to run the targets.
 //!
-//! The parsers are private, so their source files are compiled into this crate, under the paths that they have in
-//! toolfix. That also spares the fuzzer a build of the rest of the library.
+//! The runtime's parsers are private, and come from its hidden module `fuzz`.
 
-// Those files have tests, which belong to their own crates.
+// `template.rs` has tests, which belong to its own crate.
 #![cfg(not(any(test, doctest)))]
 
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../macros/src/grammar.rs"]
-mod grammar;
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../runtime/src/limits.rs"]
-mod limits;
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../runtime/src/redact/mod.rs"]
-mod redact;
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../macros/src/failure/template.rs"]
-mod template;
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../runtime/src/text/mod.rs"]
-mod text;
-
+mod intake;
 mod redaction;
 mod schema;
-mod serve;
+mod stdio;
+// A proc-macro crate can export only macros, so this file is compiled again.
+#[allow(dead_code)]
+#[path = "../../../macros/src/failure/template.rs"]
+mod template;
 mod templates;
 
-// These two stand in for the types that the intake takes from the dispatch.
-mod arguments {
-    #[derive(Clone)]
-    pub(crate) struct Arguments(pub(crate) serde_json::Value);
-
-    impl Arguments {
-        pub(crate) fn of_message(_: &str, fields: Vec<(&str, serde_json::Value)>) -> Self {
-            Self(fields.into_iter().collect())
-        }
-    }
-}
-mod toolset {
-    #[derive(Clone)]
-    pub(crate) enum Unparsed {
-        Text(std::sync::Arc<[u8]>),
-        TooLarge,
-        TooDeep,
-    }
-}
-
-pub use self::limits::Limits;
+pub use self::intake::intake;
 pub use self::redaction::redaction;
 pub use self::schema::{formats, patterns};
-pub use self::serve::{intake, stdio_line};
+pub use self::stdio::stdio_line;
 pub use self::templates::templates;
 
 /// The body of a target. Built without cargo-fuzz, it is a program that checks the files that it is given.

@@ -1,6 +1,5 @@
 use serde_json::Value;
-
-use crate::redact::{Redaction, Redactor};
+use toolfix::fuzz::{lines_without_leaks, without_secret};
 
 /// The input is a field's value. What must go is planted in it at its first `|`, or else at its end.
 pub fn redaction(input: &[u8]) {
@@ -19,7 +18,7 @@ fn leaks_go(before: &str, after: &str) {
     }
     // Two spaces, since a colour code that is left open swallows one character.
     let text = format!("{before}  {token} {after}");
-    for line in Redactor::empty().lines(&text, Redaction::SecretsAndLeaks) {
+    for line in lines_without_leaks(&text) {
         assert!(!line.contains(&token), "{line:?}");
         assert!(!line.contains(char::is_control), "{line:?}");
     }
@@ -32,7 +31,6 @@ fn secrets_go(before: &str, after: &str) {
     if before.contains('Z') || after.contains('Z') {
         return;
     }
-    let redactor = Redactor::new(&secret, [&secret].into_iter());
     let plain = secret.as_str().unwrap();
     let in_json = secret.to_string();
     for spelling in [
@@ -43,7 +41,7 @@ fn secrets_go(before: &str, after: &str) {
         &percent_encoded(plain),
     ] {
         let text = format!("{before} {spelling} {after}");
-        let shown = redactor.inline(&text, Redaction::SecretsOnly, usize::MAX);
+        let shown = without_secret(&text, &secret);
         assert!(!shown.contains(MARK), "{plain:?} is in {shown:?}");
     }
 }

@@ -30,7 +30,7 @@ const LAYERS: &[&[&str]] = &[
     &["toolset"],
     &["private", "rmcp3", "catalog"],
     &["serve", "testing", "audit"],
-    &["cli"],
+    &["cli", "fuzz"],
 ];
 
 fn layer_of(module: &str) -> Option<usize> {

@@ -15,7 +15,8 @@ use std::mem;
 use rmcp::ErrorData;
 
 pub(super) use self::plain_call::PlainCall;
-pub(super) use self::scan::{Heading, Id, Kind};
+pub(super) use self::scan::Heading;
+pub use self::scan::{Id, Kind};
 use self::scan::{Scanner, Span};
 use crate::Limits;
 use crate::limits::SMALL_MESSAGE_BYTES;
@@ -33,7 +34,7 @@ const UNMEASURED_BYTES: usize = 1 << 10;
 const DEEPEST_IN_PLACE: usize = 125;
 
 /// A message that is arriving.
-pub(super) struct Incoming {
+pub(crate) struct Incoming {
     sizes: Sizes,
     /// What has arrived, or nothing once that is too long.
     bytes: Vec<u8>,
@@ -43,7 +44,7 @@ pub(super) struct Incoming {
 
 /// The limits that a message is measured against.
 #[derive(Clone, Copy)]
-pub(super) struct Sizes {
+pub(crate) struct Sizes {
     message_bytes: usize,
     envelope_bytes: usize,
     argument_bytes: usize,
@@ -51,17 +52,17 @@ pub(super) struct Sizes {
 }
 
 /// A message that has arrived.
-pub(super) struct Measured {
-    pub(super) heading: Heading,
+pub(crate) struct Measured {
+    pub(crate) heading: Heading,
     /// The error says which limit the message is over.
-    pub(super) content: Result<Content, ErrorData>,
+    pub(crate) content: Result<Content, ErrorData>,
 }
 
 /// A message that is safe to parse.
-pub(super) struct Content {
-    pub(super) text: Vec<u8>,
+pub(crate) struct Content {
+    pub(crate) text: Vec<u8>,
     /// Large arguments, which were taken out of `text`.
-    pub(super) unparsed: Option<Unparsed>,
+    pub(crate) unparsed: Option<Unparsed>,
     /// The arguments of a [`PlainCall`], which were too.
     #[cfg(feature = "http")]
     pub(super) parsed: Option<crate::arguments::Arguments>,
@@ -70,7 +71,7 @@ pub(super) struct Content {
 
 /// An estimate of the memory that a request takes.
 #[derive(Clone, Copy)]
-pub(super) struct Weight {
+pub(crate) struct Weight {
     /// While its large arguments are still text.
     pub(super) waiting: usize,
     pub(super) in_work: usize,
@@ -92,7 +93,7 @@ impl Weight {
 }
 
 impl Incoming {
-    pub(super) fn new(sizes: Sizes) -> Self {
+    pub(crate) fn new(sizes: Sizes) -> Self {
         Self {
             sizes,
             bytes: Vec::new(),
@@ -102,7 +103,7 @@ impl Incoming {
     }
 
     /// A large message is scanned piece by piece, so that no one step takes long. A small one may need no scan.
-    pub(super) fn push(&mut self, piece: &[u8]) {
+    pub(crate) fn push(&mut self, piece: &[u8]) {
         self.length = self.length.saturating_add(piece.len());
         if self.length > SMALL_MESSAGE_BYTES {
             self.scan_what_is_held();
@@ -137,7 +138,7 @@ impl Incoming {
     }
 
     /// Takes the message, so that the next can begin.
-    pub(super) fn take(&mut self) -> Measured {
+    pub(crate) fn take(&mut self) -> Measured {
         self.scan_what_is_held();
         let whole = mem::replace(self, Self::new(self.sizes));
         let is_too_long = whole.is_too_long();
@@ -160,7 +161,7 @@ impl Incoming {
 }
 
 impl Sizes {
-    pub(super) fn of(limits: &Limits) -> Self {
+    pub(crate) fn of(limits: &Limits) -> Self {
         // Room for escapes and the envelope, so that arguments over their limit get our failure.
         let by_default = limits.argument_bytes.saturating_mul(4).max(16 << 20);
         Self {

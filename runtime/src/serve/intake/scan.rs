@@ -26,13 +26,14 @@ const ITEM_BYTES: usize = 64;
 
 /// What a message says of itself.
 #[derive(Debug, Default, PartialEq)]
-pub(in crate::serve) struct Heading {
-    pub(in crate::serve) id: Id,
-    pub(in crate::serve) kind: Kind,
+pub(crate) struct Heading {
+    pub(crate) id: Id,
+    pub(crate) kind: Kind,
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub(in crate::serve) enum Id {
+#[doc(hidden)]
+pub enum Id {
     #[default]
     Absent,
     Unreadable,
@@ -40,7 +41,8 @@ pub(in crate::serve) enum Id {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::serve) enum Kind {
+#[doc(hidden)]
+pub enum Kind {
     #[default]
     Unknown,
     /// Its method is `tools/call`.

@@ -11,7 +11,7 @@ use crate::serve::intake::{
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub(super) struct LineReader {
+pub(crate) struct LineReader {
     input: BufReader<Input>,
     /// The line read so far. It is kept here because rmcp drops the future of `receive` whenever it has something
     /// else to do, and calls it again later.
@@ -20,7 +20,8 @@ pub(super) struct LineReader {
 }
 
 /// A line that holds no message.
-pub(super) enum BadLine {
+#[derive(Debug)]
+pub enum BadLine {
     /// The client is owed this error.
     Request(Option<RequestId>, Box<ErrorData>),
     /// It was meant to answer a request of ours, which now fails.
@@ -30,7 +31,7 @@ pub(super) enum BadLine {
 }
 
 impl LineReader {
-    pub(super) fn new(input: Input, sizes: Sizes) -> Self {
+    pub(crate) fn new(input: Input, sizes: Sizes) -> Self {
         Self {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             line: Incoming::new(sizes),
@@ -38,12 +39,12 @@ impl LineReader {
         }
     }
 
-    pub(super) fn has_ended(&self) -> bool {
+    pub(crate) fn has_ended(&self) -> bool {
         self.has_ended
     }
 
     /// Reads to the end of the line. Dropping the future loses nothing.
-    pub(super) async fn read(&mut self) {
+    pub(crate) async fn read(&mut self) {
         loop {
             // A read that fails counts as the end of the input.
             let buffered = self.input.fill_buf().await.unwrap_or_default();
@@ -59,7 +60,7 @@ impl LineReader {
     }
 
     /// Takes the message out of the line that was read.
-    pub(super) fn take(&mut self) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
+    pub(crate) fn take(&mut self) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
         let shortcut = |line: &[u8]| {
             Some((
                 PlainCall::parse(line)?.into_message(),

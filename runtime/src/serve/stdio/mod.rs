@@ -2,7 +2,7 @@
 
 mod boxed;
 mod hosted;
-mod line;
+pub(crate) mod line;
 mod outbox;
 mod prewritten;
 mod schedule;

@@ -1,40 +1,38 @@
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../../runtime/src/serve/stdio/line.rs"]
-mod line;
-
-/// Stands in for the standard streams. The buffer is tiny, so that every line comes in pieces.
-mod streams {
-    pub(super) const BUFFER_BYTES: usize = 7;
-    pub(super) type Input = std::io::Cursor<Vec<u8>>;
-}
-
+use std::io::Cursor;
 use std::pin::pin;
-use std::task::{Context, Waker};
+use std::task::{Context, Poll, Waker};
 
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage};
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use toolfix::fuzz::{BadLine, Id, Kind, Unparsed, arguments_as_json, read_lines};
 
-use self::line::{BadLine, LineReader};
-use super::intake::{Id, Kind};
-use super::{CALL, id_of, kind_of, message, sizes, unambiguous};
-use crate::arguments::Arguments;
-use crate::toolset::Unparsed;
+use crate::intake::{CALL, id_of, kind_of, limits, message, unambiguous};
 
 const PING: &[u8] = br#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#;
 
 /// Each line is read as rmcp would read it, a request with an id is answered, and no line spoils the next.
 pub fn stdio_line(input: &[u8]) {
     let stdin = [&message(input), &b"\n"[..], PING].concat();
-    let mut reader = LineReader::new(streams::Input::new(stdin.clone()), sizes());
-    for line in stdin.split(|byte| *byte == b'\n') {
-        assert!(!reader.has_ended());
-        let mut context = Context::from_waker(Waker::noop());
-        assert!(pin!(reader.read()).poll(&mut context).is_ready());
-        let outcome = reader.take().map(|(message, _)| message);
+    let limits = limits();
+    let reading = pin!(read_lines(in_pieces(&stdin), &limits));
+    let Poll::Ready(outcomes) = reading.poll(&mut Context::from_waker(Waker::noop())) else {
+        panic!("reading from memory never waits");
+    };
+    let lines: Vec<&[u8]> = stdin.split(|byte| *byte == b'\n').collect();
+    assert_eq!(outcomes.len(), lines.len());
+    for (line, outcome) in lines.into_iter().zip(outcomes) {
         check(line, outcome);
     }
-    assert!(reader.has_ended());
+}
+
+/// Each read gives a few bytes, so that every line comes in pieces.
+fn in_pieces(bytes: &[u8]) -> Box<dyn AsyncRead + Send + Unpin> {
+    let mut reader: Box<dyn AsyncRead + Send + Unpin> = Box::new(tokio::io::empty());
+    for piece in bytes.chunks(7) {
+        reader = Box::new(reader.chain(Cursor::new(piece.to_vec())));
+    }
+    reader
 }
 
 /// Whether the line has a call's id and method, whatever follows them, short of another id.
@@ -76,12 +74,12 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
         return;
     }
     if let Ok(theirs) = serde_json::from_slice::<ClientJsonRpcMessage>(line) {
-        let mut ours = outcome.ok().expect("rmcp takes this line");
+        let mut ours = outcome.expect("rmcp takes this line");
         if let JsonRpcMessage::Request(request) = &mut ours
             && let ClientRequest::CallToolRequest(call) = &mut request.request
-            && let Some(Arguments(beside)) = call.extensions.remove()
+            && let Some(beside) = call.extensions.remove()
         {
-            call.params.arguments = beside.as_object().cloned();
+            call.params.arguments = arguments_as_json(&beside).as_object().cloned();
         }
         assert_eq!(json!(ours), json!(theirs));
     }

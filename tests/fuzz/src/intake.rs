@@ -1,35 +1,24 @@
-#[allow(dead_code, unused_imports)]
-#[rustfmt::skip]
-#[path = "../../../../runtime/src/serve/intake/mod.rs"]
-mod intake;
-mod stdio;
-
 use rmcp::model::RequestId;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use self::intake::{Id, Incoming, Kind, Measured, Sizes};
-pub use self::stdio::stdio_line;
-use crate::Limits;
-use crate::limits::SMALL_MESSAGE_BYTES;
-use crate::toolset::Unparsed;
+use toolfix::Limits;
+use toolfix::fuzz::{Id, Kind, SMALL_MESSAGE_BYTES, Unparsed, take_in};
 
 const ARGUMENT_BYTES: usize = 40;
 const ARGUMENT_DEPTH: usize = 3;
 
 /// A call, up to its first parameter.
-const CALL: &str = r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"#;
+pub(crate) const CALL: &str = r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"#;
 
 /// Low enough for short inputs to pass them.
-fn sizes() -> Sizes {
-    let limits = Limits::default()
+pub(crate) fn limits() -> Limits {
+    Limits::default()
         .argument_bytes(ARGUMENT_BYTES)
-        .argument_depth(ARGUMENT_DEPTH);
-    Sizes::of(&limits)
+        .argument_depth(ARGUMENT_DEPTH)
 }
 
 /// The first byte says where in a message the rest goes, since random bytes are seldom a call.
-fn message(input: &[u8]) -> Vec<u8> {
+pub(crate) fn message(input: &[u8]) -> Vec<u8> {
     let (before, after) = match input.first().map(|byte| byte % 4) {
         None => return Vec::new(),
         Some(0) => ("", ""),
@@ -44,7 +33,7 @@ fn message(input: &[u8]) -> Vec<u8> {
 }
 
 /// The message as serde_json reads it, if it is an object with one reading: no key of it may come twice.
-fn unambiguous(text: &[u8]) -> Option<Value> {
+pub(crate) fn unambiguous(text: &[u8]) -> Option<Value> {
     let value: Value = serde_json::from_slice(text).ok()?;
     let has_every_member = members(text) == members(value.to_string().as_bytes());
     (value.is_object() && has_every_member).then_some(value)
@@ -66,14 +55,14 @@ fn members(json: &[u8]) -> usize {
     colons
 }
 
-fn id_of(message: &Value) -> Id {
+pub(crate) fn id_of(message: &Value) -> Id {
     match message.get("id") {
         None => Id::Absent,
         Some(id) => RequestId::deserialize(id).map_or(Id::Unreadable, Id::Known),
     }
 }
 
-fn kind_of(message: &Value) -> Kind {
+pub(crate) fn kind_of(message: &Value) -> Kind {
     match message.get("method") {
         Some(method) if method == "tools/call" => Kind::Call,
         Some(_) => Kind::OtherMethod,
@@ -95,29 +84,26 @@ pub fn intake(input: &[u8]) {
     let text = message(input);
     // Only a large message is scanned piece by piece. White space before it makes it one.
     let is_large = input.first().is_some_and(|byte| *byte == u8::MAX);
-    let mut incoming = Incoming::new(sizes());
+    let mut pieces: Vec<&[u8]> = text.chunks(3).collect();
     if is_large {
-        incoming.push(&[b' '; SMALL_MESSAGE_BYTES]);
+        pieces.insert(0, &[b' '; SMALL_MESSAGE_BYTES]);
     }
-    for piece in text.chunks(3) {
-        incoming.push(piece);
-    }
-    let Measured { heading, content } = incoming.take();
-    let content = content.expect("no input is over the limits on a message");
+    let taken = take_in(pieces.into_iter(), &limits());
+    let taken = taken.expect("no input is over the limits on a message");
     let Some(mut expected) = unambiguous(&text) else {
         return;
     };
-    assert_eq!(heading.id, id_of(&expected));
-    assert_eq!(heading.kind, kind_of(&expected));
-    if heading.kind == Kind::Call
+    assert_eq!(taken.id, id_of(&expected));
+    assert_eq!(taken.kind, kind_of(&expected));
+    if taken.kind == Kind::Call
         && let Some(arguments) = expected.pointer_mut("/params/arguments")
     {
-        check_verdict(arguments, content.unparsed.as_ref());
-        if content.unparsed.is_some() || arguments.is_null() {
+        check_verdict(arguments, taken.unparsed.as_ref());
+        if taken.unparsed.is_some() || arguments.is_null() {
             *arguments = json!({});
         }
     }
-    assert_eq!(unambiguous(&content.text), Some(expected));
+    assert_eq!(unambiguous(&taken.text), Some(expected));
 }
 
 fn check_verdict(arguments: &Value, verdict: Option<&Unparsed>) {
