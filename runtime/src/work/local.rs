@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::timestamp::Timestamp;
+use super::state::Timestamp;
 use super::{CallDigest, State, Status};
 use crate::context::elicitation::Mailbox;
 use crate::failure::Raised;

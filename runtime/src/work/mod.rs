@@ -15,7 +15,6 @@ mod memory;
 #[cfg(feature = "redis")]
 mod redis;
 mod state;
-mod timestamp;
 
 use std::convert::Infallible;
 use std::sync::Arc;

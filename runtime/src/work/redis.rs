@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::timestamp::Timestamp;
+use super::state::Timestamp;
 use super::{CallDigest, Claim, Outage, State, Status, Work};
 use crate::limits::TaskLimits;
 use crate::{Redis, Reply};

@@ -1,12 +1,11 @@
 //! All that a request may learn of some work.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::timestamp::Timestamp;
 use crate::context::Progress;
 use crate::reply::{Method, TaskFacts};
 use crate::{InputRequired, Reply, Task, TaskStatus};
@@ -85,8 +84,8 @@ impl State {
             task_id: id.to_owned(),
             status,
             status_message,
-            created_at: self.created.to_string(),
-            last_updated_at: self.updated.to_string(),
+            created_at: self.created.to_rfc3339(),
+            last_updated_at: self.updated.to_rfc3339(),
             ttl_ms,
             poll_interval_ms: Some(POLL_INTERVAL_MS),
         };
@@ -94,6 +93,50 @@ impl State {
             facts: Box::new(facts),
             reply: reply.map(Box::new),
             answers,
+        }
+    }
+}
+
+/// Milliseconds since 1970 began.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Timestamp(u64);
+
+impl Timestamp {
+    pub(super) fn now() -> Self {
+        let since_1970 = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        Self(u64::try_from(since_1970.as_millis()).unwrap_or(u64::MAX))
+    }
+
+    fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+
+    fn to_rfc3339(self) -> String {
+        // The format ends with the year 9999, and a record in Redis might hold any number.
+        const LAST: u64 = 253_402_300_799_999;
+        let time = UNIX_EPOCH + Duration::from_millis(self.0.min(LAST));
+        humantime::format_rfc3339_millis(time).to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Timestamp;
+
+    #[test]
+    fn any_time_is_written_in_utc_to_the_millisecond() {
+        for (milliseconds, expected) in [
+            (0, "1970-01-01T00:00:00.000Z"),
+            (951_868_799_999, "2000-02-29T23:59:59.999Z"),
+            (1_798_761_599_001, "2026-12-31T23:59:59.001Z"),
+            (1_798_761_600_000, "2027-01-01T00:00:00.000Z"),
+            (4_107_542_400_000, "2100-03-01T00:00:00.000Z"),
+            (253_402_300_799_000, "9999-12-31T23:59:59.000Z"),
+            (u64::MAX, "9999-12-31T23:59:59.999Z"),
+        ] {
+            assert_eq!(Timestamp(milliseconds).to_rfc3339(), expected);
         }
     }
 }

@@ -1,7 +1,5 @@
 //! [`Upstream`]: what to tell the model when an HTTP API behind a tool fails.
 
-mod retry_after;
-
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
@@ -104,7 +102,7 @@ impl Upstream {
     /// Takes the wait from a `Retry-After` header: seconds, or an HTTP date. Any other text is
     /// ignored, so `""` can stand for no header.
     pub fn retry_after_header(mut self, text: impl AsRef<str>) -> Self {
-        if let Some(wait) = retry_after::parse(text.as_ref(), SystemTime::now()) {
+        if let Some(wait) = wait_of_header(text.as_ref(), SystemTime::now()) {
             self.0.wait = Some(wait);
         }
         self
@@ -156,6 +154,16 @@ impl Upstream {
             Outcome::Status(_) => (&builtin::UPSTREAM_FAULT, None),
         }
     }
+}
+
+/// The wait that a `Retry-After` header asks for. A date that has passed asks for none.
+fn wait_of_header(header: &str, now: SystemTime) -> Option<Duration> {
+    if let Ok(seconds) = header.trim().parse() {
+        // RFC 9110 has whole seconds only, but some services send a fraction.
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = httpdate::parse_http_date(header).ok()?;
+    Some(date.duration_since(now).unwrap_or_default())
 }
 
 #[diagnostic::do_not_recommend]
@@ -217,3 +225,56 @@ impl fmt::Debug for Upstream {
 }
 
 impl std::error::Error for Upstream {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seconds_and_each_form_of_date_are_read() {
+        // 1994-11-06T08:49:00Z
+        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(784_111_740);
+        for (header, seconds) in [
+            (" 120 ", 120.0),
+            ("0.5", 0.5),
+            ("Sun, 06 Nov 1994 08:49:37 GMT", 37.0),
+            ("Sunday, 06-Nov-94 08:49:37 GMT", 37.0),
+            ("Sun Nov  6 08:49:37 1994", 37.0),
+            ("Sat, 05 Nov 1994 08:49:37 GMT", 0.0),
+            ("Fri, 01 Mar 1996 08:49:00 GMT", 481.0 * 86_400.0),
+        ] {
+            assert_eq!(
+                wait_of_header(header, now),
+                Some(Duration::from_secs_f64(seconds)),
+                "{header}"
+            );
+        }
+    }
+
+    #[test]
+    fn other_text_is_no_wait() {
+        for header in [
+            "",
+            "-5",
+            "soon",
+            "NaN",
+            "inf",
+            "1e300",
+            "Sun, 31 Nov 1994 08:49:37 GMT",
+            "Sun, 06 Nov 1994 24:49:37 GMT",
+            "Sun, 06 Nov 1994 08:49:37 CET",
+            "Sun, 06 Nov 99999999999 08:49:37 GMT",
+            "Mon, 06 Nov 1994 08:49:37 GMT",
+            "Sun, 00 Nov 1994 08:49:37 GMT",
+            "Wed, 31 Dec 1969 23:59:59 GMT",
+            "Fri, 31 Dec 9999 23:59:60 GMT",
+            "Sun, 06 Nov 1994 08:49:é GMT",
+        ] {
+            assert_eq!(
+                wait_of_header(header, SystemTime::UNIX_EPOCH),
+                None,
+                "{header}"
+            );
+        }
+    }
+}
