@@ -17,15 +17,6 @@ pub use self::rate::Rate;
 use crate::Caller;
 use crate::failure::{Raised, builtin};
 
-/// Where a toolset counts its calls.
-#[derive(Clone, Debug, Default)]
-pub(crate) enum RateStore {
-    #[default]
-    Memory,
-    #[cfg(feature = "redis")]
-    Redis(crate::Redis),
-}
-
 /// One limit: a tool's own, or that of the whole toolset.
 #[derive(Clone, Copy)]
 pub(crate) struct RateLimit<'a> {
@@ -39,6 +30,17 @@ pub(crate) struct RateLimit<'a> {
 impl RateLimit<'_> {
     /// No tool can have this name.
     pub(crate) const WHOLE_TOOLSET: &'static str = "*";
+
+    /// Counts one call in this process, if there is room for it.
+    pub(crate) fn spend_in_memory(self, caller: &Caller) -> Result<(), NotAllowed> {
+        let spent = self.in_memory.spend(self.quota, caller);
+        spent.map_err(|wait| self.refusal(wait))
+    }
+
+    fn refusal(self, wait: Duration) -> NotAllowed {
+        let rate = self.quota.rate;
+        NotAllowed::OverLimit { rate, wait }
+    }
 }
 
 /// Why a call may not go ahead.
@@ -49,38 +51,6 @@ pub(crate) enum NotAllowed {
     },
     #[cfg(feature = "redis")]
     Outage(crate::redis::RequestError),
-}
-
-impl RateStore {
-    /// Whether an outage of the store fails a call.
-    pub(crate) fn can_fail(&self) -> bool {
-        match self {
-            Self::Memory => false,
-            #[cfg(feature = "redis")]
-            Self::Redis(redis) => redis.rate_breaker().is_none(),
-        }
-    }
-
-    /// Counts one call against the limit, if there is room for it.
-    pub(crate) async fn spend(
-        &self,
-        limit: RateLimit<'_>,
-        caller: &Caller,
-    ) -> Result<(), NotAllowed> {
-        let wait = match self {
-            Self::Memory => limit.in_memory.spend(limit.quota, caller).err(),
-            // Boxed, so that a call which needs no Redis does not carry this future.
-            #[cfg(feature = "redis")]
-            Self::Redis(redis) => Box::pin(self::redis::spend(redis, limit, caller))
-                .await
-                .map_err(NotAllowed::Outage)?,
-        };
-        let rate = limit.quota.rate;
-        match wait {
-            None => Ok(()),
-            Some(wait) => Err(NotAllowed::OverLimit { rate, wait }),
-        }
-    }
 }
 
 impl From<NotAllowed> for Raised {

@@ -5,33 +5,39 @@ use std::time::Duration;
 
 use redis::{Script, ScriptInvocation};
 
-use super::RateLimit;
+use super::{NotAllowed, RateLimit};
 use crate::redis::{Breaker, Health, RequestError};
 use crate::{Caller, Redis, log, panic};
 
 const GCRA: &str = include_str!("gcra.lua");
 
-/// Counts one call, or returns how long the caller must wait.
-pub(super) async fn spend(
-    redis: &Redis,
-    limit: RateLimit<'_>,
-    caller: &Caller,
-) -> Result<Option<Duration>, RequestError> {
-    let script = spending(redis, limit, caller);
-    let Some(breaker) = redis.rate_breaker() else {
-        return run(redis, &script).await;
-    };
-    if breaker.is_up() {
-        match run(redis, &script).await {
-            Ok(wait) => return Ok(wait),
-            Err(error) => note_outage(breaker, &error),
+impl RateLimit<'_> {
+    /// Counts one call in Redis, if there is room for it.
+    pub(crate) async fn spend_in_redis(
+        self,
+        redis: &Redis,
+        caller: &Caller,
+    ) -> Result<(), NotAllowed> {
+        let script = spending(redis, self, caller);
+        let verdict = |wait| match wait {
+            None => Ok(()),
+            Some(wait) => Err(self.refusal(wait)),
+        };
+        let Some(breaker) = redis.rate_breaker() else {
+            return verdict(run(redis, &script).await.map_err(NotAllowed::Outage)?);
+        };
+        if breaker.is_up() {
+            match run(redis, &script).await {
+                Ok(wait) => return verdict(wait),
+                Err(error) => note_outage(breaker, &error),
+            }
         }
+        self.spend_in_memory(caller)?;
+        if breaker.claim_probe(redis.request_timeout()) {
+            tokio::spawn(probe(redis.clone(), Arc::clone(breaker), script));
+        }
+        Ok(())
     }
-    let wait = limit.in_memory.spend(limit.quota, caller).err();
-    if wait.is_none() && breaker.claim_probe(redis.request_timeout()) {
-        tokio::spawn(probe(redis.clone(), Arc::clone(breaker), script));
-    }
-    Ok(wait)
 }
 
 /// The run of the script that counts one call.
@@ -45,6 +51,7 @@ fn spending(redis: &Redis, limit: RateLimit<'_>, caller: &Caller) -> ScriptInvoc
     script
 }
 
+/// Gives the wait, if the caller is over the limit.
 async fn run(
     redis: &Redis,
     script: &ScriptInvocation<'_>,

@@ -10,11 +10,12 @@ use super::built_tool::{State, States};
 use super::dead_ends::DeadEnds;
 use super::hooks::Hooks;
 use super::links::{Links, Origin, declared_name};
+use super::storage::Storage;
 use super::{BuiltTool, Inner, Registered, Toolset, telemetry};
 use crate::arguments::Strictness;
 use crate::failure::spec::FixTemplate;
 use crate::failure::{FailureList, Raised};
-use crate::rate_limit::{Quota, RateStore};
+use crate::rate_limit::Quota;
 use crate::{BuildError, Call, Caller, Finished, Limits, Rate, Tool, ToolFailure, ToolInfo};
 
 const DEFAULT_RATE: Rate = Rate::per_second(1000);
@@ -60,7 +61,7 @@ pub struct ToolsetBuilder {
     hooks: Hooks,
     /// Those of the `before` hooks, which any tool can give.
     hook_failures: FailureList,
-    rate_store: RateStore,
+    storage: Storage,
     problems: Vec<String>,
 }
 
@@ -215,7 +216,7 @@ impl ToolsetBuilder {
     #[cfg(feature = "redis")]
     pub fn redis(self, redis: &crate::Redis) -> Self {
         Self {
-            rate_store: RateStore::Redis(redis.clone()),
+            storage: Storage::Redis(redis.clone()),
             ..self
         }
     }
@@ -292,7 +293,7 @@ impl ToolsetBuilder {
             access: self.access,
             hooks: self.hooks,
             quota,
-            rate_store: self.rate_store,
+            storage: self.storage,
             usage: Arc::default(),
         })))
     }

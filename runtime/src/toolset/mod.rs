@@ -12,6 +12,7 @@ mod request;
 mod serving;
 mod site;
 mod stats;
+mod storage;
 #[cfg(feature = "rmcp3")]
 mod tasks;
 mod telemetry;
@@ -41,6 +42,7 @@ pub use self::request::Request;
 pub(crate) use self::serving::Serving;
 pub(crate) use self::site::Site;
 pub use self::stats::{Stats, ToolStats};
+use self::storage::Storage;
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::telemetry::not_served;
 #[cfg(feature = "rmcp3")]
@@ -49,7 +51,7 @@ use self::usage::{OverallUsage, ToolUsage};
 use crate::arguments::Strictness;
 use crate::context::Attachments;
 use crate::failure::builtin::GivenBy;
-use crate::rate_limit::{Quota, RateStore};
+use crate::rate_limit::Quota;
 use crate::work::Store;
 use crate::{Caller, Limits, ToolContext, ToolInfo};
 
@@ -90,7 +92,7 @@ struct Inner {
     hooks: Hooks,
     /// The rate limit on all tools together.
     quota: Quota,
-    rate_store: RateStore,
+    storage: Storage,
     usage: Arc<OverallUsage>,
 }
 
@@ -155,14 +157,14 @@ impl Toolset {
         ToolContext::with_attachments(caller.into_owned(), attachments)
     }
 
-    /// Long work is kept track of where the rate limits are counted.
-    fn work_store(&self) -> Store {
-        let limits = self.0.limits.tasks;
-        match &self.0.rate_store {
-            RateStore::Memory => Store::Memory(Arc::clone(&self.0.usage.work), limits),
-            #[cfg(feature = "redis")]
-            RateStore::Redis(redis) => Store::redis(redis, limits),
-        }
+    fn work_store(&self) -> Arc<dyn Store> {
+        let Inner {
+            storage,
+            usage,
+            limits,
+            ..
+        } = &*self.0;
+        storage.work_store(&usage.work, limits.tasks)
     }
 
     #[cfg(feature = "rmcp3")]
@@ -179,12 +181,10 @@ impl Toolset {
             GivenBy::ToolsThatMayWrite => !tool.info.is_read_only(),
             GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
             GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
-            GivenBy::RateLimitsInRedis => self.0.rate_store.can_fail(),
+            GivenBy::RateLimitsInRedis => self.0.storage.can_fail_rate_limits(),
             GivenBy::HookedToolsWithTimeout => has_timeout && !self.0.hooks.before.is_empty(),
             GivenBy::Tasks => tool.task.is_some(),
-            GivenBy::TasksInRedis => {
-                tool.task.is_some() && !matches!(self.0.rate_store, RateStore::Memory)
-            }
+            GivenBy::TasksInRedis => tool.task.is_some() && !self.0.storage.is_in_memory(),
             // These come from the function, and are listed by its error type.
             GivenBy::HandleError | GivenBy::Unanswered | GivenBy::Upstream | GivenBy::Relays => {
                 false

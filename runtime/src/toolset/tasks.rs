@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::{Toolset, telemetry};
 use crate::redact::Redactor;
 use crate::reply::Method;
-use crate::work::{Handle, Outage, State};
+use crate::work::{Outage, State, Tracker};
 use crate::{Caller, ProtocolError, Task};
 
 impl Toolset {
@@ -30,7 +30,11 @@ impl Toolset {
     }
 
     /// One error serves for a task that never was, has expired, is another's, or needs a scope that is gone.
-    async fn find_task(&self, caller: &Caller, id: &str) -> Result<(Handle, State), ProtocolError> {
+    async fn find_task(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<(Box<dyn Tracker>, State), ProtocolError> {
         if let Some(task) = self.work_store().find(id, caller.owner())
             && let Some(state) = task.read().await.map_err(fault)?
             && self.has_scopes(caller, &state.scopes)

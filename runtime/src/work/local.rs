@@ -9,11 +9,15 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::state::Timestamp;
-use super::{CallDigest, State, Status};
+use super::{State, Status};
 use crate::context::elicitation::Mailbox;
 use crate::failure::Raised;
 use crate::flag::Flag;
 use crate::{Reply, ToolContext};
+
+/// Stands for a caller, a tool and its arguments, which may hold secrets and may be large.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct CallDigest(pub(super) String);
 
 /// How the caller comes back for the result.
 pub(crate) enum Claim {

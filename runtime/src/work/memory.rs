@@ -1,13 +1,25 @@
 //! The work of one process.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
+use std::future::ready;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{CallDigest, Work};
+use tokio::task::JoinSet;
+
+use super::store::Pending;
+use super::{CallDigest, LocalTracker, Outage, Status, Store, Tracker, Work};
 use crate::limits::TaskLimits;
 use crate::mutex::lock;
 
+#[derive(Clone)]
+pub(crate) struct MemoryStore {
+    registry: Arc<Registry>,
+    limits: TaskLimits,
+}
+
+/// It is apart from the limits, since it outlives a toolset that is replaced.
 #[derive(Default)]
 pub(crate) struct Registry {
     entries: Mutex<Entries>,
@@ -23,30 +35,50 @@ struct Entries {
     count_by_caller: HashMap<String, usize>,
 }
 
-impl Registry {
+impl MemoryStore {
+    pub(crate) fn new(registry: Arc<Registry>, limits: TaskLimits) -> Self {
+        Self { registry, limits }
+    }
+
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        lock(&self.entries)
+        lock(&self.registry.entries)
+    }
+}
+
+impl Store for MemoryStore {
+    fn digest(&self, call: &[u8]) -> CallDigest {
+        let [first, second] = &self.registry.hashers;
+        let (first, second) = (first.hash_one(call), second.hash_one(call));
+        CallDigest(format!("{first:016x}{second:016x}"))
     }
 
-    pub(super) fn digest(&self, call: &[u8]) -> String {
-        let [first, second] = &self.hashers;
-        format!(
-            "{:016x}{:016x}",
-            first.hash_one(call),
-            second.hash_one(call)
-        )
+    fn handed_off<'a>(
+        &'a self,
+        call: &'a CallDigest,
+    ) -> Pending<'a, Result<Option<String>, Outage>> {
+        let entries = self.entries();
+        let mut equals = entries.by_call.get(call).into_iter().flatten();
+        let oldest = equals.find(|work| work.handed_off.is_set());
+        Box::pin(ready(Ok(oldest.map(|work| work.id.clone()))))
     }
 
-    /// Says whether there was room.
-    pub(super) fn add(&self, work: &Arc<Work>, limits: &TaskLimits) -> bool {
+    fn find(&self, id: &str, owner: String) -> Option<Box<dyn Tracker>> {
+        let work = self.entries().by_id.get(id).cloned()?;
+        if work.owner != owner {
+            return None;
+        }
+        Some(Box::new(LocalTracker::new(work, Arc::new(self.clone()))))
+    }
+
+    fn add<'a>(&'a self, work: &'a Arc<Work>) -> Pending<'a, Result<bool, Outage>> {
         let entries = &mut *self.entries();
         let own = entries
             .count_by_caller
             .get(&work.caller)
             .copied()
             .unwrap_or(0);
-        if entries.by_id.len() >= limits.in_all || own >= limits.per_caller {
-            return false;
+        if entries.by_id.len() >= self.limits.in_all || own >= self.limits.per_caller {
+            return Box::pin(ready(Ok(false)));
         }
         entries.count_by_caller.insert(work.caller.clone(), own + 1);
         entries.by_id.insert(work.id.clone(), Arc::clone(work));
@@ -57,21 +89,35 @@ impl Registry {
                 .or_default()
                 .push(Arc::clone(work));
         }
-        true
+        Box::pin(ready(Ok(true)))
     }
 
-    pub(super) fn get(&self, id: &str) -> Option<Arc<Work>> {
-        self.entries().by_id.get(id).cloned()
+    /// The registry holds the work itself, so it is never behind.
+    fn follow(&self, _: &Arc<Work>) -> JoinSet<Infallible> {
+        JoinSet::new()
     }
 
-    /// The id of the oldest such work.
-    pub(super) fn handed_off(&self, call: &CallDigest) -> Option<String> {
-        let entries = self.entries();
-        let mut equals = entries.by_call.get(call)?.iter();
-        Some(equals.find(|work| work.handed_off.is_set())?.id.clone())
+    fn hand_off<'a>(&'a self, _: &'a Work) -> Pending<'a, ()> {
+        Box::pin(ready(()))
     }
 
-    pub(super) fn remove(&self, work: &Work) {
+    fn end<'a>(&'a self, work: &'a Work, status: Status) -> Pending<'a, ()> {
+        work.end(status);
+        Box::pin(ready(()))
+    }
+
+    fn keep<'a>(&'a self, work: &'a Work) -> Pending<'a, ()> {
+        Box::pin(async {
+            let _ = tokio::time::timeout(self.limits.result_lifetime, work.released.wait()).await;
+        })
+    }
+
+    fn release<'a>(&'a self, work: &'a Work) -> Pending<'a, ()> {
+        self.forget(work);
+        Box::pin(ready(()))
+    }
+
+    fn forget(&self, work: &Work) {
         let entries = &mut *self.entries();
         if entries.by_id.remove(&work.id).is_none() {
             return;

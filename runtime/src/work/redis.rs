@@ -12,10 +12,12 @@ use redis::{FromRedisValue, Script, ScriptInvocation};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::state::Timestamp;
-use super::{CallDigest, Claim, Outage, State, Status, Work};
+use super::store::Pending;
+use super::{CallDigest, Claim, Outage, State, Status, Store, Tracker, Work};
 use crate::limits::TaskLimits;
 use crate::{Redis, Reply};
 
@@ -23,7 +25,7 @@ use crate::{Redis, Reply};
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
-pub(crate) struct Records {
+pub(crate) struct RedisStore {
     redis: Redis,
     limits: TaskLimits,
 }
@@ -95,11 +97,6 @@ impl Stored {
     }
 }
 
-pub(super) fn digest(call: &[u8]) -> String {
-    let bytes = Sha256::digest(call);
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// Lua counts in doubles, and writes a larger number in a form that Redis refuses.
 fn milliseconds(duration: Duration) -> u64 {
     const MOST: u64 = 1 << 40;
@@ -110,8 +107,8 @@ fn to_text(reply: &Reply) -> String {
     reply.to_response(0).to_string()
 }
 
-impl Records {
-    pub(super) fn new(redis: Redis, limits: TaskLimits) -> Self {
+impl RedisStore {
+    pub(crate) fn new(redis: Redis, limits: TaskLimits) -> Self {
         Self { redis, limits }
     }
 
@@ -168,46 +165,29 @@ impl Records {
         step
     }
 
-    /// Says whether there was room.
-    pub(super) async fn add(&self, work: &Work) -> Result<bool, Outage> {
-        let mut unconfirmed = Unconfirmed(Some(self.record_of(work)));
-        let had_room = self.run(&self.writing("add", work, &work.state())).await?;
-        unconfirmed.0 = None;
-        Ok(had_room)
-    }
-
     async fn save(&self, work: &Work, state: &State) -> Result<Stored, Outage> {
         let row: StoredRow = self.run(&self.writing("save", work, state)).await?;
         Ok(row.into())
     }
 
-    pub(super) async fn handed_off(&self, call: &CallDigest) -> Result<Option<String>, Outage> {
-        self.run(&self.step("find", &call.0)).await
-    }
-
-    /// The record knows from the start when the hand-off is due, so this matters only if it comes early.
-    pub(super) async fn hand_off(&self, work: &Work) {
-        self.insist(self.step("hand_off", &work.id)).await;
-    }
-
     /// Runs a step that its call cannot wait for. If Redis is down, it is tried again in the background.
     async fn insist(&self, step: ScriptInvocation<'static>) {
-        let records = self.clone();
+        let store = self.clone();
         let (tried, first_try) = tokio::sync::oneshot::channel::<()>();
         tokio::spawn(async move {
-            let mut outcome = records.run::<()>(&step).await;
+            let mut outcome = store.run::<()>(&step).await;
             drop(tried);
             let since = Instant::now();
-            while outcome.is_err() && since.elapsed() < records.limits.result_lifetime {
-                sleep(records.pause()).await;
-                outcome = records.run(&step).await;
+            while outcome.is_err() && since.elapsed() < store.limits.result_lifetime {
+                sleep(store.pause()).await;
+                outcome = store.run(&step).await;
             }
         });
         let _ = first_try.await;
     }
 
     /// Saves the state, renews the lease, and takes in what other replicas have sent.
-    pub(super) async fn follow(&self, work: &Work) -> Infallible {
+    async fn keep_fresh(&self, work: &Work) -> Infallible {
         let mut changes = work.changes();
         loop {
             // The first part of the pause is always taken, so that brisk progress cannot flood Redis.
@@ -227,37 +207,91 @@ impl Records {
         }
     }
 
-    /// Redis is told first, since a call in this process releases the record as soon as it has the result.
-    pub(super) async fn end(&self, work: &Work, status: Status) {
-        let state = State {
-            status: status.clone(),
-            updated: Timestamp::now(),
-            ..work.state()
-        };
-        let mut is_saved = self.save(work, &state).await.is_ok();
-        work.end(status);
-        let since = Instant::now();
-        while !is_saved && !work.released.is_set() && since.elapsed() < self.limits.result_lifetime
-        {
-            sleep(self.pause()).await;
-            is_saved = self.save(work, &state).await.is_ok();
-        }
-        if work.released.is_set() {
-            self.record_of(work).release().await;
-        }
-    }
-
-    pub(super) fn record(&self, id: &str, owner: String) -> Record {
+    fn record(&self, id: &str, owner: String) -> Record {
         Record {
-            records: self.clone(),
+            store: self.clone(),
             id: id.to_owned(),
             owner,
         }
     }
 
-    pub(super) fn record_of(&self, work: &Work) -> Record {
+    fn record_of(&self, work: &Work) -> Record {
         self.record(&work.id, work.owner.clone())
     }
+}
+
+impl Store for RedisStore {
+    fn digest(&self, call: &[u8]) -> CallDigest {
+        let bytes = Sha256::digest(call);
+        CallDigest(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    fn handed_off<'a>(
+        &'a self,
+        call: &'a CallDigest,
+    ) -> Pending<'a, Result<Option<String>, Outage>> {
+        Box::pin(async { self.run(&self.step("find", &call.0)).await })
+    }
+
+    fn find(&self, id: &str, owner: String) -> Option<Box<dyn Tracker>> {
+        Some(Box::new(self.record(id, owner)))
+    }
+
+    fn add<'a>(&'a self, work: &'a Arc<Work>) -> Pending<'a, Result<bool, Outage>> {
+        Box::pin(async {
+            let mut unconfirmed = Unconfirmed(Some(self.record_of(work)));
+            let had_room = self.run(&self.writing("add", work, &work.state())).await?;
+            unconfirmed.0 = None;
+            Ok(had_room)
+        })
+    }
+
+    fn follow(&self, work: &Arc<Work>) -> JoinSet<Infallible> {
+        let (store, work) = (self.clone(), Arc::clone(work));
+        let mut following = JoinSet::new();
+        following.spawn(async move { store.keep_fresh(&work).await });
+        following
+    }
+
+    /// The record knows from the start when the hand-off is due, so this matters only if it comes early.
+    fn hand_off<'a>(&'a self, work: &'a Work) -> Pending<'a, ()> {
+        Box::pin(self.insist(self.step("hand_off", &work.id)))
+    }
+
+    /// Redis is told first, since a call in this process releases the record as soon as it has the result.
+    fn end<'a>(&'a self, work: &'a Work, status: Status) -> Pending<'a, ()> {
+        Box::pin(async move {
+            let state = State {
+                status: status.clone(),
+                updated: Timestamp::now(),
+                ..work.state()
+            };
+            let mut is_saved = self.save(work, &state).await.is_ok();
+            work.end(status);
+            let since = Instant::now();
+            while !is_saved
+                && !work.released.is_set()
+                && since.elapsed() < self.limits.result_lifetime
+            {
+                sleep(self.pause()).await;
+                is_saved = self.save(work, &state).await.is_ok();
+            }
+            if work.released.is_set() {
+                self.release(work).await;
+            }
+        })
+    }
+
+    /// Redis keeps the result, and lets it expire.
+    fn keep<'a>(&'a self, _: &'a Work) -> Pending<'a, ()> {
+        Box::pin(async {})
+    }
+
+    fn release<'a>(&'a self, work: &'a Work) -> Pending<'a, ()> {
+        Box::pin(async { self.record_of(work).release().await })
+    }
+
+    fn forget(&self, _: &Work) {}
 }
 
 /// Takes back a record that Redis may have written, if its call fails or is dropped before it knows. No work would
@@ -274,58 +308,70 @@ impl Drop for Unconfirmed {
 }
 
 /// The record that an id would lead to, for one owner.
-pub(crate) struct Record {
-    records: Records,
-    pub(super) id: String,
+struct Record {
+    store: RedisStore,
+    id: String,
     owner: String,
 }
 
 impl Record {
     fn step(&self, name: &str) -> ScriptInvocation<'static> {
-        let mut step = self.records.step(name, &self.id);
+        let mut step = self.store.step(name, &self.id);
         step.arg(&self.owner);
         step
     }
+}
 
-    pub(super) async fn read(&self) -> Result<Option<State>, Outage> {
-        let Some(row) = self
-            .records
-            .run::<Option<StoredRow>>(&self.step("read"))
-            .await?
-        else {
-            return Ok(None);
-        };
-        match Stored::from(row).into_state() {
-            Some(state) => Ok(Some(state)),
-            None => Err(Outage("the record of a task cannot be read".to_owned())),
-        }
+impl Tracker for Record {
+    fn id(&self) -> &str {
+        &self.id
     }
 
-    pub(super) async fn pause(&self) {
-        sleep(self.records.pause()).await;
+    fn read(&self) -> Pending<'_, Result<Option<State>, Outage>> {
+        Box::pin(async {
+            let row: Option<StoredRow> = self.store.run(&self.step("read")).await?;
+            let Some(row) = row else {
+                return Ok(None);
+            };
+            match Stored::from(row).into_state() {
+                Some(state) => Ok(Some(state)),
+                None => Err(Outage("the record of a task cannot be read".to_owned())),
+            }
+        })
+    }
+
+    fn changed(&mut self) -> Pending<'_, ()> {
+        Box::pin(sleep(self.store.pause()))
     }
 
     /// Only the responses to open questions are stored, so that a caller cannot fill the record.
-    pub(super) async fn answer(&self, responses: &Map<String, Value>) -> Result<(), Outage> {
-        let Some(state) = self.read().await? else {
-            return Ok(());
-        };
-        let mut step = self.step("answer");
-        for key in state.questions.keys() {
-            if let Some(response) = responses.get(key) {
-                step.arg(key).arg(response.to_string());
+    fn answer<'a>(&'a self, responses: &'a Map<String, Value>) -> Pending<'a, Result<(), Outage>> {
+        Box::pin(async {
+            let Some(state) = self.read().await? else {
+                return Ok(());
+            };
+            let mut step = self.step("answer");
+            for key in state.questions.keys() {
+                if let Some(response) = responses.get(key) {
+                    step.arg(key).arg(response.to_string());
+                }
             }
-        }
-        self.records.run(&step).await
+            self.store.run(&step).await
+        })
     }
 
-    pub(super) async fn cancel(&self) -> Result<(), Outage> {
-        self.records.run(&self.step("cancel")).await
+    fn cancel(&self) -> Pending<'_, Result<(), Outage>> {
+        Box::pin(async { self.store.run(&self.step("cancel")).await })
     }
 
-    pub(super) async fn release(&self) {
+    /// Another call could find it, so it has been handed off already.
+    fn hand_off(&self) -> Pending<'_, ()> {
+        Box::pin(async {})
+    }
+
+    fn release(&self) -> Pending<'_, ()> {
         let mut step = self.step("release");
-        step.arg(milliseconds(self.records.limits.lease));
-        self.records.insist(step).await;
+        step.arg(milliseconds(self.store.limits.lease));
+        Box::pin(self.store.insist(step))
     }
 }

@@ -150,7 +150,7 @@ impl Toolset {
             quota: &self.0.quota,
             in_memory: &self.0.usage.rate,
         };
-        self.0.rate_store.spend(limit, caller)
+        self.0.storage.spend(limit, caller)
     }
 }
 
@@ -213,7 +213,7 @@ impl OpenCall {
             in_memory: &self.usage.rate,
         };
         let caller = self.invocation.context.caller();
-        let own = self.toolset.0.rate_store.spend(limit, caller).await;
+        let own = self.toolset.0.storage.spend(limit, caller).await;
         own.map_err(Ending::failure)
     }
 

@@ -26,13 +26,13 @@ use crate::failure::builtin;
 use crate::reply::Method;
 use crate::toolset::built_tool::TaskSettings;
 use crate::toolset::hooks::Purpose;
-use crate::work::{CallDigest, Claim, Handle, Store, Work};
+use crate::work::{CallDigest, Claim, LocalTracker, Store, Tracker, Work};
 use crate::{ProtocolError, Reply, panic};
 
 /// The work that a call leads to.
 enum Begun {
     New(Arc<Work>),
-    Joined(Handle),
+    Joined(Box<dyn Tracker>),
 }
 
 /// Stops work whose call is dropped before the hand-off, since nobody could then collect its result.
@@ -57,7 +57,9 @@ impl OpenCall {
         let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
         match begun {
             Err(ending) => self.finish(ending).await,
-            Ok(Begun::Joined(handle)) => self.wait(handle, Joined::Late, time_left).await,
+            Ok(Begun::Joined(mut tracker)) => {
+                self.wait(&mut *tracker, Joined::Late, time_left).await
+            }
             Ok(Begun::New(work)) if self.invocation.context.accepts_tasks() => {
                 let lifetime = self.toolset.limits().tasks.result_lifetime;
                 Reply::Task(
@@ -67,8 +69,12 @@ impl OpenCall {
             }
             Ok(Begun::New(work)) => {
                 let _stop = StopUnlessHandedOff(Arc::clone(&work));
-                self.wait(store.handle(work), Joined::InTime, time_left)
-                    .await
+                self.wait(
+                    &mut LocalTracker::new(work, store),
+                    Joined::InTime,
+                    time_left,
+                )
+                .await
             }
         }
     }
@@ -78,7 +84,7 @@ impl OpenCall {
         &mut self,
         settings: TaskSettings,
         arrived: Instant,
-        store: &Store,
+        store: &Arc<dyn Store>,
     ) -> Result<Begun, Ending> {
         self.limit_overall().await?;
         let accepts_tasks = self.invocation.context.accepts_tasks();
@@ -89,8 +95,8 @@ impl OpenCall {
             ));
         }
         let values = self.admit().await?;
-        let call = self.digest(store);
-        if let Some(handle) = self.work_to_join(store, &call).await? {
+        let call = self.digest(&**store);
+        if let Some(tracker) = self.work_to_join(&**store, &call).await? {
             // A hook may wait for a lock that the work holds, and the client must still be answered in time.
             let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
             let Ok(verdict) = tokio::time::timeout(time_left, self.before(Purpose::Join)).await
@@ -101,7 +107,7 @@ impl OpenCall {
             };
             verdict?;
             self.drop_inserted();
-            return Ok(Begun::Joined(handle));
+            return Ok(Begun::Joined(tracker));
         }
         self.limit_own().await?;
         self.before(Purpose::Run).await?;
@@ -129,8 +135,10 @@ impl OpenCall {
         ) else {
             return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));
         };
-        store.add(&work).await.map_err(Ending::failure)?;
-        let runner = Runner::new(Arc::clone(&work), store.clone());
+        if !store.add(&work).await.map_err(Ending::failure)? {
+            return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));
+        }
+        let runner = Runner::new(Arc::clone(&work), Arc::clone(store));
         runner.spawn(self.split_off(), values, held);
         Ok(Begun::New(work))
     }
@@ -139,22 +147,23 @@ impl OpenCall {
     /// not start the work again.
     async fn work_to_join(
         &self,
-        store: &Store,
+        store: &dyn Store,
         call: &CallDigest,
-    ) -> Result<Option<Handle>, Ending> {
+    ) -> Result<Option<Box<dyn Tracker>>, Ending> {
         let context = &self.invocation.context;
         let owner = context.caller().owner();
         let Some(id) = context.answered_work() else {
-            return store.handed_off(call, owner).await.map_err(Ending::failure);
+            let id = store.handed_off(call).await.map_err(Ending::failure)?;
+            return Ok(id.and_then(|id| store.find(&id, owner)));
         };
         match store.find(&id, owner) {
-            Some(handle) => Ok(Some(handle)),
+            Some(tracker) => Ok(Some(tracker)),
             None => Err(Ending::failure(builtin::WORK_LOST.fill(&[]))),
         }
     }
 
     /// Anonymous callers are told apart by their addresses here, since anyone can guess a call's arguments.
-    fn digest(&self, store: &Store) -> CallDigest {
+    fn digest(&self, store: &dyn Store) -> CallDigest {
         let mut call = self.identity().to_bytes();
         call.extend(self.invocation.context.caller().label().bytes());
         store.digest(&call)

@@ -13,11 +13,11 @@ use crate::work::{HeldArguments, Status, Store, Work};
 /// Work that has a place in the store.
 pub(super) struct Runner {
     work: Arc<Work>,
-    store: Store,
+    store: Arc<dyn Store>,
 }
 
 impl Runner {
-    pub(super) fn new(work: Arc<Work>, store: Store) -> Self {
+    pub(super) fn new(work: Arc<Work>, store: Arc<dyn Store>) -> Self {
         Self { work, store }
     }
 

@@ -12,7 +12,7 @@ use crate::context::elicitation::Relayed;
 use crate::failure::builtin;
 use crate::text::words;
 use crate::toolset::dispatch::{Ending, OpenCall};
-use crate::work::{Handle, State, Status};
+use crate::work::{State, Status, Tracker};
 
 /// Whether a call has seen its work running. A result that nobody waited for may be stale, and must not pass for new.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,30 +24,30 @@ pub(super) enum Joined {
 impl OpenCall {
     pub(super) async fn wait(
         &mut self,
-        mut handle: Handle,
+        tracker: &mut dyn Tracker,
         mut joined: Joined,
         time_left: Duration,
     ) -> Reply {
         let mut hand_off = pin!(tokio::time::sleep(time_left));
         let mut is_due = false;
         loop {
-            let state = match handle.read().await {
+            let state = match tracker.read().await {
                 Ok(Some(state)) => state,
-                Ok(None) => return self.lost(&handle).await,
+                Ok(None) => return self.lost(tracker).await,
                 Err(outage) if is_due => return self.finish(Ending::failure(outage)).await,
                 Err(_) => {
-                    is_due = pause(&mut handle, hand_off.as_mut()).await;
+                    is_due = pause(tracker, hand_off.as_mut()).await;
                     continue;
                 }
             };
             match state.status {
                 Status::Working => joined = Joined::InTime,
                 Status::Ended(reply) if joined == Joined::Late => {
-                    let reply = self.deliver(&handle, reply).await;
+                    let reply = self.deliver(tracker, reply).await;
                     return self.with_age(reply, state.age);
                 }
-                Status::Ended(reply) => return self.deliver(&handle, reply).await,
-                Status::Lost(_) | Status::Cancelled => return self.lost(&handle).await,
+                Status::Ended(reply) => return self.deliver(tracker, reply).await,
+                Status::Lost(_) | Status::Cancelled => return self.lost(tracker).await,
             }
             if let Some(progress) = &state.progress {
                 let context = &self.invocation.context;
@@ -55,16 +55,16 @@ impl OpenCall {
             }
             if !state.questions.is_empty() {
                 if let Some(ending) = self
-                    .relay(&mut handle, state.questions, hand_off.as_mut())
+                    .relay(tracker, state.questions, hand_off.as_mut())
                     .await
                 {
                     return self.finish(ending).await;
                 }
             } else if is_due {
-                handle.hand_off().await;
+                tracker.hand_off().await;
                 return self.finish(still_running(&state)).await;
             } else {
-                is_due = pause(&mut handle, hand_off.as_mut()).await;
+                is_due = pause(tracker, hand_off.as_mut()).await;
             }
         }
     }
@@ -72,34 +72,34 @@ impl OpenCall {
     /// Takes the work's questions to the user. It gives an ending if the call cannot go on waiting.
     async fn relay(
         &self,
-        handle: &mut Handle,
+        tracker: &mut dyn Tracker,
         questions: Map<String, Value>,
         hand_off: Pin<&mut Sleep>,
     ) -> Option<Ending> {
         let context = &self.invocation.context;
-        let (id, asked) = (handle.id().to_owned(), questions.keys().next()?.clone());
+        let (id, asked) = (tracker.id().to_owned(), questions.keys().next()?.clone());
         let relayed = tokio::select! {
             biased;
             relayed = context.relay(&id, questions, self.identity()) => relayed,
-            () = watch_while_asking(handle, &asked, hand_off) => return None,
+            () = watch_while_asking(tracker, &asked, hand_off) => return None,
         };
         let ending = match relayed {
             Relayed::NextRound(question) => Ending::Question(Box::new(question)),
-            Relayed::Answers(answers) => Ending::failure(handle.answer(&answers).await.err()?),
+            Relayed::Answers(answers) => Ending::failure(tracker.answer(&answers).await.err()?),
         };
-        handle.hand_off().await;
+        tracker.hand_off().await;
         Some(ending)
     }
 
     /// The work's own half of the call has counted, logged and reported this reply.
-    async fn deliver(&mut self, handle: &Handle, reply: Arc<Reply>) -> Reply {
-        handle.release().await;
+    async fn deliver(&mut self, tracker: &dyn Tracker, reply: Arc<Reply>) -> Reply {
+        tracker.release().await;
         self.is_finished = true;
         Arc::unwrap_or_clone(reply)
     }
 
-    async fn lost(&mut self, handle: &Handle) -> Reply {
-        handle.release().await;
+    async fn lost(&mut self, tracker: &dyn Tracker) -> Reply {
+        tracker.release().await;
         self.finish(Ending::failure(builtin::WORK_LOST.fill(&[])))
             .await
     }
@@ -120,16 +120,16 @@ impl OpenCall {
 
 /// Resolves when the question with this key needs no answer any more. The form stays open past the time for the
 /// hand-off. But if the client gives up on the call after that, the work must go on.
-async fn watch_while_asking(handle: &mut Handle, key: &str, mut hand_off: Pin<&mut Sleep>) {
+async fn watch_while_asking(tracker: &mut dyn Tracker, key: &str, mut hand_off: Pin<&mut Sleep>) {
     let mut is_handed_off = false;
     loop {
         if is_handed_off {
-            handle.changed().await;
-        } else if pause(handle, hand_off.as_mut()).await {
-            handle.hand_off().await;
+            tracker.changed().await;
+        } else if pause(tracker, hand_off.as_mut()).await {
+            tracker.hand_off().await;
             is_handed_off = true;
         }
-        match handle.read().await {
+        match tracker.read().await {
             Ok(Some(state))
                 if matches!(state.status, Status::Working) && state.questions.contains_key(key) => {
             }
@@ -140,11 +140,11 @@ async fn watch_while_asking(handle: &mut Handle, key: &str, mut hand_off: Pin<&m
 }
 
 /// Waits until the work is worth reading again, and says whether the hand-off is due.
-async fn pause(handle: &mut Handle, hand_off: Pin<&mut Sleep>) -> bool {
+async fn pause(tracker: &mut dyn Tracker, hand_off: Pin<&mut Sleep>) -> bool {
     tokio::select! {
         biased;
         () = hand_off => true,
-        () = handle.changed() => false,
+        () = tracker.changed() => false,
     }
 }
 
