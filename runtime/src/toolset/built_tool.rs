@@ -2,9 +2,12 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use serde_json::json;
+
+use super::telemetry::NO_TOOL;
 use crate::arguments::{Hazard, QuickWay, Signature};
 use crate::failure::FailureList;
 use crate::failure::builtin;
@@ -130,6 +133,18 @@ impl BuiltTool {
             failures: tool.failures,
             check_failures,
         })
+    }
+
+    /// Stands in for the tool of a call that names none. It is never listed, and never runs.
+    pub(super) fn stand_in() -> Arc<Self> {
+        static STAND_IN: LazyLock<Arc<BuiltTool>> = LazyLock::new(|| {
+            let tool = Tool::dynamic("unknown", "", json!({}), |_, _| async {});
+            let tool = tool.expect("the empty schema is sound");
+            let mut built = BuiltTool::new(tool, &States::new()).expect("it has no settings");
+            built.info.name = NO_TOOL.to_owned();
+            Arc::new(built)
+        });
+        Arc::clone(&STAND_IN)
     }
 
     pub(crate) fn signature(&self) -> &Signature {

@@ -123,7 +123,7 @@ impl Toolset {
             tools: tools
                 .map(|(name, registered)| (name.clone(), registered.usage.stats()))
                 .collect(),
-            unknown_tool_calls: self.0.usage.unknown_tool_calls(),
+            unknown_tool_calls: self.0.usage.unknown_tools.stats().calls,
         }
     }
 }

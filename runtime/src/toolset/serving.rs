@@ -24,6 +24,7 @@ pub(crate) struct Serving {
 }
 
 /// Held by whatever goes on after its request, and should be waited for at shutdown: long work, and `after` hooks.
+#[derive(Clone)]
 pub(super) struct Busy {
     _background: watch::Receiver<()>,
 }

@@ -41,7 +41,15 @@ pub(super) struct Trace {
 }
 
 impl Trace {
+    /// If the subscriber panics, the call does without its span.
     pub(super) fn start(tool: &str, context: &ToolContext) -> Self {
+        panic::catch(|| Self::with_span(tool, context)).unwrap_or_else(|panic| {
+            panic_outside_a_tool(&panic);
+            Self::none()
+        })
+    }
+
+    fn with_span(tool: &str, context: &ToolContext) -> Self {
         let request = context.request();
         let span = tracing::info_span!(
             target: "toolfix",
@@ -132,16 +140,9 @@ pub(super) fn warning(tool: &str, warning: &str) {
     });
 }
 
-pub(super) fn unknown_tool(caller: &Caller, trace: &Trace, error: &ProtocolError) {
+pub(super) fn unknown_tool(caller: &Caller, error: &ProtocolError) {
     let message = error.message();
     tracing::info!(target: "toolfix", caller = label(caller), error = message, "unknown tool");
-    let counted = Counted::Failure(FailedCall::new("unknown_tool".into()));
-    finished(
-        NO_TOOL,
-        trace,
-        &counted,
-        Some(ErrorType::JsonRpc(error.code())),
-    );
 }
 
 pub(super) fn malformed(tool: &str, code: &str, error: &ProtocolError) {

@@ -27,17 +27,8 @@ pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
     pub(super) work: Arc<Registry>,
     pub(super) held_arguments: ArgumentBudget,
-    unknown_tool_calls: AtomicU64,
-}
-
-impl OverallUsage {
-    pub(super) fn count_unknown_tool(&self) {
-        self.unknown_tool_calls.fetch_add(1, Relaxed);
-    }
-
-    pub(super) fn unknown_tool_calls(&self) -> u64 {
-        self.unknown_tool_calls.load(Relaxed)
-    }
+    /// That of all calls to tools that the caller does not have.
+    pub(super) unknown_tools: Arc<ToolUsage>,
 }
 
 /// What belongs to one tool's name.

@@ -40,7 +40,7 @@ pub(crate) struct Work {
     pub(super) caller: String,
     pub(super) claim: Claim,
     /// What the caller is told if this process stops first. No other may have the tool, to write it then.
-    pub(crate) if_lost: Arc<Reply>,
+    pub(super) if_lost: Arc<Reply>,
     began: Instant,
     state: watch::Sender<State>,
     pub(crate) mailbox: Arc<Mailbox>,
@@ -148,6 +148,10 @@ impl Work {
         for (key, response) in responses {
             self.mailbox.answer(key, response);
         }
+    }
+
+    pub(crate) fn lost(&self) -> Status {
+        Status::Lost(Arc::clone(&self.if_lost))
     }
 
     pub(crate) fn end(&self, status: Status) {

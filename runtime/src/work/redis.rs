@@ -199,7 +199,7 @@ impl RedisStore {
             work.answer(&stored.answers);
             // If the others have given this work up, the caller may be starting it again.
             if stored.status == "lost" {
-                work.end(Status::Lost(Arc::clone(&work.if_lost)));
+                work.end(work.lost());
                 work.cancelled.set();
             } else if stored.is_cancelled {
                 work.cancelled.set();

@@ -13,28 +13,18 @@ use super::OpenCall;
 use crate::arguments::Arguments;
 use crate::failure::Raised;
 use crate::redact::{Redactor, SECRET};
+use crate::reply::shown_name;
 use crate::toolset::serving::Busy;
 use crate::toolset::{Serving, telemetry};
 use crate::{Caller, Finished, Reply, Toolset, panic};
 
 /// What a call carries for the `after` hooks, from its start.
+#[derive(Clone)]
 pub(super) struct Observer {
     toolset: Toolset,
-    pub(super) started: Instant,
+    started: Instant,
     /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it cancels.
     busy: Busy,
-}
-
-/// The hooks run on whether or not anyone waits for them.
-pub(super) struct RunningHooks(Option<JoinHandle<()>>);
-
-impl RunningHooks {
-    pub(super) async fn wait(self) {
-        if let Some(task) = self.0 {
-            // Its panics are caught, so this fails only if the runtime is shutting down.
-            let _ = task.await;
-        }
-    }
 }
 
 impl Observer {
@@ -51,13 +41,13 @@ impl Observer {
         }))
     }
 
-    pub(super) fn report(
+    fn report(
         self,
         tool: &str,
         caller: &Caller,
         arguments: Arc<Arguments>,
         reply: Option<&Reply>,
-    ) -> RunningHooks {
+    ) -> Option<JoinHandle<()>> {
         let log = |tool: &str, fault: Raised| {
             telemetry::fault(tool, &fault, &Redactor::empty());
         };
@@ -65,7 +55,7 @@ impl Observer {
             let cause =
                 "the `after` hooks did not run, since the call ended outside a Tokio runtime";
             log(tool, Raised::fault("no_runtime", cause.to_owned()));
-            return RunningHooks(None);
+            return None;
         };
         let finished = Finished {
             tool: tool.into(),
@@ -83,7 +73,7 @@ impl Observer {
             }
             drop(self.busy);
         };
-        RunningHooks(Some(runtime.spawn(hooks.in_current_span())))
+        Some(runtime.spawn(hooks.in_current_span()))
     }
 }
 
@@ -92,12 +82,15 @@ pub(super) fn no_arguments() -> Arc<Arguments> {
 }
 
 impl OpenCall {
-    /// Starts the hooks, if there are any. A call that was cancelled has no reply.
-    pub(super) fn report(&mut self, reply: Option<&Reply>) -> Option<RunningHooks> {
+    /// Starts the hooks, if there are any. They run on whether or not anyone waits for them.
+    /// A call that was cancelled has no reply.
+    pub(super) fn report(&mut self, reply: Option<&Reply>) -> Option<JoinHandle<()>> {
         let observer = self.observer.take()?;
         let _entered = self.trace.span.enter();
         let caller = self.invocation.context.caller();
-        Some(observer.report(self.tool.info.name(), caller, self.without_secrets(), reply))
+        let unknown_name = self.unknown_name.as_deref().map(shown_name);
+        let name = unknown_name.as_deref().unwrap_or(self.tool.info.name());
+        observer.report(name, caller, self.without_secrets(), reply)
     }
 
     fn without_secrets(&self) -> Arc<Arguments> {

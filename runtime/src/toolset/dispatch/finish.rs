@@ -1,5 +1,7 @@
 //! The stage `finish`: every ending is answered, logged and counted here, once.
 
+use std::ops::{Deref, DerefMut};
+
 use super::{Ending, OpenCall};
 use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, first_step};
@@ -9,10 +11,47 @@ use crate::toolset::usage::{Counted, FailedCall};
 use crate::toolset::{Site, telemetry};
 use crate::{ProtocolError, Reply, panic};
 
+/// Holds a call while it may still be given up on. A transport cancels a call by dropping it.
+pub(super) struct CancelOnDrop(Option<OpenCall>);
+
+const ARMED: &str = "only `disarm` and `drop` take the call";
+
+impl CancelOnDrop {
+    pub(super) fn new(call: OpenCall) -> Self {
+        Self(Some(call))
+    }
+
+    /// For a call that has its answer.
+    pub(super) fn disarm(mut self) -> OpenCall {
+        self.0.take().expect(ARMED)
+    }
+}
+
+impl Deref for CancelOnDrop {
+    type Target = OpenCall;
+
+    fn deref(&self) -> &OpenCall {
+        self.0.as_ref().expect(ARMED)
+    }
+}
+
+impl DerefMut for CancelOnDrop {
+    fn deref_mut(&mut self) -> &mut OpenCall {
+        self.0.as_mut().expect(ARMED)
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if let Some(call) = self.0.take() {
+            call.cancel();
+        }
+    }
+}
+
 impl OpenCall {
     /// The future is the wait for the `after` hooks.
-    pub(super) fn finish(&mut self, ending: Ending) -> impl Future<Output = Reply> + use<> {
-        self.is_finished = true;
+    pub(super) fn finish(mut self, ending: Ending) -> impl Future<Output = Reply> {
         let answer = || {
             let _entered = self.trace.span.enter();
             let (reply, counted) = self.reply(ending);
@@ -28,12 +67,30 @@ impl OpenCall {
         self.usage.count(counted);
         self.drop_inserted();
         let hooks = self.report(Some(&reply));
+        let context = self.invocation.context;
         async move {
             if let Some(hooks) = hooks {
-                hooks.wait().await;
+                // Their panics are caught, so this fails only if the runtime is shutting down.
+                let _ = hooks.await;
             }
+            // Kept until now, since a transport takes its end for the end of the call's progress.
+            drop(context);
             reply
         }
+    }
+
+    /// The one ending that has no answer.
+    fn cancel(mut self) {
+        self.invocation.context.cancel();
+        self.drop_inserted();
+        let log = || {
+            self.report(None);
+            self.log_end(&Counted::Cancelled, None);
+        };
+        if let Err(panic) = panic::catch(log) {
+            telemetry::panic_outside_a_tool(&panic);
+        }
+        self.usage.count(Counted::Cancelled);
     }
 
     /// Their `Drop` is the user's code, and the ending stands whatever it does.
@@ -72,6 +129,10 @@ impl OpenCall {
             Ending::Success(success) => (Reply::Success(success), Counted::Success),
             Ending::Question(question) => (Reply::InputRequired(*question), Counted::Question),
             Ending::Failure(rejection) => self.failure(*rejection),
+            Ending::UnknownTool(error) => {
+                let counted = Counted::Failure(FailedCall::new("unknown_tool".into()));
+                (Reply::ProtocolError(*error), counted)
+            }
             Ending::Malformed { code, error } => {
                 telemetry::malformed(self.tool.info.name(), code, &error);
                 let counted = Counted::Failure(FailedCall::new(code.into()));
@@ -144,25 +205,5 @@ impl Site<'_> {
             Class::Fault { .. } => Reply::ProtocolError(telemetry::fault(tool, raised, redactor)),
             Class::NeedsElicitation => Reply::ProtocolError(ProtocolError::needs_elicitation()),
         }
-    }
-}
-
-/// The one ending that has no answer: the caller gave up, and the transport dropped the call.
-impl Drop for OpenCall {
-    fn drop(&mut self) {
-        if self.is_finished {
-            return;
-        }
-        self.invocation.context.cancel();
-        self.drop_inserted();
-        let counted = Counted::Cancelled;
-        let log = || {
-            self.report(None);
-            self.log_end(&counted, None);
-        };
-        if let Err(panic) = panic::catch(log) {
-            telemetry::panic_outside_a_tool(&panic);
-        }
-        self.usage.count(counted);
     }
 }

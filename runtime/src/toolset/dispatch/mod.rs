@@ -29,20 +29,20 @@ use tracing::Instrument;
 
 pub use self::admit::Unparsed;
 use self::after::Observer;
+use self::finish::CancelOnDrop;
 #[cfg(feature = "stdio")]
 pub(crate) use self::threads::Pool;
 pub(crate) use self::threads::Threads;
-use self::unknown::UnknownTool;
 use super::hooks::Purpose;
 use super::telemetry::Trace;
 use super::{BuiltTool, Registered, Serving, ToolUsage, Toolset, telemetry};
 use crate::arguments::{Arguments, Rejection};
 use crate::failure::Raised;
 use crate::panic::{self, Panic};
-use crate::rate_limit::{NotAllowed, RateLimit};
+use crate::rate_limit::RateLimit;
 use crate::redact::Redactor;
 use crate::tool::invoke::Invocation;
-use crate::{Caller, InputRequired, ProtocolError, Reply, Success, ToolContext};
+use crate::{InputRequired, ProtocolError, Reply, Success, ToolContext};
 
 /// A `tools/call`, as a transport hands it over.
 pub(crate) struct Incoming<'a> {
@@ -54,8 +54,8 @@ pub(crate) struct Incoming<'a> {
     pub(crate) serving: Arc<Serving>,
 }
 
-/// A call whose tool has been found. It owns all that it needs, so it may outlive the request.
-/// Dropping it before it is finished cancels it.
+/// A call that has not been finished. It owns all that it needs, so it may outlive the request.
+#[derive(Clone)]
 struct OpenCall {
     toolset: Toolset,
     tool: Arc<BuiltTool>,
@@ -68,7 +68,8 @@ struct OpenCall {
     time_left: Option<Duration>,
     /// Present if there are `after` hooks.
     observer: Option<Box<Observer>>,
-    is_finished: bool,
+    /// The name that was called, if the caller has no such tool.
+    unknown_name: Option<String>,
 }
 
 /// How a call ended.
@@ -78,6 +79,7 @@ enum Ending {
     Question(Box<InputRequired>),
     /// The class of the failure decides its channel.
     Failure(Box<Rejection>),
+    UnknownTool(Box<ProtocolError>),
     /// The request breaks the protocol. The code is for the log and the statistics.
     Malformed {
         code: &'static str,
@@ -111,53 +113,59 @@ impl Toolset {
         &self,
         incoming: Incoming<'_>,
     ) -> impl Future<Output = Reply> + Send + use<> {
-        // The tool is found before the future is made, so that the future holds the call only once.
-        let mut found = self.open(incoming);
-        async move {
-            let answering = async {
-                match &mut found {
-                    Ok(call) => call.answer().await,
-                    // Boxed, so that a good call does not carry this future.
-                    Err(unknown) => Box::pin(unknown.answer()).await,
-                }
-            };
-            match panic::catch_async(pin!(answering)).await {
-                Ok(reply) => reply,
-                // The stages catch the panics of a call. What is left is a log subscriber's.
-                Err(panic) => Reply::ProtocolError(telemetry::panic_outside_a_tool(&panic)),
-            }
-        }
-    }
-
-    /// The stage `find`. A tool that the caller may not use is as absent as one that does not exist.
-    fn open(&self, incoming: Incoming<'_>) -> Result<OpenCall, UnknownTool> {
-        match self.0.by_name.get(incoming.name) {
+        // The stage `find`. A tool that the caller may not use is as absent as one that does not exist.
+        let call = match self.0.by_name.get(incoming.name) {
             Some(found) if self.may_call(&found.tool.info, incoming.context.caller()) => {
-                Ok(OpenCall::new(self, found, incoming))
+                let trace = Trace::start(found.tool.info.name(), &incoming.context);
+                OpenCall::new(self, found.clone(), incoming, trace)
             }
-            _ => Err(UnknownTool::new(
-                self,
-                incoming.name,
-                incoming.context,
-                &incoming.serving,
-            )),
-        }
+            _ => OpenCall::unknown(self, incoming),
+        };
+        answer(CancelOnDrop::new(call))
     }
 
-    fn spend_overall_limit(&self, caller: &Caller) -> impl Future<Output = Result<(), NotAllowed>> {
-        let limit = RateLimit {
-            name: RateLimit::WHOLE_TOOLSET,
-            quota: &self.0.quota,
-            in_memory: &self.0.usage.rate,
+    /// Counts, logs and reports a call that was turned away for its scopes before it reached the dispatch.
+    #[cfg(feature = "http")]
+    pub(crate) async fn note_refused_call(
+        &self,
+        name: &str,
+        mut caller: crate::Caller,
+        serving: &Arc<Serving>,
+    ) {
+        // Or the near miss would be the very tool.
+        caller.may_step_up = false;
+        let incoming = Incoming {
+            name,
+            arguments: serde_json::Value::Null.into(),
+            unparsed: None,
+            context: self.context(caller, crate::context::Attachments::default()),
+            serving: Arc::clone(serving),
         };
-        self.0.storage.spend(limit, caller)
+        answer(CancelOnDrop::new(OpenCall::unknown(self, incoming))).await;
+    }
+}
+
+/// Takes the call through every stage after `find`.
+async fn answer(mut call: CancelOnDrop) -> Reply {
+    let answering = async {
+        if let Some(settings) = call.tool.task {
+            return Box::pin(long::answer(call, settings)).await;
+        }
+        let span = call.trace.span.clone();
+        let (Ok(ending) | Err(ending)) =
+            settle(panic::catch_async(pin!(call.stages().instrument(span))).await);
+        call.disarm().finish(ending).await
+    };
+    match panic::catch_async(pin!(answering)).await {
+        Ok(reply) => reply,
+        // The stages catch the panics of a call. What is left is a log subscriber's.
+        Err(panic) => Reply::ProtocolError(telemetry::panic_outside_a_tool(&panic)),
     }
 }
 
 impl OpenCall {
-    fn new(toolset: &Toolset, found: &Registered, incoming: Incoming<'_>) -> Self {
-        let Registered { tool, usage } = found.clone();
-        let trace = panic::catch(|| Trace::start(tool.info.name(), &incoming.context));
+    fn new(toolset: &Toolset, found: Registered, incoming: Incoming<'_>, trace: Trace) -> Self {
+        let Registered { tool, usage } = found;
         Self {
             toolset: toolset.clone(),
             invocation: Invocation {
@@ -168,38 +176,35 @@ impl OpenCall {
             unparsed: incoming.unparsed,
             observer: Observer::start(toolset, &incoming.serving),
             serving: incoming.serving,
-            trace: trace.unwrap_or_else(|panic| {
-                // The call can do without its span.
-                telemetry::panic_outside_a_tool(&panic);
-                Trace::none()
-            }),
+            trace,
             time_left: tool.timeout,
             tool,
             usage,
-            is_finished: false,
+            unknown_name: None,
         }
     }
 
-    async fn answer(&mut self) -> Reply {
-        if let Some(settings) = self.tool.task {
-            return Box::pin(self.answer_long(settings)).await;
+    /// From `limit` to `run`. The error is the ending of a call whose function never began.
+    async fn stages(&mut self) -> Result<Ending, Ending> {
+        if let Some(name) = self.unknown_name.clone() {
+            // Boxed, so that a good call does not carry this future.
+            return Err(Box::pin(self.refuse_unknown(&name)).await);
         }
-        let span = self.trace.span.clone();
-        let stages = async {
-            self.limit_overall().await?;
-            self.limit_own().await?;
-            let values = self.admit().await?;
-            self.before(Purpose::Run).await?;
-            Ok(self.run(values).await)
-        };
-        let (Ok(ending) | Err(ending)) =
-            settle(panic::catch_async(pin!(stages.instrument(span))).await);
-        self.finish(ending).await
+        self.limit_overall().await?;
+        self.limit_own().await?;
+        let values = self.admit().await?;
+        self.before(Purpose::Run).await?;
+        Ok(self.run(values).await)
     }
 
     async fn limit_overall(&self) -> Result<(), Ending> {
+        let limit = RateLimit {
+            name: RateLimit::WHOLE_TOOLSET,
+            quota: &self.toolset.0.quota,
+            in_memory: &self.toolset.0.usage.rate,
+        };
         let caller = self.invocation.context.caller();
-        let overall = self.toolset.spend_overall_limit(caller).await;
+        let overall = self.toolset.0.storage.spend(limit, caller).await;
         overall.map_err(Ending::failure)
     }
 

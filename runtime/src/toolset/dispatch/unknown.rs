@@ -1,95 +1,41 @@
-//! The answer when the stage `find` finds nothing.
+//! A call for which the stage `find` finds nothing.
 
-use super::after::{self, Observer, RunningHooks};
-use crate::reply::shown_name;
+use std::sync::Arc;
+
+use super::after::no_arguments;
+use super::{Ending, Incoming, OpenCall};
 use crate::text::near::closest;
-use crate::toolset::Serving;
 use crate::toolset::telemetry::{self, Trace};
-use crate::{ProtocolError, Reply, ToolContext, ToolInfo, Toolset, panic};
+use crate::toolset::{BuiltTool, Registered};
+use crate::{ProtocolError, ToolInfo, Toolset};
 
-/// A call to a tool that this caller does not have.
-pub(super) struct UnknownTool {
-    toolset: Toolset,
-    name: String,
-    context: ToolContext,
-    observer: Option<Box<Observer>>,
-}
-
-impl Toolset {
-    /// Counts, logs and reports a call that was turned away for its scopes before it reached the dispatch.
-    #[cfg(feature = "http")]
-    pub(crate) async fn note_refused_call(
-        &self,
-        name: &str,
-        mut caller: crate::Caller,
-        serving: &Serving,
-    ) {
-        // Or the near miss would be the very tool.
-        caller.may_step_up = false;
-        let context = self.context(caller, crate::context::Attachments::default());
-        let mut call = UnknownTool::new(self, name, context, serving);
-        if let Err(panic) = panic::catch_async(std::pin::pin!(call.answer())).await {
-            telemetry::panic_outside_a_tool(&panic);
-        }
-    }
-}
-
-impl UnknownTool {
-    pub(super) fn new(
-        toolset: &Toolset,
-        name: &str,
-        context: ToolContext,
-        serving: &Serving,
-    ) -> Self {
-        Self {
-            toolset: toolset.clone(),
-            name: name.to_owned(),
-            context,
-            observer: Observer::start(toolset, serving),
-        }
-    }
-
-    pub(super) async fn answer(&mut self) -> Reply {
-        let reply = Reply::ProtocolError(self.error().await);
-        if let Some(hooks) = self.report(Some(&reply)) {
-            hooks.wait().await;
-        }
-        reply
-    }
-
-    fn report(&mut self, reply: Option<&Reply>) -> Option<RunningHooks> {
-        let observer = self.observer.take()?;
-        let name = shown_name(&self.name);
-        Some(observer.report(&name, self.context.caller(), after::no_arguments(), reply))
+impl OpenCall {
+    /// A call to the tool that [stands in](BuiltTool::stand_in) for all unknown ones, so that it is
+    /// finished or cancelled like any other. Its arguments are dropped unread.
+    pub(super) fn unknown(toolset: &Toolset, incoming: Incoming<'_>) -> Self {
+        let stand_in = Registered {
+            tool: BuiltTool::stand_in(),
+            usage: Arc::clone(&toolset.0.usage.unknown_tools),
+        };
+        let name = incoming.name.into();
+        let mut call = Self::new(toolset, stand_in, incoming, Trace::none());
+        call.unknown_name = Some(name);
+        call.invocation.arguments = no_arguments();
+        call.unparsed = None;
+        call
     }
 
     /// The call counts against the toolset's rate limit. If the limit does not let it through, the
-    /// answer is still "Unknown tool", but with no search for a near miss and no log line.
-    async fn error(&self) -> ProtocolError {
-        let Self {
-            toolset,
-            name,
-            context,
-            ..
-        } = self;
-        let caller = context.caller();
-        toolset.0.usage.count_unknown_tool();
-        if toolset.spend_overall_limit(caller).await.is_err() {
-            return ProtocolError::unknown_tool(name, None);
+    /// answer is still "Unknown tool", but with no search for a near miss and nothing in the log.
+    pub(super) async fn refuse_unknown(&mut self, name: &str) -> Ending {
+        if self.limit_overall().await.is_err() {
+            return Ending::UnknownTool(Box::new(ProtocolError::unknown_tool(name, None)));
         }
-        let trace = Trace::start(telemetry::NO_TOOL, context);
-        let near_miss = closest(name, toolset.list(caller).map(ToolInfo::name));
-        let error = ProtocolError::unknown_tool(name, near_miss);
-        telemetry::unknown_tool(caller, &trace, &error);
-        error
-    }
-}
-
-/// A caller must not stay out of the journal by cancelling at once.
-impl Drop for UnknownTool {
-    fn drop(&mut self) {
-        if let Err(panic) = panic::catch(|| self.report(None)) {
-            telemetry::panic_outside_a_tool(&panic);
-        }
+        let context = &self.invocation.context;
+        self.trace = Trace::start(telemetry::NO_TOOL, context);
+        let known = self.toolset.list(context.caller()).map(ToolInfo::name);
+        let error = ProtocolError::unknown_tool(name, closest(name, known));
+        telemetry::unknown_tool(context.caller(), &error);
+        Ending::UnknownTool(Box::new(error))
     }
 }

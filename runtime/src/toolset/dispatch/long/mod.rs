@@ -18,9 +18,8 @@ use tokio::time::Instant;
 use tracing::{Instrument, Span};
 
 use self::runner::Runner;
-use self::waiter::Joined;
-use super::after::Observer;
-use super::{Ending, OpenCall, settle};
+use self::waiter::{Joined, Waited};
+use super::{CancelOnDrop, Ending, OpenCall, settle};
 use crate::context::elicitation::CallIdentity;
 use crate::failure::builtin;
 use crate::reply::Method;
@@ -31,7 +30,7 @@ use crate::{ProtocolError, Reply, panic};
 
 /// The work that a call leads to.
 enum Begun {
-    New(Arc<Work>),
+    New(Runner),
     Joined(Box<dyn Tracker>),
 }
 
@@ -47,38 +46,46 @@ impl Drop for StopUnlessHandedOff {
     }
 }
 
-impl OpenCall {
-    pub(super) async fn answer_long(&mut self, settings: TaskSettings) -> Reply {
-        let arrived = Instant::now();
-        let store = self.toolset.work_store();
-        let span = self.trace.span.clone();
-        let stages = self.begin(settings, arrived, &store).instrument(span);
-        let begun = settle(panic::catch_async(pin!(stages)).await);
-        let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
-        match begun {
-            Err(ending) => self.finish(ending).await,
-            Ok(Begun::Joined(mut tracker)) => {
-                self.wait(&mut *tracker, Joined::Late, time_left).await
-            }
-            Ok(Begun::New(work)) if self.invocation.context.accepts_tasks() => {
-                let lifetime = self.toolset.limits().tasks.result_lifetime;
-                Reply::Task(
-                    work.first_state()
-                        .into_task(work.id(), lifetime, Method::Call),
-                )
-            }
-            Ok(Begun::New(work)) => {
-                let _stop = StopUnlessHandedOff(Arc::clone(&work));
-                self.wait(
-                    &mut LocalTracker::new(work, store),
-                    Joined::InTime,
-                    time_left,
-                )
-                .await
-            }
+pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Reply {
+    let arrived = Instant::now();
+    let store = call.toolset.work_store();
+    let span = call.trace.span.clone();
+    let begun = {
+        let stages = call.begin(settings, arrived, &store).instrument(span);
+        settle(panic::catch_async(pin!(stages)).await)
+    };
+    let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
+    let (waited, call) = match begun {
+        Err(ending) => return call.disarm().finish(ending).await,
+        Ok(Begun::Joined(mut tracker)) => {
+            let waited = call.wait(&mut *tracker, Joined::Late, time_left).await;
+            (waited, call.disarm())
         }
+        Ok(Begun::New(runner)) => {
+            let waiter = call.waiting_half();
+            let work = runner.spawn(call);
+            if waiter.invocation.context.accepts_tasks() {
+                let lifetime = waiter.toolset.limits().tasks.result_lifetime;
+                let task = work
+                    .first_state()
+                    .into_task(work.id(), lifetime, Method::Call);
+                return Reply::Task(task);
+            }
+            let _stop = StopUnlessHandedOff(Arc::clone(&work));
+            let mut tracker = LocalTracker::new(work, store);
+            (
+                waiter.wait(&mut tracker, Joined::InTime, time_left).await,
+                waiter,
+            )
+        }
+    };
+    match waited {
+        Waited::Delivered(reply) => reply,
+        Waited::Ended(ending) => call.finish(ending).await,
     }
+}
 
+impl OpenCall {
     /// Only the repaired arguments tell whether a call joins, so the tool's own limit comes after them here.
     async fn begin(
         &mut self,
@@ -138,9 +145,12 @@ impl OpenCall {
         if !store.add(&work).await.map_err(Ending::failure)? {
             return Err(Ending::failure(builtin::TOO_MANY_TASKS.fill(&[])));
         }
-        let runner = Runner::new(Arc::clone(&work), Arc::clone(store));
-        runner.spawn(self.split_off(), values, held);
-        Ok(Begun::New(work))
+        Ok(Begun::New(Runner::new(
+            work,
+            Arc::clone(store),
+            values,
+            held,
+        )))
     }
 
     /// A round that answers some work's questions joins that work or none. The client sends it by itself, and it must
@@ -173,28 +183,13 @@ impl OpenCall {
         super::run::identity(&self.tool, &self.invocation)
     }
 
-    /// The half that goes with the function. It answers for the work from now on, so dropping this half cancels nothing.
-    fn split_off(&mut self) -> Self {
-        let mut observer = Observer::start(&self.toolset, &self.serving);
-        if let (Some(observer), Some(own)) = (&mut observer, &self.observer) {
-            observer.started = own.started;
-        }
-        let half = Self {
-            toolset: self.toolset.clone(),
-            tool: Arc::clone(&self.tool),
-            usage: Arc::clone(&self.usage),
-            invocation: self.invocation.clone(),
-            unparsed: None,
-            serving: Arc::clone(&self.serving),
-            trace: self.trace.clone(),
-            time_left: self.time_left,
-            observer,
-            is_finished: false,
-        };
+    /// The half that stays with the request. The other half has the guard, so dropping this one
+    /// counts as nothing.
+    fn waiting_half(&self) -> Self {
+        let mut half = self.clone();
         // The span is the work's, and a `still_running` must not mark that as an error.
-        self.trace.span = Span::none();
-        self.drop_inserted();
-        self.is_finished = true;
+        half.trace.span = Span::none();
+        half.drop_inserted();
         half
     }
 }

@@ -7,25 +7,48 @@ use tracing::Instrument;
 
 use crate::arguments::Values;
 use crate::panic;
-use crate::toolset::dispatch::{Ending, OpenCall};
+use crate::toolset::dispatch::{CancelOnDrop, Ending};
 use crate::work::{HeldArguments, Status, Store, Work};
 
-/// Work that has a place in the store.
+/// Work that has a place in the store, and all that its function needs to begin.
 pub(super) struct Runner {
+    stored: Stored,
+    values: Values,
+    held: HeldArguments,
+}
+
+/// Some work's place in the store, until this is dropped.
+struct Stored {
     work: Arc<Work>,
     store: Arc<dyn Store>,
 }
 
 impl Runner {
-    pub(super) fn new(work: Arc<Work>, store: Arc<dyn Store>) -> Self {
-        Self { work, store }
+    pub(super) fn new(
+        work: Arc<Work>,
+        store: Arc<dyn Store>,
+        values: Values,
+        held: HeldArguments,
+    ) -> Self {
+        let stored = Stored { work, store };
+        Self {
+            stored,
+            values,
+            held,
+        }
     }
 
-    pub(super) fn spawn(self, call: OpenCall, values: Values, held: HeldArguments) {
+    pub(super) fn spawn(self, call: CancelOnDrop) -> Arc<Work> {
+        let Self {
+            stored,
+            values,
+            held,
+        } = self;
+        let work = Arc::clone(&stored.work);
         let serving = Arc::clone(&call.serving);
         let busy = serving.busy();
         tokio::spawn(async move {
-            let Self { work, store } = &self;
+            let Stored { work, store } = &stored;
             let following = work.follow(&call.invocation.context);
             let closing = async {
                 serving.closing.wait().await;
@@ -39,44 +62,41 @@ impl Runner {
                 tokio::task::yield_now().await;
             }
             let status = tokio::select! {
-                status = self.run(call, values) => status,
+                status = run(work, call, values) => status,
                 never = following => match never {},
                 never = closing => never,
             };
             drop((renewing, held));
             tokio::select! {
-            biased;
-            () = store.end(work, status) => {}
-            () = serving.aborted.wait() => {}
+                biased;
+                () = store.end(work, status) => {}
+                () = serving.aborted.wait() => {}
             }
             drop((busy, serving));
             store.keep(work).await;
         });
-    }
-
-    /// Dropping the call is what counts it as cancelled, and tells a plain function so.
-    async fn run(&self, mut call: OpenCall, values: Values) -> Status {
-        let ending = {
-            let running = pin!(call.run(values).instrument(call.trace.span.clone()));
-            tokio::select! {
-                biased;
-                () = self.work.cancelled.wait() => return Status::Cancelled,
-                () = call.serving.aborted.wait() => return self.lost(),
-                caught = panic::catch_async(running) => caught.unwrap_or_else(Ending::failure),
-            }
-        };
-        Status::Ended(Arc::new(call.finish(ending).await))
-    }
-
-    fn lost(&self) -> Status {
-        Status::Lost(Arc::clone(&self.work.if_lost))
+        work
     }
 }
 
+/// Dropping the call is what counts it as cancelled, and tells a plain function so.
+async fn run(work: &Work, call: CancelOnDrop, values: Values) -> Status {
+    let ending = {
+        let running = pin!(call.run(values).instrument(call.trace.span.clone()));
+        tokio::select! {
+            biased;
+            () = work.cancelled.wait() => return Status::Cancelled,
+            () = call.serving.aborted.wait() => return work.lost(),
+            caught = panic::catch_async(running) => caught.unwrap_or_else(Ending::failure),
+        }
+    };
+    Status::Ended(Arc::new(call.disarm().finish(ending).await))
+}
+
 /// If the Tokio task is dropped early, as when its runtime shuts down, whoever waits is still told.
-impl Drop for Runner {
+impl Drop for Stored {
     fn drop(&mut self) {
-        self.work.end(self.lost());
+        self.work.end(self.work.lost());
         self.store.forget(&self.work);
     }
 }

@@ -21,20 +21,27 @@ pub(super) enum Joined {
     Late,
 }
 
+pub(super) enum Waited {
+    /// The work's own half of the call has counted, logged and reported this reply.
+    Delivered(Reply),
+    /// The wait ends without the work's reply, and is to be finished as a call of its own.
+    Ended(Ending),
+}
+
 impl OpenCall {
     pub(super) async fn wait(
-        &mut self,
+        &self,
         tracker: &mut dyn Tracker,
         mut joined: Joined,
         time_left: Duration,
-    ) -> Reply {
+    ) -> Waited {
         let mut hand_off = pin!(tokio::time::sleep(time_left));
         let mut is_due = false;
         loop {
             let state = match tracker.read().await {
                 Ok(Some(state)) => state,
-                Ok(None) => return self.lost(tracker).await,
-                Err(outage) if is_due => return self.finish(Ending::failure(outage)).await,
+                Ok(None) => return lost(tracker).await,
+                Err(outage) if is_due => return Waited::Ended(Ending::failure(outage)),
                 Err(_) => {
                     is_due = pause(tracker, hand_off.as_mut()).await;
                     continue;
@@ -42,12 +49,15 @@ impl OpenCall {
             };
             match state.status {
                 Status::Working => joined = Joined::InTime,
-                Status::Ended(reply) if joined == Joined::Late => {
-                    let reply = self.deliver(tracker, reply).await;
-                    return self.with_age(reply, state.age);
+                Status::Ended(reply) => {
+                    tracker.release().await;
+                    let mut reply = Arc::unwrap_or_clone(reply);
+                    if joined == Joined::Late {
+                        self.add_age(&mut reply, state.age);
+                    }
+                    return Waited::Delivered(reply);
                 }
-                Status::Ended(reply) => return self.deliver(tracker, reply).await,
-                Status::Lost(_) | Status::Cancelled => return self.lost(tracker).await,
+                Status::Lost(_) | Status::Cancelled => return lost(tracker).await,
             }
             if let Some(progress) = &state.progress {
                 let context = &self.invocation.context;
@@ -58,11 +68,11 @@ impl OpenCall {
                     .relay(tracker, state.questions, hand_off.as_mut())
                     .await
                 {
-                    return self.finish(ending).await;
+                    return Waited::Ended(ending);
                 }
             } else if is_due {
                 tracker.hand_off().await;
-                return self.finish(still_running(&state)).await;
+                return Waited::Ended(still_running(&state));
             } else {
                 is_due = pause(tracker, hand_off.as_mut()).await;
             }
@@ -91,31 +101,22 @@ impl OpenCall {
         Some(ending)
     }
 
-    /// The work's own half of the call has counted, logged and reported this reply.
-    async fn deliver(&mut self, tracker: &dyn Tracker, reply: Arc<Reply>) -> Reply {
-        tracker.release().await;
-        self.is_finished = true;
-        Arc::unwrap_or_clone(reply)
-    }
-
-    async fn lost(&mut self, tracker: &dyn Tracker) -> Reply {
-        tracker.release().await;
-        self.finish(Ending::failure(builtin::WORK_LOST.fill(&[])))
-            .await
-    }
-
-    fn with_age(&self, mut reply: Reply, age: Duration) -> Reply {
+    fn add_age(&self, reply: &mut Reply, age: Duration) {
         let note = format!(
             "This is the result of work that began {} ago. Call again if you need a newer one.",
             whole_seconds(age)
         );
-        match &mut reply {
+        match reply {
             Reply::Success(success) => self.finisher().add_note(success, note),
             Reply::Failure(report) => report.add_note(&note),
             _ => {}
         }
-        reply
     }
+}
+
+async fn lost(tracker: &dyn Tracker) -> Waited {
+    tracker.release().await;
+    Waited::Ended(Ending::failure(builtin::WORK_LOST.fill(&[])))
 }
 
 /// Resolves when the question with this key needs no answer any more. The form stays open past the time for the
