@@ -302,6 +302,8 @@ proptest! {
     fn no_value_forges_a_line_or_overruns(
         texts in prop::array::uniform4((r"(Fix: |> |\n|\r|\u{85}|\u{2028}|\x1b\[|\u{202e}|\u{200b}| |\PC){0,8}", prop::sample::select(&[1, 1, 2000][..]))),
     ) {
+        // With no subscriber, the warning about each blank fix would go to stderr.
+        let _log = Log::capture();
         let [message, fix, detail, param] = texts.map(|(text, times)| text.repeat(times));
         let error = Failure::new(Kind::Business, param.clone(), message, fix).detail(detail);
         let report = block_on(raised(if param.len() % 2 == 0 { error } else { error.param(param) }));
