@@ -29,7 +29,7 @@ pub use self::kind::{Kind, Then};
 pub use self::problem::{Problem, ProblemRule};
 pub(crate) use self::problem::{ProblemLabel, Problems, Suggestion};
 pub use self::raised::Raised;
-pub(crate) use self::render::{ArgumentName, CallSite, Renderer, first_step};
+pub(crate) use self::render::{ArgumentName, CallSite, Provenance, Renderer, first_step};
 pub use self::report::Report;
 pub use self::tool_failure::{FailureList, ToolFailure};
 pub use self::upstream::Upstream;

@@ -1,13 +1,11 @@
 //! A failure as it goes over the wire, and as a client reads it back.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::spec::Template;
 use super::{Kind, Problem, Then};
 
 pub(super) const META_KEY: &str = "toolfix/failure";
@@ -38,38 +36,10 @@ pub(super) const FIX_PREFIX: &str = "Fix: ";
 /// assert_eq!(report.then(), Some(Then::CallAgain));
 /// # Ok(()) }
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     pub(super) text: String,
     pub(super) facts: Box<Facts>,
-    pub(crate) provenance: Provenance,
-}
-
-/// Where a report's words came from, for the drill. It does not go over the wire, so it makes no
-/// difference to whether two reports are equal.
-#[derive(Clone, Default)]
-pub(crate) struct Provenance {
-    /// That of the failure itself, unless it was made at run time.
-    pub(crate) template: Option<&'static Template>,
-    /// Those of the `check`s that failed.
-    pub(crate) check_templates: Vec<&'static Template>,
-    /// Whether a fix shows `None` or an empty list, for want of any other.
-    pub(crate) shows_empty_value: bool,
-}
-
-impl PartialEq for Provenance {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl fmt::Debug for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Report")
-            .field("text", &self.text)
-            .field("facts", &self.facts)
-            .finish()
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -147,7 +117,6 @@ impl Report {
         Self {
             text,
             facts: Box::new(facts),
-            provenance: Provenance::default(),
         }
     }
 

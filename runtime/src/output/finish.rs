@@ -8,7 +8,7 @@ use super::escape::{
     each_string, each_string_of_object, escape_in_place, escape_within_schema, needs_escaping,
 };
 use super::f32_rounding::{has_f32, round_f32};
-use super::{Body, Content, FirstBlock, NOTE_KEY, Output, Success};
+use super::{Body, Content, NOTE_KEY, Output, Success};
 use crate::schema::derived::{Derive, Deriver, Direction};
 use crate::schema::portable::{drop_unadvertised_formats, portable};
 use crate::schema::{Checker, Number, View};
@@ -88,6 +88,14 @@ pub(crate) struct Finisher<'a> {
     pub(crate) most_bytes: usize,
 }
 
+/// What is known of a finished result's first block.
+#[derive(Clone, Copy)]
+pub(crate) enum FirstBlock {
+    /// It is the structured content as JSON text, so a transport need not write that again.
+    StructuredAsText,
+    Unknown,
+}
+
 /// Why a result cannot be sent.
 pub(crate) enum Unfit<'a> {
     BreaksSchema(&'a Checker, Value),
@@ -108,21 +116,21 @@ pub(crate) fn has_unsafe_integer(value: &Value) -> bool {
 }
 
 impl<'a> Finisher<'a> {
-    pub(crate) fn finish(&self, output: Output<Body>) -> Result<Success, Unfit<'a>> {
+    pub(crate) fn finish(&self, output: Output<Body>) -> Result<(Success, FirstBlock), Unfit<'a>> {
+        let mut first_block = FirstBlock::Unknown;
         let mut success = match output.value {
             Body::Content(content) => Success {
                 content,
                 structured: None,
                 meta: Map::new(),
-                first_block: FirstBlock::Unknown,
             },
             Body::Json(value) => {
                 let (text, value) = self.json(value)?;
+                first_block = FirstBlock::StructuredAsText;
                 Success {
                     content: vec![Content::text(text)],
                     structured: Some(value),
                     meta: Map::new(),
-                    first_block: FirstBlock::StructuredAsText,
                 }
             }
             Body::Whole(mut whole) => {
@@ -133,7 +141,6 @@ impl<'a> Finisher<'a> {
                     }
                     whole.structured = Some(value);
                 }
-                whole.first_block = FirstBlock::Unknown;
                 *whole
             }
         };
@@ -148,6 +155,7 @@ impl<'a> Finisher<'a> {
         }
         if !output.notes.is_empty() {
             self.add_notes(&mut success, output.notes);
+            first_block = FirstBlock::Unknown;
         }
         let mut bytes = 0;
         if !success.meta.is_empty() {
@@ -159,7 +167,7 @@ impl<'a> Finisher<'a> {
                     && let Cow::Owned(escaped) = escape_controls(text)
                 {
                     *text = escaped;
-                    success.first_block = FirstBlock::Unknown;
+                    first_block = FirstBlock::Unknown;
                 }
                 bytes += text.len();
             });
@@ -167,7 +175,7 @@ impl<'a> Finisher<'a> {
         if bytes > self.most_bytes {
             Err(Unfit::TooLarge)
         } else {
-            Ok(success)
+            Ok((success, first_block))
         }
     }
 
@@ -198,7 +206,6 @@ impl<'a> Finisher<'a> {
     }
 
     fn add_notes(&self, success: &mut Success, notes: Vec<String>) {
-        success.first_block = FirstBlock::Unknown;
         if let Some(structured) = &mut success.structured {
             self.add_note_key(structured, notes.join("\n"));
         }

@@ -8,8 +8,6 @@ mod escape;
 mod f32_rounding;
 mod finish;
 
-use std::fmt;
-
 use serde_json::{Map, Value};
 
 pub use self::annotations::Audience;
@@ -19,7 +17,7 @@ pub use self::content::Content;
 pub use self::dynamic::DynamicResult;
 pub(crate) use self::dynamic::IntoContent;
 pub(crate) use self::dynamic::sealed::Finish;
-pub(crate) use self::finish::{Finisher, OutputSchema, Unfit, has_unsafe_integer};
+pub(crate) use self::finish::{Finisher, FirstBlock, OutputSchema, Unfit, has_unsafe_integer};
 
 /// The key of a structured result that repeats its notes.
 pub(crate) const NOTE_KEY: &str = "_note";
@@ -118,37 +116,11 @@ pub enum Body {
 pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 
 /// The result of a call that succeeded, as the caller gets it in [`Reply::Success`](crate::Reply::Success).
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Success {
     pub(crate) content: Vec<Content>,
     pub(crate) structured: Option<Value>,
     pub(crate) meta: Map<String, Value>,
-    pub(crate) first_block: FirstBlock,
-}
-
-/// It shows only what is sent, since users keep it in snapshots.
-impl fmt::Debug for Success {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Success")
-            .field("content", &self.content)
-            .field("structured", &self.structured)
-            .field("meta", &self.meta)
-            .finish()
-    }
-}
-
-/// What is known of a result's first block. That is not sent, so it makes no difference to whether results are equal.
-#[derive(Clone, Copy)]
-pub(crate) enum FirstBlock {
-    /// It is the structured content as JSON text, so a transport need not write that again.
-    StructuredAsText,
-    Unknown,
-}
-
-impl PartialEq for FirstBlock {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
 }
 
 impl Success {

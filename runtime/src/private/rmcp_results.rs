@@ -8,7 +8,6 @@ use rmcp::model::{CallToolResult, ContentBlock};
 
 use super::returns::{Blocks, Classified, Opened, Sending, ToolResult, TypeOf};
 use crate::failure::builtin::GivenBy;
-use crate::output::FirstBlock;
 use crate::output::{Body, Outcome};
 use crate::reply::relayed;
 use crate::{Content, Output, Success};
@@ -62,7 +61,6 @@ fn content(blocks: &[ContentBlock]) -> Vec<Content> {
 fn send(output: Output<RmcpResult>) -> Outcome {
     output.try_map(|RmcpResult(result)| {
         let whole = Success {
-            first_block: FirstBlock::Unknown,
             content: content(&result.content),
             structured: result.structured_content,
             meta: result.meta.map(|meta| meta.0).unwrap_or_default(),

@@ -17,9 +17,8 @@ pub(crate) use self::protocol::{TASKS_EXTENSION, shown_name};
 pub(crate) use self::relay::relayed;
 pub(crate) use self::task::{Method, TaskFacts};
 pub use self::task::{Task, TaskStatus};
-use crate::failure::Report;
-use crate::output::FirstBlock;
-use crate::output::{Content, Success};
+use crate::failure::{Provenance, Report};
+use crate::output::{Content, FirstBlock, Success};
 use crate::redact::Redactor;
 use crate::text::escape_controls;
 
@@ -57,6 +56,27 @@ pub enum Reply {
     ProtocolError(ProtocolError),
     /// The work goes on, and the client asks after it with `tasks/get`.
     Task(Task),
+}
+
+/// A reply of our own, with what is known of it and is not sent.
+#[derive(Clone)]
+pub(crate) struct Outgoing {
+    pub(crate) reply: Reply,
+    /// Of a success, for the transport.
+    #[cfg_attr(not(feature = "stdio"), allow(dead_code))]
+    pub(crate) first_block: FirstBlock,
+    /// Of a failure, for the drill.
+    pub(crate) provenance: Provenance,
+}
+
+impl From<Reply> for Outgoing {
+    fn from(reply: Reply) -> Self {
+        Self {
+            reply,
+            first_block: FirstBlock::Unknown,
+            provenance: Provenance::default(),
+        }
+    }
 }
 
 /// A result of the type `input_required`. The client answers its [`requests`](Self::requests), and repeats the call
@@ -182,7 +202,6 @@ impl Reply {
             _ => return invalid("its `content` is not a list"),
         };
         let success = Success {
-            first_block: FirstBlock::Unknown,
             content,
             structured,
             meta: result["_meta"].as_object().cloned().unwrap_or_default(),

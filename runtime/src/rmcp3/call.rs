@@ -12,14 +12,14 @@ use serde_json::Value;
 use super::client::{LiveClient, Peer};
 use super::identify::take_extension;
 use super::{Context, Mount, revision, wire};
-use crate::Reply;
 use crate::context::elicitation::{Delivery, Elicitation, Seal};
 use crate::context::{Attachments, Extensions};
+use crate::reply::Outgoing;
 use crate::tool::invoke::Running;
 use crate::toolset::Incoming;
 
 /// A cheaper way to rmcp's response, which a transport has for some replies.
-pub(crate) type Shortcut = fn(&Reply) -> Option<CallToolResponse>;
+pub(crate) type Shortcut = fn(&Outgoing) -> Option<CallToolResponse>;
 
 impl Mount {
     /// Answers a call.
@@ -97,25 +97,25 @@ impl Mount {
             serving: Arc::clone(&self.serving),
         });
         // rmcp moves its future several times, so a small one is cheaper.
-        let mut call: Running<'static, Reply> = Box::pin(call);
+        let mut call: Running<'static, Outgoing> = Box::pin(call);
         if let Some((peer, token, reports)) = reporter {
             call = Box::pin(async move { peer.reporting(call, token, reports).await });
         }
         let cancellation = context.ct;
         Ok(async move {
-            let Some(reply) = cancellation.run_until_cancelled(call).await else {
+            let Some(outgoing) = cancellation.run_until_cancelled(call).await else {
                 // rmcp sends no answer to a request that was cancelled, so nobody reads this error.
                 return Err(ErrorData::invalid_request("The call was cancelled", None));
             };
             match version {
                 Some(version) if !revision::lacks_nothing(&version) => {
-                    let mut response = wire::response(reply)?;
+                    let mut response = wire::response(outgoing.reply)?;
                     revision::fit(&mut response, &version);
                     Ok(response)
                 }
-                _ => match shortcut(&reply) {
+                _ => match shortcut(&outgoing) {
                     Some(response) => Ok(response),
-                    None => wire::response(reply),
+                    None => wire::response(outgoing.reply),
                 },
             }
         })

@@ -10,10 +10,12 @@ use serde_json::Value;
 use super::{assert_failure, assert_success, in_words};
 use crate::audit::rule::Rule;
 use crate::audit::{Finding, Selector, review};
+use crate::context::Attachments;
 use crate::failure::builtin::INVALID_ARGUMENTS;
 use crate::failure::spec::Template;
-use crate::failure::{Class, Problems, Raised};
+use crate::failure::{Class, Problems, Provenance, Raised};
 use crate::redact::Redactor;
+use crate::reply::Outgoing;
 use crate::text::markdown::{fenced, inline};
 use crate::text::words::{series, ticked};
 use crate::toolset::Site;
@@ -74,6 +76,7 @@ struct Step {
     caller: Caller,
     tool: String,
     reply: Reply,
+    provenance: Provenance,
 }
 
 enum Action {
@@ -144,9 +147,9 @@ impl Drill {
     ///
     /// If the call gets any other reply.
     pub async fn fails(&mut self, tool: &str, arguments: Value, code: &str) -> Report {
-        let reply = self.call(tool, arguments.clone()).await;
-        let report = assert_failure(&reply, code).clone();
-        self.record(Action::Fails(arguments), tool, reply);
+        let outgoing = self.call(tool, arguments.clone()).await;
+        let report = assert_failure(&outgoing.reply, code).clone();
+        self.record(Action::Fails(arguments), tool, outgoing);
         report
     }
 
@@ -166,12 +169,12 @@ impl Drill {
             caller: Some(&self.caller),
             ..Site::in_general(&self.toolset, built)
         };
-        let reply = rendered_at(&site, Raised::of(failure));
-        let Reply::Failure(report) = reply.clone() else {
+        let outgoing = rendered_at(&site, Raised::of(failure));
+        let Reply::Failure(report) = outgoing.reply.clone() else {
             panic!("the model reads nothing of {failure:?}, so a drill need not show it");
         };
-        let of_check = report.provenance.check_templates.first().copied();
-        if let Some(shown) = of_check.or(report.provenance.template)
+        let of_check = outgoing.provenance.check_templates.first().copied();
+        if let Some(shown) = of_check.or(outgoing.provenance.template)
             && !built.has_unlisted_failures()
         {
             let mut own = built.declared_failures().flat_map(|spec| &spec.template);
@@ -180,7 +183,7 @@ impl Drill {
                 "`{tool}` cannot fail with {failure:?}"
             );
         }
-        self.record(Action::Shows, tool, reply);
+        self.record(Action::Shows, tool, outgoing);
         report
     }
 
@@ -203,9 +206,9 @@ impl Drill {
                 failure.text()
             );
         }
-        let reply = self.call(tool, arguments.clone()).await;
-        let value = assert_success(&reply);
-        self.record(Action::Follows(arguments), tool, reply);
+        let outgoing = self.call(tool, arguments.clone()).await;
+        let value = assert_success(&outgoing.reply);
+        self.record(Action::Follows(arguments), tool, outgoing);
         value
     }
 
@@ -216,11 +219,14 @@ impl Drill {
     /// If nothing has failed yet, or the call does not succeed.
     pub async fn recovers(&mut self, arguments: Value) -> Success {
         let tool = self.last_failure().0.tool.clone();
-        let reply = self.call(&tool, arguments.clone()).await;
-        let Reply::Success(success) = reply.clone() else {
-            panic!("expected `{tool}` to recover, but got {}", in_words(&reply));
+        let outgoing = self.call(&tool, arguments.clone()).await;
+        let Reply::Success(success) = outgoing.reply.clone() else {
+            panic!(
+                "expected `{tool}` to recover, but got {}",
+                in_words(&outgoing.reply)
+            );
         };
-        self.record(Action::Recovers(arguments), &tool, reply);
+        self.record(Action::Recovers(arguments), &tool, outgoing);
         success
     }
 
@@ -283,9 +289,12 @@ impl Drill {
 }
 
 impl Drill {
-    async fn call(&self, tool: &str, arguments: Value) -> Reply {
+    async fn call(&self, tool: &str, arguments: Value) -> Outgoing {
         if self.answers.is_empty() {
-            return self.toolset.call_as(&self.caller, tool, arguments).await;
+            let context = self
+                .toolset
+                .context(self.caller.clone(), Attachments::default());
+            return self.toolset.call_in(context, tool, arguments).await;
         }
         let mut request = self.toolset.request(tool, arguments);
         for (key, answer) in &self.answers {
@@ -294,11 +303,11 @@ impl Drill {
                 None => request.decline(key),
             };
         }
-        request.caller(self.caller.clone()).await
+        request.caller(self.caller.clone()).send().await
     }
 
     /// A transcript is kept and passed round, so it has no secret arguments.
-    fn record(&mut self, mut action: Action, tool: &str, reply: Reply) {
+    fn record(&mut self, mut action: Action, tool: &str, outgoing: Outgoing) {
         if let Action::Fails(arguments) | Action::Follows(arguments) | Action::Recovers(arguments) =
             &mut action
             && let Some(built) = self.toolset.tool(tool)
@@ -315,7 +324,8 @@ impl Drill {
             action,
             caller,
             tool,
-            reply,
+            reply: outgoing.reply,
+            provenance: outgoing.provenance,
         });
     }
 
@@ -334,9 +344,9 @@ impl Drill {
 
     fn unmet_variants(&self) -> Vec<&'static str> {
         let mut accounted_for: Vec<&Template> = Vec::new();
-        for (_, report) in self.failures() {
-            accounted_for.extend(report.provenance.template);
-            accounted_for.extend(&report.provenance.check_templates);
+        for (step, _) in self.failures() {
+            accounted_for.extend(step.provenance.template);
+            accounted_for.extend(&step.provenance.check_templates);
         }
         let mut unmet = Vec::new();
         for spec in self
@@ -357,10 +367,11 @@ impl Drill {
 
     fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (Step { caller, tool, .. }, report) in self.failures() {
+        for (step, report) in self.failures() {
+            let Step { caller, tool, .. } = step;
             let mut found = review::rendered(&self.toolset, caller, tool, report);
             let has_empty_choice = found.iter().any(|it| it.rule() == Rule::EmptyChoice.id());
-            if report.provenance.shows_empty_value && !has_empty_choice {
+            if step.provenance.shows_empty_value && !has_empty_choice {
                 let (code, text) = (report.code().unwrap_or_default(), report.text());
                 let message =
                     format!("the fix of the failure `{code}` shows an empty value: {text:?}");
@@ -381,7 +392,7 @@ impl Drill {
 }
 
 /// A failure that only a `check` of the tool gives is sent as one line of `invalid_arguments`.
-fn rendered_at(site: &Site, raised: Raised) -> Reply {
+fn rendered_at(site: &Site, raised: Raised) -> Outgoing {
     let redactor = Redactor::empty();
     if let Class::Actionable(failure) = raised.failure.class()
         && let Some(template) = failure.template

@@ -12,6 +12,7 @@ use crate::context::elicitation::{Delivery, Elicitation};
 use crate::context::{Attachments, CAPABILITIES, InsertedValue};
 use crate::failure::Raised;
 use crate::redact::Redactor;
+use crate::reply::Outgoing;
 use crate::{Caller, Reply, ToolContext};
 
 /// A call with no transport, from a client that can ask its user. [`Toolset::request`] starts one, and awaiting it
@@ -63,7 +64,7 @@ impl Toolset {
     /// Calls a tool as this caller, with no transport. Dropping the future cancels the call.
     pub async fn call_as(&self, caller: &Caller, name: &str, arguments: Value) -> Reply {
         let context = self.context(caller.clone(), Attachments::default());
-        self.call_in(context, name, arguments).await
+        self.call_in(context, name, arguments).await.reply
     }
 
     /// As [`call`](Self::call), with a caller, extensions and the user's answers of your choice.
@@ -78,7 +79,12 @@ impl Toolset {
         }
     }
 
-    async fn call_in(&self, context: ToolContext, name: &str, arguments: Value) -> Reply {
+    pub(crate) async fn call_in(
+        &self,
+        context: ToolContext,
+        name: &str,
+        arguments: Value,
+    ) -> Outgoing {
         let arguments = match arguments {
             Value::Null => Value::Object(Map::new()),
             other => other,
@@ -121,7 +127,7 @@ impl Request {
         self
     }
 
-    async fn send(self) -> Reply {
+    pub(crate) async fn send(self) -> Outgoing {
         let mut responses = BTreeMap::new();
         for (key, response) in self.responses {
             match response {
@@ -130,7 +136,7 @@ impl Request {
                     let cause = format!("the answer to `{key}` cannot be written as JSON: {error}");
                     let fault = Raised::fault("bad_answer", cause);
                     let error = telemetry::fault(telemetry::NO_TOOL, &fault, &Redactor::empty());
-                    return Reply::ProtocolError(error);
+                    return Reply::ProtocolError(error).into();
                 }
             };
         }
@@ -156,7 +162,7 @@ impl IntoFuture for Request {
     type IntoFuture = Pin<Box<dyn Future<Output = Reply> + Send>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(self.send())
+        Box::pin(async { self.send().await.reply })
     }
 }
 

@@ -78,14 +78,14 @@ impl Stored {
     fn into_state(self) -> Option<State> {
         let reply = || {
             let response = serde_json::from_str(&self.reply).ok()?;
-            Reply::from_response(&response).ok().map(Arc::new)
+            Reply::from_response(&response).ok()
         };
         let mut state: State = serde_json::from_str(&self.state).ok()?;
         state.age = self.age;
         state.status = match self.status.as_str() {
             "working" => Status::Working,
-            "ended" => Status::Ended(reply()?),
-            "lost" => Status::Lost(reply()?),
+            "ended" => Status::Ended(Arc::new(reply()?.into())),
+            "lost" => Status::Lost(Arc::new(reply()?)),
             "cancelled" => Status::Cancelled,
             _ => return None,
         };
@@ -141,7 +141,7 @@ impl RedisStore {
         };
         let (status, reply) = match &state.status {
             Status::Working => ("working", String::new()),
-            Status::Ended(reply) => ("ended", to_text(reply)),
+            Status::Ended(outgoing) => ("ended", to_text(&outgoing.reply)),
             Status::Lost(_) => ("lost", String::new()),
             Status::Cancelled => ("cancelled", String::new()),
         };

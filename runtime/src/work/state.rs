@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::context::Progress;
-use crate::reply::{Method, TaskFacts};
+use crate::reply::{Method, Outgoing, TaskFacts};
 use crate::{InputRequired, Reply, Task, TaskStatus};
 
 const POLL_INTERVAL_MS: u64 = 1000;
@@ -33,7 +33,7 @@ pub(crate) struct State {
 pub(crate) enum Status {
     #[default]
     Working,
-    Ended(Arc<Reply>),
+    Ended(Arc<Outgoing>),
     /// The process that ran it stopped first. The reply says so.
     Lost(Arc<Reply>),
     Cancelled,
@@ -62,6 +62,10 @@ impl State {
             ttl_ms = None;
             status_message = self.progress.as_ref().map(ToString::to_string);
         }
+        let ended = |reply| match reply {
+            Reply::ProtocolError(_) => (TaskStatus::Failed, Some(reply)),
+            _ => (TaskStatus::Completed, Some(reply)),
+        };
         let (status, reply) = match self.status {
             Status::Working if self.questions.is_empty() => (TaskStatus::Working, None),
             Status::Working => {
@@ -71,10 +75,8 @@ impl State {
                 };
                 (TaskStatus::InputRequired, Some(Reply::InputRequired(input)))
             }
-            Status::Ended(reply) | Status::Lost(reply) => match Arc::unwrap_or_clone(reply) {
-                error @ Reply::ProtocolError(_) => (TaskStatus::Failed, Some(error)),
-                result => (TaskStatus::Completed, Some(result)),
-            },
+            Status::Ended(outgoing) => ended(Arc::unwrap_or_clone(outgoing).reply),
+            Status::Lost(reply) => ended(Arc::unwrap_or_clone(reply)),
             Status::Cancelled => (TaskStatus::Cancelled, None),
         };
         if let Some(Reply::ProtocolError(error)) = &reply {

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 pub(crate) use self::sentences::first_step;
 use self::sentences::{Sentences, add_tool};
 use super::class::{Actionable, FieldText, Wait};
-use super::report::{FIX_PREFIX, Facts, Provenance};
+use super::report::{FIX_PREFIX, Facts};
+use super::spec::Template;
 use super::{Problem, ProblemRule, Problems, Report};
 use crate::Limits;
 use crate::redact::Redactor;
@@ -46,6 +47,17 @@ pub(crate) enum ArgumentName {
     Undeclared,
 }
 
+/// Where a report's words came from, for the drill.
+#[derive(Clone, Default)]
+pub(crate) struct Provenance {
+    /// That of the failure itself, unless it was made at run time.
+    pub(crate) template: Option<&'static Template>,
+    /// Those of the `check`s that failed.
+    pub(crate) check_templates: Vec<&'static Template>,
+    /// Whether a fix shows `None` or an empty list, for want of any other.
+    pub(crate) shows_empty_value: bool,
+}
+
 /// Renders the failures of one call.
 pub(crate) struct Renderer<'a> {
     pub(crate) site: &'a dyn CallSite,
@@ -70,7 +82,7 @@ impl Renderer<'_> {
         code: String,
         failure: &Actionable,
         mut problems: Option<Problems>,
-    ) -> Report {
+    ) -> (Report, Provenance) {
         let mut sentences = self.sentences(failure);
         let mut details = Cow::Borrowed(failure.details.as_slice());
         let mut provenance = Provenance {
@@ -124,11 +136,7 @@ impl Renderer<'_> {
             param,
             tools,
         });
-        Report {
-            text,
-            facts,
-            provenance,
-        }
+        (Report { text, facts }, provenance)
     }
 
     /// Turns the failure of each `check` into a line among the other problems.

@@ -18,6 +18,7 @@ use serde::Serialize;
 
 use crate::Reply;
 use crate::output::{Block, FirstBlock};
+use crate::reply::Outgoing;
 
 fn write(line: &mut Vec<u8>, before: &str, value: &impl Serialize) -> serde_json::Result<()> {
     line.extend_from_slice(before.as_bytes());
@@ -25,10 +26,10 @@ fn write(line: &mut Vec<u8>, before: &str, value: &impl Serialize) -> serde_json
 }
 
 /// `None` if the reply is neither a failure nor a success with one plain block of text.
-pub(super) fn pack(reply: &Reply) -> Option<CallToolResponse> {
+pub(super) fn pack(outgoing: &Outgoing) -> Option<CallToolResponse> {
     const TEXT: &str = r#""content":[{"type":"text","text":"#;
     let mut members = Vec::with_capacity(1000);
-    match reply {
+    match &outgoing.reply {
         Reply::Success(success) if success.meta.is_empty() => {
             let [content] = success.content() else {
                 return None;
@@ -40,7 +41,7 @@ pub(super) fn pack(reply: &Reply) -> Option<CallToolResponse> {
             members.extend_from_slice(b"}]");
             if let Some(structured) = success.structured() {
                 members.extend_from_slice(br#","structuredContent":"#);
-                match success.first_block {
+                match outgoing.first_block {
                     FirstBlock::StructuredAsText => members.extend_from_slice(text.as_bytes()),
                     FirstBlock::Unknown => serde_json::to_writer(&mut members, structured).ok()?,
                 }
@@ -101,7 +102,7 @@ mod tests {
             json!({ "content": text, "isError": true, "_meta": facts }),
         ] {
             let reply = Reply::from_response(&json!({ "result": result })).unwrap();
-            let Some(CallToolResponse::Complete(packed)) = pack(&reply) else {
+            let Some(CallToolResponse::Complete(packed)) = pack(&reply.into()) else {
                 panic!("{result} was not packed");
             };
             let own: CallToolResult = serde_json::from_value(result).unwrap();

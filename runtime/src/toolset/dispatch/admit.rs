@@ -141,10 +141,10 @@ impl Toolset {
             Err(panic) => Rejection::of(panic),
         };
         let redactor = tool.signature().redactor(arguments.json());
-        Some(Site::in_general(self, tool).reply_to(
-            &redactor,
-            &rejection.raised,
-            rejection.problems,
-        ))
+        let site = Site::in_general(self, tool);
+        Some(
+            site.reply_to(&redactor, &rejection.raised, rejection.problems)
+                .reply,
+        )
     }
 }

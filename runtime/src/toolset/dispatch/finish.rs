@@ -6,6 +6,7 @@ use super::{Ending, OpenCall};
 use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, first_step};
 use crate::redact::Redactor;
+use crate::reply::Outgoing;
 use crate::toolset::telemetry::ErrorType;
 use crate::toolset::usage::{Counted, FailedCall};
 use crate::toolset::{Site, telemetry};
@@ -51,22 +52,23 @@ impl Drop for CancelOnDrop {
 
 impl OpenCall {
     /// The future is the wait for the `after` hooks.
-    pub(super) fn finish(mut self, ending: Ending) -> impl Future<Output = Reply> {
+    pub(super) fn finish(mut self, ending: Ending) -> impl Future<Output = Outgoing> {
         let answer = || {
             let _entered = self.trace.span.enter();
-            let (reply, counted) = self.reply(ending);
-            (self.serving.check_reply)(&reply).map_err(|why| Raised::fault("unsendable", why))?;
-            self.log_end(&counted, ErrorType::of(&reply));
-            Ok((reply, counted))
+            let (outgoing, counted) = self.reply(ending);
+            (self.serving.check_reply)(&outgoing.reply)
+                .map_err(|why| Raised::fault("unsendable", why))?;
+            self.log_end(&counted, ErrorType::of(&outgoing.reply));
+            Ok((outgoing, counted))
         };
-        let (reply, counted) = match panic::catch(answer) {
+        let (outgoing, counted) = match panic::catch(answer) {
             Ok(Ok(answered)) => answered,
             Ok(Err(unsendable)) => self.last_resort(&unsendable),
             Err(panic) => self.last_resort(&panic.into()),
         };
         self.usage.count(counted);
         self.drop_inserted();
-        let hooks = self.report(Some(&reply));
+        let hooks = self.report(Some(&outgoing.reply));
         let context = self.invocation.context;
         async move {
             if let Some(hooks) = hooks {
@@ -75,7 +77,7 @@ impl OpenCall {
             }
             // Kept until now, since a transport takes its end for the end of the call's progress.
             drop(context);
-            reply
+            outgoing
         }
     }
 
@@ -102,13 +104,13 @@ impl OpenCall {
 
     /// The answer when answering went wrong.
     #[cold]
-    fn last_resort(&self, fault: &Raised) -> (Reply, Counted) {
+    fn last_resort(&self, fault: &Raised) -> (Outgoing, Counted) {
         let redactor = self.redactor();
         let error = telemetry::fault(self.tool.info.name(), fault, &redactor);
         let counted = Counted::Failure(FailedCall::new(fault.failure.redacted_code(&redactor)));
         // If this panics too, the fault that is in the log already is the one to mend.
         let _ = panic::catch(|| self.log_end(&counted, Some(ErrorType::JsonRpc(error.code()))));
-        (Reply::ProtocolError(error), counted)
+        (Reply::ProtocolError(error).into(), counted)
     }
 
     pub(super) fn site(&self) -> Site<'_> {
@@ -124,24 +126,32 @@ impl OpenCall {
         telemetry::finished(self.tool.info.name(), &self.trace, counted, error);
     }
 
-    fn reply(&self, ending: Ending) -> (Reply, Counted) {
+    fn reply(&self, ending: Ending) -> (Outgoing, Counted) {
         match ending {
-            Ending::Success(success) => (Reply::Success(success), Counted::Success),
-            Ending::Question(question) => (Reply::InputRequired(*question), Counted::Question),
+            Ending::Success(success, first_block) => {
+                let outgoing = Outgoing {
+                    first_block,
+                    ..Reply::Success(success).into()
+                };
+                (outgoing, Counted::Success)
+            }
+            Ending::Question(question) => {
+                (Reply::InputRequired(*question).into(), Counted::Question)
+            }
             Ending::Failure(rejection) => self.failure(*rejection),
             Ending::UnknownTool(error) => {
                 let counted = Counted::Failure(FailedCall::new("unknown_tool".into()));
-                (Reply::ProtocolError(*error), counted)
+                (Reply::ProtocolError(*error).into(), counted)
             }
             Ending::Malformed { code, error } => {
                 telemetry::malformed(self.tool.info.name(), code, &error);
                 let counted = Counted::Failure(FailedCall::new(code.into()));
-                (Reply::ProtocolError(*error), counted)
+                (Reply::ProtocolError(*error).into(), counted)
             }
         }
     }
 
-    fn failure(&self, rejection: Rejection) -> (Reply, Counted) {
+    fn failure(&self, rejection: Rejection) -> (Outgoing, Counted) {
         let Rejection {
             raised,
             mut problems,
@@ -153,9 +163,9 @@ impl OpenCall {
             failed.problems = std::mem::take(&mut problems.labels);
             failed.has_unknown_key = problems.has_unknown_key;
         }
-        let reply = self.site().reply_to(&redactor, &raised, problems);
+        let outgoing = self.site().reply_to(&redactor, &raised, problems);
         // A path may hold the caller's own keys, and only a declared name may be a label.
-        if let Reply::Failure(report) = &reply
+        if let Reply::Failure(report) = &outgoing.reply
             && let Some(param) = report.param()
             && let Some(name) = [param, first_step(param)]
                 .into_iter()
@@ -166,9 +176,9 @@ impl OpenCall {
         // A server fault is in the log already, with its incident id.
         if !matches!(raised.failure.class(), Class::Fault { .. }) {
             let tool = self.tool.info.name();
-            telemetry::failure(tool, &failed, &raised, &reply, &redactor);
+            telemetry::failure(tool, &failed, &raised, &outgoing.reply, &redactor);
         }
-        (reply, Counted::Failure(failed))
+        (outgoing, Counted::Failure(failed))
     }
 }
 
@@ -179,7 +189,7 @@ impl Site<'_> {
         redactor: &Redactor,
         raised: &Raised,
         problems: Option<Problems>,
-    ) -> Reply {
+    ) -> Outgoing {
         let tool = self.tool.info.name();
         match raised.failure.class() {
             Class::Actionable(failure) => {
@@ -200,10 +210,18 @@ impl Site<'_> {
                     limits: self.toolset.limits(),
                     redactor,
                 };
-                Reply::Failure(renderer.report(code, failure, problems))
+                let (report, provenance) = renderer.report(code, failure, problems);
+                Outgoing {
+                    provenance,
+                    ..Reply::Failure(report).into()
+                }
             }
-            Class::Fault { .. } => Reply::ProtocolError(telemetry::fault(tool, raised, redactor)),
-            Class::NeedsElicitation => Reply::ProtocolError(ProtocolError::needs_elicitation()),
+            Class::Fault { .. } => {
+                Reply::ProtocolError(telemetry::fault(tool, raised, redactor)).into()
+            }
+            Class::NeedsElicitation => {
+                Reply::ProtocolError(ProtocolError::needs_elicitation()).into()
+            }
         }
     }
 }

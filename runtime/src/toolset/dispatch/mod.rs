@@ -38,9 +38,11 @@ use super::telemetry::Trace;
 use super::{BuiltTool, Registered, Serving, ToolUsage, Toolset, telemetry};
 use crate::arguments::{Arguments, Rejection};
 use crate::failure::Raised;
+use crate::output::FirstBlock;
 use crate::panic::{self, Panic};
 use crate::rate_limit::RateLimit;
 use crate::redact::Redactor;
+use crate::reply::Outgoing;
 use crate::tool::invoke::Invocation;
 use crate::{InputRequired, ProtocolError, Reply, Success, ToolContext};
 
@@ -74,7 +76,7 @@ struct OpenCall {
 
 /// How a call ended.
 enum Ending {
-    Success(Success),
+    Success(Success, FirstBlock),
     /// The function stopped to ask the user.
     Question(Box<InputRequired>),
     /// The class of the failure decides its channel.
@@ -112,7 +114,7 @@ impl Toolset {
     pub(crate) fn dispatch(
         &self,
         incoming: Incoming<'_>,
-    ) -> impl Future<Output = Reply> + Send + use<> {
+    ) -> impl Future<Output = Outgoing> + Send + use<> {
         // The stage `find`. A tool that the caller may not use is as absent as one that does not exist.
         let call = match self.0.by_name.get(incoming.name) {
             Some(found) if self.may_call(&found.tool.info, incoming.context.caller()) => {
@@ -146,7 +148,7 @@ impl Toolset {
 }
 
 /// Takes the call through every stage after `find`.
-async fn answer(mut call: CancelOnDrop) -> Reply {
+async fn answer(mut call: CancelOnDrop) -> Outgoing {
     let answering = async {
         if let Some(settings) = call.tool.task {
             return Box::pin(long::answer(call, settings)).await;
@@ -157,9 +159,9 @@ async fn answer(mut call: CancelOnDrop) -> Reply {
         call.disarm().finish(ending).await
     };
     match panic::catch_async(pin!(answering)).await {
-        Ok(reply) => reply,
+        Ok(outgoing) => outgoing,
         // The stages catch the panics of a call. What is left is a log subscriber's.
-        Err(panic) => Reply::ProtocolError(telemetry::panic_outside_a_tool(&panic)),
+        Err(panic) => Reply::ProtocolError(telemetry::panic_outside_a_tool(&panic)).into(),
     }
 }
 

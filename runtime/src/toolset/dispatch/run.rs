@@ -115,7 +115,7 @@ impl OpenCall {
     fn to_result(&self, output: Output<Body>) -> Ending {
         let finisher = self.finisher();
         match finisher.finish(output) {
-            Ok(success) => {
+            Ok((success, first_block)) => {
                 if success.structured().is_some_and(has_unsafe_integer)
                     && !self.usage.warned_of_unsafe_integer.swap(true, Relaxed)
                 {
@@ -123,7 +123,7 @@ impl OpenCall {
                                        clients round: send it as a string";
                     telemetry::warning(self.tool.info.name(), warning);
                 }
-                Ending::Success(success)
+                Ending::Success(success, first_block)
             }
             Err(Unfit::TooLarge) => {
                 let limit = words::size(finisher.most_bytes);

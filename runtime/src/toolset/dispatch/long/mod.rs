@@ -22,7 +22,7 @@ use self::waiter::{Joined, Waited};
 use super::{CancelOnDrop, Ending, OpenCall, settle};
 use crate::context::elicitation::CallIdentity;
 use crate::failure::builtin;
-use crate::reply::Method;
+use crate::reply::{Method, Outgoing};
 use crate::toolset::built_tool::TaskSettings;
 use crate::toolset::hooks::Purpose;
 use crate::work::{CallDigest, Claim, LocalTracker, Store, Tracker, Work};
@@ -46,7 +46,7 @@ impl Drop for StopUnlessHandedOff {
     }
 }
 
-pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Reply {
+pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Outgoing {
     let arrived = Instant::now();
     let store = call.toolset.work_store();
     let span = call.trace.span.clone();
@@ -69,7 +69,7 @@ pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Re
                 let task = work
                     .first_state()
                     .into_task(work.id(), lifetime, Method::Call);
-                return Reply::Task(task);
+                return Reply::Task(task).into();
             }
             let _stop = StopUnlessHandedOff(Arc::clone(&work));
             let mut tracker = LocalTracker::new(work, store);
@@ -80,7 +80,7 @@ pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Re
         }
     };
     match waited {
-        Waited::Delivered(reply) => reply,
+        Waited::Delivered(outgoing) => outgoing,
         Waited::Ended(ending) => call.finish(ending).await,
     }
 }
@@ -126,7 +126,7 @@ impl OpenCall {
             Claim::ByCall { call, hand_off_in }
         };
         let lost = builtin::WORK_LOST.fill(&[]).into();
-        let if_lost = self.site().reply_to(&self.redactor(), &lost, None);
+        let if_lost = self.site().reply_to(&self.redactor(), &lost, None).reply;
         let work = Work::new(
             &self.invocation.context,
             self.tool.info.scopes(),

@@ -10,6 +10,8 @@ use tokio::time::Sleep;
 use crate::Reply;
 use crate::context::elicitation::Relayed;
 use crate::failure::builtin;
+use crate::output::FirstBlock;
+use crate::reply::Outgoing;
 use crate::text::words;
 use crate::toolset::dispatch::{Ending, OpenCall};
 use crate::work::{State, Status, Tracker};
@@ -23,7 +25,7 @@ pub(super) enum Joined {
 
 pub(super) enum Waited {
     /// The work's own half of the call has counted, logged and reported this reply.
-    Delivered(Reply),
+    Delivered(Outgoing),
     /// The wait ends without the work's reply, and is to be finished as a call of its own.
     Ended(Ending),
 }
@@ -49,13 +51,13 @@ impl OpenCall {
             };
             match state.status {
                 Status::Working => joined = Joined::InTime,
-                Status::Ended(reply) => {
+                Status::Ended(outgoing) => {
                     tracker.release().await;
-                    let mut reply = Arc::unwrap_or_clone(reply);
+                    let mut outgoing = Arc::unwrap_or_clone(outgoing);
                     if joined == Joined::Late {
-                        self.add_age(&mut reply, state.age);
+                        self.add_age(&mut outgoing, state.age);
                     }
-                    return Waited::Delivered(reply);
+                    return Waited::Delivered(outgoing);
                 }
                 Status::Lost(_) | Status::Cancelled => return lost(tracker).await,
             }
@@ -101,12 +103,13 @@ impl OpenCall {
         Some(ending)
     }
 
-    fn add_age(&self, reply: &mut Reply, age: Duration) {
+    fn add_age(&self, outgoing: &mut Outgoing, age: Duration) {
         let note = format!(
             "This is the result of work that began {} ago. Call again if you need a newer one.",
             whole_seconds(age)
         );
-        match reply {
+        outgoing.first_block = FirstBlock::Unknown;
+        match &mut outgoing.reply {
             Reply::Success(success) => self.finisher().add_note(success, note),
             Reply::Failure(report) => report.add_note(&note),
             _ => {}
