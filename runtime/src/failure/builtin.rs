@@ -13,10 +13,9 @@
 
 use std::time::Duration;
 
-use super::FailureList;
 use super::spec::Piece::{CalledTool, Field, Words};
 use super::spec::{FailureSpec, FixTemplate, Piece, Source, Template};
-use super::{Kind, Then};
+use super::{FailureList, Kind, Then};
 
 /// Which tools can give a built-in failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{Kind, Problem, Then};
 
-pub(super) const META_KEY: &str = "toolfix/failure";
+const META_KEY: &str = "toolfix/failure";
 pub(super) const FIX_PREFIX: &str = "Fix: ";
 
 /// A failure as the caller gets it: a result with `isError: true`.
@@ -42,47 +42,26 @@ pub struct Report {
     pub(super) facts: Box<Facts>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Facts {
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) code: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) kind: Option<Kind>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) message: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) fix: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) then: Option<Then>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) param: Option<String>,
-    #[serde(
-        deserialize_with = "or_default",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) retry_after_ms: Option<u64>,
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) tools: Vec<String>,
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) problems: Vec<Problem>,
 }
 
@@ -93,31 +72,30 @@ struct Meta<'a> {
 }
 
 /// A later release may send kinds and steps that this one does not know. The other facts still hold.
-fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
+fn or_default<T: DeserializeOwned + Default>(fact: &Value) -> T {
+    T::deserialize(fact).unwrap_or_default()
 }
 
 impl Report {
-    pub(crate) fn read(text: String, meta: Option<&Value>) -> Self {
-        let facts = meta
-            .and_then(|meta| meta.get(META_KEY))
-            .filter(|facts| facts.is_object());
-        let mut facts: Facts = facts
-            .and_then(|facts| Facts::deserialize(facts).ok())
-            .unwrap_or_default();
+    /// `meta` is the result's `_meta`, which may be anything or `null`.
+    pub(crate) fn read(text: String, meta: &Value) -> Self {
+        let sent = &meta[META_KEY];
+        let mut facts = Box::new(Facts {
+            code: or_default(&sent["code"]),
+            kind: or_default(&sent["kind"]),
+            message: or_default(&sent["message"]),
+            fix: or_default(&sent["fix"]),
+            then: or_default(&sent["then"]),
+            param: or_default(&sent["param"]),
+            retry_after_ms: or_default(&sent["retryAfterMs"]),
+            tools: or_default(&sent["tools"]),
+            problems: or_default(&sent["problems"]),
+        });
         if facts.fix.is_none() {
-            facts.fix = text
-                .lines()
-                .next_back()
-                .and_then(|last| last.strip_prefix(FIX_PREFIX))
-                .map(str::to_owned);
+            let last_line = text.lines().next_back().unwrap_or_default();
+            facts.fix = last_line.strip_prefix(FIX_PREFIX).map(str::to_owned);
         }
-        Self {
-            text,
-            facts: Box::new(facts),
-        }
+        Self { text, facts }
     }
 
     /// The `_meta` of the result.

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use super::FailureList;
 use super::builtin::{self, GivenBy};
 use super::spec::FailureSpec;
-use super::{Failure, FieldText, Redaction, ToolFailure};
+use super::{Failure, FailureList, FieldText, Redaction, ToolFailure};
 
 /// The waits that are given when the service names none.
 const WAIT_IF_UNAVAILABLE: Duration = Duration::from_secs(5);

@@ -2,9 +2,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::failure::FailureList;
 use crate::failure::builtin::{self, GivenBy};
-use crate::failure::{Failure, ToolFailure};
+use crate::failure::{Failure, FailureList, ToolFailure};
 
 /// Why a handle could not be made or used. Return it from a tool, or keep it in a variant of your own error that is
 /// marked `#[failure(transparent)]`.

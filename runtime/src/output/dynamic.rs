@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use self::sealed::Finish;
 use super::{Body, Content, Outcome, Output};
-use crate::failure::FailureList;
-use crate::failure::{Raised, ToolFailure};
+use crate::failure::{FailureList, Raised, ToolFailure};
 
 #[diagnostic::on_unimplemented(
     message = "a dynamic tool cannot return `{Self}`",

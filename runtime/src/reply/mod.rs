@@ -209,7 +209,7 @@ impl Reply {
         match result["isError"] {
             Value::Bool(true) => Ok(Self::Failure(Report::read(
                 readable(&success),
-                result.get("_meta"),
+                &result["_meta"],
             ))),
             Value::Bool(false) | Value::Null => Ok(Self::Success(success)),
             _ => invalid("its `isError` is not a boolean"),

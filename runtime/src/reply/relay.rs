@@ -1,9 +1,8 @@
 //! Passing another server's answer on as our own. Its words are an upstream's text, and are redacted as such.
 
 use super::Reply;
-use crate::failure::FailureList;
 use crate::failure::builtin::{self, GivenBy};
-use crate::failure::{Raised, Report};
+use crate::failure::{FailureList, Raised, Report};
 use crate::grammar::is_tool_name;
 use crate::output::{Body, Finish, Outcome};
 use crate::{Failure, Output};

@@ -60,13 +60,7 @@ impl CallSite for Site<'_> {
     }
 
     fn check_with(&self) -> Option<&str> {
-        let reader = self.visible_tool(self.tool.check_with.as_deref()?)?;
-        // To check with the tool itself would be to repeat the call.
-        if reader == self.tool() {
-            None
-        } else {
-            Some(reader)
-        }
+        self.visible_tool(self.tool.check_with.as_deref()?)
     }
 
     fn is_repeatable(&self) -> bool {

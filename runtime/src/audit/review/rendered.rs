@@ -115,7 +115,10 @@ mod tests {
             json!({ "type": "object", "properties": { "page_size": { "type": "integer" } } });
         let tool = Tool::dynamic("list_notes", "List the notes.", schema, |_, _| async {}).unwrap();
         let toolset = Toolset::builder().tools([tool]).build().unwrap();
-        let report = Report::read(format!("No such note.\nFix: {fix}"), None);
+        let report = Report::read(
+            format!("No such note.\nFix: {fix}"),
+            &serde_json::Value::Null,
+        );
         let findings = rendered(&toolset, &Caller::local(), "list_notes", &report);
         findings
             .iter()

@@ -9,9 +9,8 @@ use super::form::Form;
 use super::{Client, Delivery, Elicitation, FormSupport, Mailbox};
 use crate::ToolContext;
 use crate::context::CAPABILITIES;
-use crate::failure::FailureList;
 use crate::failure::builtin::GivenBy;
-use crate::failure::{Failure, ToolFailure, builtin};
+use crate::failure::{Failure, FailureList, ToolFailure, builtin};
 use crate::schema::View;
 use crate::text::escape_controls;
 
