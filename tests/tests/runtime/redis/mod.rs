@@ -2,6 +2,7 @@
 
 mod connection;
 mod local_rate_limits;
+mod prefix;
 mod refusals;
 pub mod store;
 mod tls;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 use toolfix::prelude::*;
-use toolfix::testing::assert_failure;
+use toolfix::testing::{Drill, assert_failure};
 use toolfix::{Finished, Kind, Limits, LiveToolset, Reply, Then};
 use toolfix_tests::long::Jobs;
 use toolfix_tests::{assert_has, failure, protocol_error, structured};
@@ -114,6 +114,33 @@ async fn a_result_that_was_left_waiting_says_its_age_and_then_expires() {
     sleep(3600 * SECOND).await;
     assert_failure(&leave("a", 301 * SECOND).await, "still_running");
     assert_eq!(jobs.runs().await, 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_is_kept_for_the_lifetime_that_was_set() {
+    // One is under the default of five minutes, and one is over it.
+    for lifetime in [10 * SECOND, 3600 * SECOND] {
+        let (jobs, toolset) = jobs(Limits::default().task_result_lifetime(lifetime));
+        let collect_after = async |wait| {
+            assert_failure(&export(&toolset, "a").await, "still_running");
+            jobs.release().await;
+            sleep(wait).await;
+            export(&toolset, "a").await
+        };
+        assert_eq!(structured(collect_after(lifetime - SECOND).await)["run"], 1);
+        assert_failure(&collect_after(lifetime + SECOND).await, "still_running");
+        assert_eq!(jobs.runs().await, 3);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_drill_knows_a_failure_that_a_later_call_collects() {
+    let (jobs, toolset) = jobs(Limits::default());
+    let (mut drill, full) = (Drill::new(&toolset), json!({ "label": "full" }));
+    assert_failure(&export(&toolset, "full").await, "still_running");
+    jobs.release().await;
+    drill.fails("export", full, "disk_full").await;
+    drill.assert_complete();
 }
 
 #[tokio::test(start_paused = true)]

@@ -200,6 +200,28 @@ async fn replicas_share_the_limits_and_outlive_a_restart_of_the_store() {
     assert_eq!(jobs.runs().await, 1);
 }
 
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn redis_keeps_a_result_for_the_lifetime_that_was_set() {
+    let (store, jobs) = (Store::start(), Jobs::new());
+    let limits = Limits::default().task_result_lifetime(Duration::from_secs(7200));
+    let builder = jobs.quick_toolset().limits(limits).redis(&store.redis());
+    let toolset = builder.build().unwrap();
+    let reply = toolset.call("export", json!({ "label": "a" })).await;
+    assert_failure(&reply, "still_running");
+    jobs.release().await;
+
+    let key = store.command(&["KEYS", "toolfix:tasks:1:work:*"]);
+    toolfix_tests::web::eventually(async {
+        while store.command(&["HGET", &key, "status"]) != "ended" {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+    let seconds_left: u64 = store.command(&["TTL", &key]).parse().unwrap();
+    assert!((6600..=7200).contains(&seconds_left), "{seconds_left}");
+}
+
 /// The function holds its thread until the test has seen the lease renewed.
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "needs redis-server"]
