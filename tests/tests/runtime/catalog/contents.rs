@@ -8,7 +8,7 @@ use toolfix::prelude::*;
 use toolfix_tests::{assert_has, toolset};
 
 /// Written by the first release. Never change it: every later release must open it.
-const VERSION_1: &str = include_str!("../../../catalogs/version-1.json");
+const VERSION_1: &str = include_str!("../../../catalogs/0.1.0/basket.json");
 
 #[derive(Debug, ToolFailure)]
 #[expect(dead_code, reason = "only listed")]
