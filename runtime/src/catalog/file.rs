@@ -1,15 +1,15 @@
-//! The JSON file: its version, and the encodings that editors and shells save it in.
+//! The JSON file: its encoding and its version.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use super::format_1;
 use super::record::Records;
 use crate::text::{escape_to_one_line, truncate};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const REASON_CHARS: usize = 300;
 
 /// Why a catalogue file cannot be read.
@@ -46,39 +46,26 @@ pub(super) fn write(records: &Records) -> String {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Records, CatalogError> {
-    let text = decode(bytes)?;
-    let json: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
-        .map_err(|error| CatalogError::new(format_args!("it is not JSON: {error}")))?;
+    // This also reads UTF-16 that has a byte order mark, as Windows PowerShell's `>` writes it.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        return Err(CatalogError::new(
+            "its encoding is neither UTF-8 nor UTF-16: save it as UTF-8",
+        ));
+    }
+    let json: Value = serde_json::from_str(&text)
+        .map_err(|error| CatalogError::new(format_args!("it is not JSON in UTF-8: {error}")))?;
     // The version comes first, since another version may have another shape.
-    match &json["version"] {
-        Value::Null => Err(CatalogError::new(
+    let version = &json["version"];
+    match version.as_f64() {
+        Some(1.0) => format_1::read(&text).map_err(CatalogError::new),
+        Some(2.0) => serde_json::from_str(&text).map_err(CatalogError::new),
+        _ if version.is_null() => Err(CatalogError::new(
             "it has no `version`, so it is not a catalogue",
         )),
-        version if version.as_f64() == Some(VERSION.into()) => {
-            serde_path_to_error::deserialize(json).map_err(CatalogError::new)
-        }
-        version => Err(CatalogError::new(format_args!(
-            "its format version is {version}, and this release reads version {VERSION}: if a newer toolfix wrote it, upgrade"
+        _ => Err(CatalogError::new(format_args!(
+            "its format version is {version}, and this release reads versions 1 to {VERSION}: \
+             if a newer toolfix wrote it, upgrade"
         ))),
     }
-}
-
-/// Windows PowerShell's `>` writes UTF-16.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, CatalogError> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd_byte) = bytes.as_chunks();
-        if !odd_byte.is_empty() {
-            return None;
-        }
-        let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-        text.ok().map(Cow::Owned)
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [b'{', 0, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, b'{', ..] => utf16(u16::from_be_bytes),
-        _ => str::from_utf8(bytes).ok().map(Cow::Borrowed),
-    };
-    text.ok_or_else(|| {
-        CatalogError::new("its encoding is neither UTF-8 nor UTF-16: save it as UTF-8")
-    })
 }

@@ -1,34 +1,46 @@
 //! From a toolset's constant tables to records.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::record::{Channel, FailureRecord, FieldRecord, Owner, Records, ToolRecord};
+use super::failures::{Channel, FailureRecord, FieldRecord};
+use super::record::{Records, ToolRecord};
 use super::settings;
+use super::whole::Whole;
 use crate::failure::spec::{FailureSpec, FieldSpec, Source};
-use crate::failure::{ArgumentName, CallSite, Class, Renderer, builtin};
+use crate::failure::{CallSite, Class, Renderer, builtin};
 use crate::redact::{Redaction, Redactor};
+use crate::schema::view::keywords::is_annotation;
 use crate::toolset::{BuiltTool, Site};
 use crate::{Limits, ProtocolError, Then, Toolset};
 
 pub(super) fn records(toolset: &Toolset) -> Records {
-    let mut tools: Vec<_> = toolset
-        .tools()
-        .map(|tool| record_of(toolset, tool))
-        .collect();
-    tools.sort_by(|a, b| a.name.cmp(&b.name));
-    let mut failures = vec![
+    let mut records = Records {
+        settings: Some(settings::of_server(toolset)),
+        ..Records::default()
+    };
+    let mut tools: Vec<_> = toolset.tools().collect();
+    tools.sort_by_key(|tool| tool.info.name());
+    for tool in tools {
+        let name = tool.info.name();
+        records.tools.push(record_of(toolset, tool));
+        for (spec, failure) in specs_and_records(toolset, tool) {
+            if builtin::find(spec).is_some() {
+                records.add_library_failure(name, failure);
+            } else {
+                records.add_authors_failure(name, failure);
+            }
+        }
+        if is_task_only(tool) {
+            let refusal = on_protocol("needs_tasks", &ProtocolError::needs_tasks());
+            records.add_library_failure(name, refusal);
+        }
+    }
+    records.toolfix.errors = vec![
         on_protocol("internal_error", &ProtocolError::internal("")),
         on_protocol("needs_elicitation", &ProtocolError::needs_elicitation()),
         on_protocol("unknown_tool", &ProtocolError::unknown_tool("{name}", None)),
     ];
-    for failure in &mut failures {
-        failure.owner = Owner::Library(builtin::GivenBy::EveryTool);
-    }
-    Records {
-        tools,
-        failures,
-        settings: Some(settings::of_server(toolset)),
-    }
+    records
 }
 
 fn record_of(toolset: &Toolset, tool: &BuiltTool) -> ToolRecord {
@@ -41,7 +53,6 @@ fn record_of(toolset: &Toolset, tool: &BuiltTool) -> ToolRecord {
         annotations: sorted(serde_json::to_value(info.hints).unwrap_or_default()),
         input_schema: sorted(info.input_schema.clone()),
         output_schema: info.output_schema.clone().map(sorted),
-        failures: failures_of(toolset, tool),
         check_with: Site::in_general(toolset, tool)
             .check_with()
             .map(str::to_owned),
@@ -51,108 +62,92 @@ fn record_of(toolset: &Toolset, tool: &BuiltTool) -> ToolRecord {
 }
 
 /// Any crate in the build can turn on serde_json's `preserve_order`.
-pub(super) fn sorted(mut value: Value) -> Value {
+fn sorted(mut value: Value) -> Value {
     value.sort_all_objects();
     value
 }
 
-/// In order of code.
+/// Every failure that a tool can give, in order of code.
 pub(crate) fn failures_of(toolset: &Toolset, tool: &BuiltTool) -> Vec<FailureRecord> {
-    let mut own = tool.failures.clone();
-    for builtin in builtin::ALL {
-        if toolset.can_give(tool, builtin.given_by) {
-            own.push(builtin.spec);
-        }
-    }
-
-    let site = Site::in_general(toolset, tool);
-    let mut records = Vec::new();
-    for spec in &own.specs {
-        records.push(with_earlier_form(&site, |renderer| {
-            failure_record(renderer, spec)
-        }));
-    }
-    for spec in &tool.check_failures.specs {
-        if !own.contains(spec) {
-            records.push(with_earlier_form(&site, |renderer| {
-                check_record(renderer, spec)
-            }));
-        }
-    }
+    let all = specs_and_records(toolset, tool).into_iter();
+    let mut records: Vec<_> = all.map(|(_, record)| record).collect();
     records.sort();
-    records.dedup_by(|a, b| a.reads_as(b));
+    records.dedup();
     records
 }
 
-/// Today's record, which also knows how the first release would have written it.
-fn with_earlier_form(site: &Site, record: impl Fn(&Renderer) -> FailureRecord) -> FailureRecord {
-    // The toolset's own limits are for a caller's values, and must not cut a placeholder's name.
-    let limits = &Limits::default();
-    let redactor = &Redactor::empty();
-    let mut today = record(&Renderer {
-        site,
-        limits,
-        redactor,
-    });
-    let site = &FirstRelease(site);
-    let earlier = record(&Renderer {
-        site,
-        limits,
-        redactor,
-    });
-    if earlier != today {
-        today.in_first_release = Some(Box::new(earlier));
+fn specs_and_records(
+    toolset: &Toolset,
+    tool: &BuiltTool,
+) -> Vec<(&'static FailureSpec, FailureRecord)> {
+    let mut own = tool.failures.clone();
+    for builtin in builtin::ALL {
+        if toolset.can_give(tool, builtin.given_by) && !is_ruled_out(tool, builtin.spec) {
+            own.push(builtin.spec);
+        }
     }
-    today
+    let site = Site::in_general(toolset, tool);
+    let mut records = Vec::new();
+    for &spec in &own.specs {
+        records.push((spec, failure_record(&site, spec)));
+    }
+    for &spec in &tool.check_failures.specs {
+        if !own.contains(spec) {
+            records.push((spec, check_record(&site, spec)));
+        }
+    }
+    records
 }
 
-/// The first release fitted a failure to no tool: it showed any `param`, and a link meant the same
-/// tool everywhere. A file that differs from today's only in that has no change of its author's.
-struct FirstRelease<'a>(&'a Site<'a>);
-
-impl CallSite for FirstRelease<'_> {
-    fn tool(&self) -> &str {
-        self.0.tool()
+/// Whether this tool never meets a built-in failure that others of its sort do.
+fn is_ruled_out(tool: &BuiltTool, spec: &FailureSpec) -> bool {
+    if spec.code == builtin::INVALID_ARGUMENTS.code {
+        takes_any_arguments(tool)
+    } else if spec.code == builtin::STILL_RUNNING.code {
+        // Each of its calls is answered at once, with a task.
+        is_task_only(tool)
+    } else {
+        false
     }
+}
 
-    fn linked_tool<'s>(&'s self, link: &'s str) -> Option<&'s str> {
-        self.0.linked_from_anywhere(link)
-    }
+fn is_task_only(tool: &BuiltTool) -> bool {
+    tool.task.is_some_and(|task| task.is_task_only)
+}
 
-    fn check_with(&self) -> Option<&str> {
-        self.0.check_with()
-    }
-
-    fn is_repeatable(&self) -> bool {
-        self.0.is_repeatable()
-    }
-
-    fn argument(&self, _: &str) -> Option<ArgumentName> {
-        Some(ArgumentName::Declared)
-    }
+/// Whether nothing is decoded, and the schema asks only for an object.
+fn takes_any_arguments(tool: &BuiltTool) -> bool {
+    let refuses_nothing = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+        "type" | "$schema" => true,
+        "properties" => *value == json!({}),
+        "required" => *value == json!([]),
+        "additionalProperties" => *value == true || *value == json!({}),
+        other => is_annotation(other),
+    };
+    let schema = tool.info.input_schema().as_object();
+    tool.signature().slots.is_empty() && schema.is_some_and(|it| it.iter().all(refuses_nothing))
 }
 
 fn on_protocol(code: &str, error: &ProtocolError) -> FailureRecord {
     FailureRecord {
         code: code.to_owned(),
         channel: Channel::ProtocolError,
-        json_rpc_code: Some(error.code()),
+        json_rpc_code: Some(Whole(error.code())),
         message: error.message().to_owned(),
         ..FailureRecord::default()
     }
 }
 
-fn failure_record(renderer: &Renderer, spec: &'static FailureSpec) -> FailureRecord {
-    let owner = match builtin::find(spec) {
-        Some(builtin) => Owner::Library(builtin.given_by),
-        None => Owner::Author,
-    };
+fn failure_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
     let failure = spec.with_placeholders();
     let Class::Actionable(failure) = failure.class() else {
-        return FailureRecord {
-            owner,
-            ..on_protocol(spec.code, &ProtocolError::internal(""))
-        };
+        return on_protocol(spec.code, &ProtocolError::internal(""));
+    };
+    let renderer = Renderer {
+        site,
+        // The toolset's own limits are for a caller's values, and must not cut a placeholder.
+        limits: &Limits::default(),
+        redactor: &Redactor::empty(),
     };
     let mut sentences = renderer.sentences(failure);
     sentences.tools.sort();
@@ -162,7 +157,7 @@ fn failure_record(renderer: &Renderer, spec: &'static FailureSpec) -> FailureRec
     let template = spec.template.as_ref();
     let retry_after_ms = match template.and_then(|template| template.retry_after) {
         Some(Source::Fixed(wait)) if sentences.then == Then::CallAgain => {
-            Some(settings::milliseconds(wait))
+            Some(Whole::milliseconds(wait))
         }
         _ => None,
     };
@@ -189,8 +184,6 @@ fn failure_record(renderer: &Renderer, spec: &'static FailureSpec) -> FailureRec
         conditions,
         retry_after_ms,
         fields: fields.iter().map(field_record).collect(),
-        owner,
-        in_first_release: None,
     }
 }
 
@@ -209,12 +202,12 @@ fn field_record(field: &FieldSpec) -> FieldRecord {
 }
 
 /// A check gives only its message and its fix. The rest is that of the failure which it is a line of.
-fn check_record(renderer: &Renderer, spec: &'static FailureSpec) -> FailureRecord {
-    let own = failure_record(renderer, spec);
+fn check_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
+    let own = failure_record(site, spec);
     if own.channel != Channel::ToolError {
         return own;
     }
-    let outer = failure_record(renderer, &builtin::INVALID_ARGUMENTS);
+    let outer = failure_record(site, &builtin::INVALID_ARGUMENTS);
     FailureRecord {
         within: Some(outer.code),
         kind: outer.kind,

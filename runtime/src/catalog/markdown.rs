@@ -1,8 +1,11 @@
 //! The catalogue as a page for a server's users.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
-use super::record::{FailureRecord, Records, ToolRecord};
+use super::failures::{ANY_TOOL, FailureRecord, SharedFailure};
+use super::record::{Records, ToolRecord};
 use crate::schema::{Checker, Description, EXPECTED, View};
 use crate::text::markdown::{fenced, inline, table};
 use crate::text::words::ticked;
@@ -22,90 +25,53 @@ pub(super) fn page(records: &Records) -> String {
         "# Tools and their failures\n".to_owned(),
         INTRODUCTION.to_owned(),
     ];
-    let shared = shared_failures(&records.tools);
+    let all = records.failures.iter().chain(&records.toolfix.failures);
+    let mut all: Vec<_> = all.collect();
+    all.sort_by_key(|failure| &failure.words);
+    let (shared, unshared): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.tools().len() > 1);
     for tool in &records.tools {
-        blocks.extend(section(tool, &shared));
+        blocks.extend(section(tool, &unshared));
     }
     if !shared.is_empty() {
-        blocks.push("## Failures that tools share\n".to_owned());
         let heads = ["Failure", "Channel", "Kind", "Message", "Fix", "Tools"];
-        blocks.push(table(
-            heads,
-            shared
-                .iter()
-                .map(|failure| failure.row(records.tools.len())),
-        ));
+        let rows = shared.iter().map(|it| shared_row(it, records.tools.len()));
+        blocks.push("## Failures that tools share\n".to_owned());
+        blocks.push(table(heads, rows));
     }
-    let row = |failure: &FailureRecord| [failure.channel_in_words(), failure.message.clone()];
+    let errors = records.toolfix.errors.iter();
+    let rows = errors.map(|error| [error.channel_in_words(), error.message.clone()]);
     blocks.push("## Errors of any call\n".to_owned());
-    blocks.push(table(
-        ["Channel", "Message"],
-        records.failures.iter().map(row),
-    ));
+    blocks.push(table(["Channel", "Message"], rows));
     blocks.join("\n")
 }
 
-/// A failure that several tools give. Its `param` and its closing step may differ between them.
-struct SharedFailure<'a> {
-    /// Its record in each of the tools, with `TOOL` for the tool's name.
-    records: Vec<FailureRecord>,
-    tools: Vec<&'a str>,
-}
-
-fn shared_failures(tools: &[ToolRecord]) -> Vec<SharedFailure<'_>> {
-    let mut all: Vec<SharedFailure> = Vec::new();
-    for tool in tools {
-        for failure in &tool.failures {
-            let record = failure.of_any_tool(&tool.name);
-            if let Some(known) = all.iter_mut().find(|known| known.is(&record)) {
-                known.records.push(record);
-                known.tools.push(&tool.name);
-            } else {
-                all.push(SharedFailure {
-                    records: vec![record],
-                    tools: vec![&tool.name],
-                });
-            }
-        }
+/// The failure's `param` and its closing step may differ between its tools.
+fn shared_row(failure: &SharedFailure, all_tools: usize) -> [String; 6] {
+    let mut params = BTreeSet::new();
+    let mut steps = BTreeSet::new();
+    for group in &failure.given_by {
+        params.insert(group.fitting.param.clone());
+        steps.extend(group.fitting.closing_step.clone());
     }
-    all.retain(|failure| failure.tools.len() > 1);
-    all.sort_by(|a, b| a.records[0].code.cmp(&b.records[0].code));
-    all
-}
-
-impl SharedFailure<'_> {
-    fn is(&self, other: &FailureRecord) -> bool {
-        let own = &self.records[0];
-        own.code == other.code
-            && own.channel == other.channel
-            && own.within == other.within
-            && own.message == other.message
-            && own.fix == other.fix
+    let mut record = failure.words.clone();
+    if params.len() == 1 {
+        record.param = params.pop_first().flatten();
     }
+    record.closing_step = if steps.len() > 1 {
+        let steps = Vec::from_iter(steps).join(" / ");
+        Some(format!("Depending on the tool: {steps}"))
+    } else {
+        steps.pop_first()
+    };
 
-    fn row(&self, all_tools: usize) -> [String; 6] {
-        let mut record = self.records[0].clone();
-        if self.records.iter().any(|other| other.param != record.param) {
-            record.param = None;
-        }
-        let mut steps: Vec<_> = self
-            .records
-            .iter()
-            .filter_map(|it| it.closing_step.as_deref())
-            .collect();
-        steps.sort_unstable();
-        steps.dedup();
-        if steps.len() > 1 {
-            record.closing_step = Some(format!("Depending on the tool: {}", steps.join(" / ")));
-        }
-        let tools = if self.tools.len() == all_tools {
-            "All".to_owned()
-        } else {
-            self.tools.iter().map(ticked).collect::<Vec<_>>().join(", ")
-        };
-        let [code, channel, kind, message, fix] = failure_row(&record);
-        [code, channel, kind, message, fix, tools]
-    }
+    let names: Vec<_> = failure.tools().iter().map(ticked).collect();
+    let tools = if names.len() == all_tools {
+        "All".to_owned()
+    } else {
+        names.join(", ")
+    };
+    let [code, channel, kind, message, fix] = failure_row(&record);
+    [code, channel, kind, message, fix, tools]
 }
 
 /// The input schema, with the words for the pattern of each argument and of its items.
@@ -136,7 +102,7 @@ fn paragraphs(text: &str) -> String {
     text.lines().map(|line| inline(line) + "\n").collect()
 }
 
-fn section(tool: &ToolRecord, shared: &[SharedFailure]) -> Vec<String> {
+fn section(tool: &ToolRecord, unshared: &[&SharedFailure]) -> Vec<String> {
     let mut heading = ticked(&tool.name);
     if let Some(title) = &tool.title {
         heading += &format!(": {title}");
@@ -162,17 +128,10 @@ fn section(tool: &ToolRecord, shared: &[SharedFailure]) -> Vec<String> {
     if let Some(table) = arguments(&with_expected(tool)) {
         blocks.push(table);
     }
-    let is_own = |failure: &&FailureRecord| {
-        !shared
-            .iter()
-            .any(|it| it.is(&failure.of_any_tool(&tool.name)))
-    };
-    let own: Vec<_> = tool
-        .failures
-        .iter()
-        .filter(is_own)
-        .map(failure_row)
-        .collect();
+    let mut own = Vec::new();
+    for failure in unshared.iter().flat_map(|it| it.of_tool(&tool.name)) {
+        own.push(failure_row(&failure).map(|cell| cell.replace(ANY_TOOL, &ticked(&tool.name))));
+    }
     if !own.is_empty() {
         blocks.push(table(["Failure", "Channel", "Kind", "Message", "Fix"], own));
     }

@@ -3,7 +3,7 @@
 //! Models and client code learn a server's wording. [`assert_catalog`](crate::testing::assert_catalog) compares
 //! it with a committed file, so that it changes only on purpose.
 //!
-//! The manual has more under [Testing](crate::manual::testing).
+//! The manual has more under [The catalogue](crate::manual::catalogue).
 //!
 //! ```
 //! use toolfix::catalog::Catalog;
@@ -22,17 +22,19 @@
 //! ```
 
 mod changes;
+mod failures;
 mod file;
+mod format_1;
 mod gather;
 mod markdown;
 mod record;
 mod settings;
+mod whole;
 
-pub use self::changes::Change;
-pub(crate) use self::changes::Origin;
+pub use self::changes::{Change, Origin};
+pub(crate) use self::failures::FailureRecord;
 pub use self::file::CatalogError;
 pub(crate) use self::gather::failures_of;
-pub(crate) use self::record::FailureRecord;
 use self::record::Records;
 use crate::Toolset;
 
@@ -40,7 +42,7 @@ use crate::Toolset;
 ///
 /// Tools are in order of name and failures in order of code, so equal toolsets give equal bytes.
 ///
-/// The [module](crate::catalog) has an example, and the manual has more under [Testing](crate::manual::testing).
+/// The [module](crate::catalog) has an example.
 #[derive(Clone, Debug)]
 pub struct Catalog(Records);
 
@@ -67,7 +69,7 @@ impl Toolset {
 }
 
 impl Catalog {
-    /// A file of the first release does not.
+    /// A file that toolfix 0.1.0 wrote does not.
     pub(crate) fn holds_settings(&self) -> bool {
         self.0.settings.is_some()
     }
@@ -77,7 +79,8 @@ impl Catalog {
         file::write(&self.0)
     }
 
-    /// Reads what [`to_json`](Self::to_json) wrote. The layout, line ends and a byte order mark make no difference.
+    /// Reads what [`to_json`](Self::to_json) wrote, in this release or an earlier one. The layout,
+    /// line ends and a byte order mark make no difference.
     ///
     /// # Errors
     ///

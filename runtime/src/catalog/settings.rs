@@ -1,12 +1,11 @@
 //! The settings that callers meet and `tools/list` does not show, as records.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use serde_json::json;
 
-use super::gather::sorted;
-use super::record::{RateRecord, ServerSettings, ToolSettings, Whole};
+use super::record::{RateRecord, ServerSettings, ToolSettings};
+use super::whole::Whole;
 use crate::arguments::{Strictness, Take};
 use crate::schema::Unadvertised;
 use crate::toolset::BuiltTool;
@@ -64,21 +63,18 @@ pub(super) fn of_tool(tool: &BuiltTool) -> ToolSettings {
     }
     arguments.retain(|_, rules| *rules != Unadvertised::default());
 
-    let mut listed = sorted(json!(tool.info));
-    let mut take = |key| {
-        listed
-            .get_mut(key)
-            .map(serde_json::Value::take)
-            .unwrap_or_default()
-    };
+    let mut listed = json!(tool.info);
+    listed.sort_all_objects();
     ToolSettings {
         rate_limit: tool.quota.map(|quota| rate(quota.rate)),
-        timeout_ms: tool.timeout.map(milliseconds),
-        hand_off_after_ms: tool.task.map(|task| milliseconds(task.hand_off_after)),
+        timeout_ms: tool.timeout.map(Whole::milliseconds),
+        hand_off_after_ms: tool
+            .task
+            .map(|task| Whole::milliseconds(task.hand_off_after)),
         task_only: tool.task.is_some_and(|task| task.is_task_only),
         raw_output: tool.raw_output,
-        icons: take("icons"),
-        meta: take("_meta"),
+        icons: listed["icons"].take(),
+        meta: listed["_meta"].take(),
         arguments,
     }
 }
@@ -86,10 +82,6 @@ pub(super) fn of_tool(tool: &BuiltTool) -> ToolSettings {
 fn rate(rate: Rate) -> RateRecord {
     RateRecord {
         calls: Whole(rate.calls.into()),
-        period_ms: milliseconds(rate.period),
+        period_ms: Whole::milliseconds(rate.period),
     }
-}
-
-pub(super) fn milliseconds(duration: Duration) -> Whole {
-    Whole(u64::try_from(duration.as_millis()).unwrap_or(u64::MAX))
 }

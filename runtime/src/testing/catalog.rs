@@ -8,11 +8,20 @@ use crate::Toolset;
 use crate::catalog::{Catalog, Change, Origin};
 
 const UPDATE: &str = "TOOLFIX_UPDATE_CATALOG";
+const NO_SETTINGS: &str = "this file has no guards or settings, so those were not compared.";
+const HEADINGS: [(Origin, &str); 3] = [
+    (Origin::Author, "In what you wrote:"),
+    (
+        Origin::Both,
+        "In what toolfix makes of your source, which an upgrade can change too:",
+    ),
+    (Origin::Library, "In toolfix's own failures and wording:"),
+];
 
 /// Asserts that the toolset's [catalogue](Toolset::catalog) is the one in this JSON file.
 ///
-/// A file from an earlier release of toolfix passes: what the library itself has reworded or added
-/// since then is printed, and is no failure.
+/// Any change fails the test, even one that an upgrade of toolfix has made, since models read those
+/// words too. They are listed apart from yours. A file from any earlier release can be compared.
 ///
 /// With `TOOLFIX_UPDATE_CATALOG=1` in the environment, it accepts the changes and writes the file. It also writes a
 /// file that is missing, unless `CI` is set. Cargo runs a test in its package's folder, so a relative path starts there.
@@ -29,37 +38,24 @@ pub fn assert_catalog(toolset: &Toolset, path: impl AsRef<Path>) {
 }
 
 fn compare(catalog: &Catalog, path: &Path) -> Result<(), String> {
-    let difference = match fs::read(path).map(Catalog::from_json) {
-        Ok(Ok(committed)) => {
-            let changes = catalog.changes_since(&committed);
-            let own = lines(&changes, Origin::Author);
-            let librarys = lines(&changes, Origin::Library);
-            let mut difference = String::new();
-            if !own.is_empty() {
-                difference += &format!("the catalogue has changed.\n\n{own}");
-            }
-            if !librarys.is_empty() {
-                let gap = if own.is_empty() { "" } else { "\n" };
-                difference += &format!(
-                    "{gap}toolfix's own failures and wording differ from the file's.\n\n{librarys}"
-                );
-            }
-            if difference.is_empty() {
-                if committed.holds_settings() {
+    let difference = match fs::read(path) {
+        Ok(bytes) if bytes == catalog.to_json().as_bytes() => return Ok(()),
+        Ok(bytes) => match Catalog::from_json(bytes) {
+            Ok(committed) => {
+                let changes = catalog.changes_since(&committed);
+                if !changes.is_empty() {
+                    report(&changes)
+                } else if is_set(UPDATE) {
+                    "nothing has changed but the file's layout.\n".to_owned()
+                } else {
+                    if !committed.holds_settings() {
+                        eprintln!("{}: {NO_SETTINGS} {UPDATE}=1 adds them.", path.display());
+                    }
                     return Ok(());
                 }
-                difference += "the file is from before toolfix recorded guards and settings.\n";
             }
-            if own.is_empty() && !is_set(UPDATE) {
-                let path = path.display();
-                eprintln!(
-                    "{path}: {difference}\nThis fails nothing. {UPDATE}=1 brings the file up to date."
-                );
-                return Ok(());
-            }
-            difference
-        }
-        Ok(Err(unreadable)) => format!("{unreadable}.\n"),
+            Err(unreadable) => format!("{unreadable}.\n"),
+        },
         Err(error) if error.kind() != ErrorKind::NotFound => {
             return Err(format!("it cannot be read: {error}"));
         }
@@ -74,9 +70,16 @@ fn compare(catalog: &Catalog, path: &Path) -> Result<(), String> {
     ))
 }
 
-fn lines(changes: &[Change], origin: Origin) -> String {
-    let wanted = changes.iter().filter(|change| change.origin() == origin);
-    wanted.map(|change| format!("- {change}\n")).collect()
+fn report(changes: &[Change]) -> String {
+    let mut text = "the catalogue has changed.\n".to_owned();
+    for (origin, heading) in HEADINGS {
+        let wanted = changes.iter().filter(|change| change.origin() == origin);
+        let lines: String = wanted.map(|change| format!("- {change}\n")).collect();
+        if !lines.is_empty() {
+            text += &format!("\n{heading}\n{lines}");
+        }
+    }
+    text
 }
 
 fn write(catalog: &Catalog, path: &Path, difference: &str) -> Result<(), String> {

@@ -1,11 +1,11 @@
 //! A catalogue shows a field's value as `{name}`, but no caller ever sees that name. So renaming a
 //! field in Rust is no change.
 
-use crate::catalog::record::FailureRecord;
+use crate::catalog::failures::FailureRecord;
 
 /// The old record, with each field that has only been renamed under its new name.
 pub(super) fn with_new_field_names(old: &FailureRecord, new: &FailureRecord) -> FailureRecord {
-    // A file of the first release lists no fields, so there the placeholders must stand for them.
+    // A file of toolfix 0.1.0 lists no fields, so there the placeholders must stand for them.
     let (old_names, new_names) = if old.fields.is_empty() || new.fields.is_empty() {
         (placeholders(old), placeholders(new))
     } else {
@@ -36,11 +36,15 @@ fn field_names(failure: &FailureRecord) -> Vec<&str> {
         .collect()
 }
 
-/// The names in braces, in their order and each once.
 fn placeholders(failure: &FailureRecord) -> Vec<&str> {
     let others = [&failure.param, &failure.fix, &failure.closing_step];
+    names_in_braces(others.into_iter().flatten().chain([&failure.message]))
+}
+
+/// In their order, and each once.
+pub(super) fn names_in_braces<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
     let mut names = Vec::new();
-    for text in others.into_iter().flatten().chain([&failure.message]) {
+    for text in texts {
         for after_brace in text.split('{').skip(1) {
             if let Some((name, _)) = after_brace.split_once('}')
                 && name.chars().all(is_in_name)

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Changes, Verb};
+use super::change::{Changes, Origin, Subject, Verb};
 use crate::schema::view::keywords::{UNIONS, is_definitions, is_prose};
 use crate::schema::{Number, View, equal};
-use crate::text::words::series;
+use crate::text::words::{series, ticked};
 
 const LOWER_BOUNDS: [&str; 5] = [
     "minimum",
@@ -41,6 +41,18 @@ const RESTRICTIONS: [&str; 10] = [
 pub(super) enum Side {
     Arguments,
     Result,
+}
+
+impl Side {
+    /// What a line calls a place in this schema of a tool, such as `rows[].age`.
+    pub(super) fn place(self, tool: &str, path: &str) -> String {
+        match (self, path) {
+            (Self::Arguments, "") => format!("the arguments of `{tool}`"),
+            (Self::Arguments, _) => format!("argument `{path}` of `{tool}`"),
+            (Self::Result, "") => format!("the result of `{tool}`"),
+            (Self::Result, _) => format!("result field `{path}` of `{tool}`"),
+        }
+    }
 }
 
 pub(super) fn add(changes: &mut Changes, tool: &str, side: Side, old: &Value, new: &Value) {
@@ -147,14 +159,9 @@ fn has_all_types(wide: &Value, narrow: &Value) -> bool {
 }
 
 impl Comparison<'_> {
-    fn subject(&self, path: &str) -> String {
-        let tool = self.tool;
-        match (self.side, path) {
-            (Side::Arguments, "") => format!("the arguments of {tool}"),
-            (Side::Arguments, _) => format!("argument `{path}` of {tool}"),
-            (Side::Result, "") => format!("the result of {tool}"),
-            (Side::Result, _) => format!("result field `{path}` of {tool}"),
-        }
+    fn at(&mut self, path: &str) -> Subject<'_> {
+        let place = self.side.place(self.tool, path);
+        self.changes.about(Origin::Both, place)
     }
 
     /// Only what a caller sends can be stricter or looser.
@@ -167,15 +174,15 @@ impl Comparison<'_> {
     }
 
     fn say(&mut self, verb: Verb, path: &str, predicate: &str) {
-        self.changes
-            .push(self.verb(verb), self.subject(path) + predicate);
+        let verb = self.verb(verb);
+        self.at(path).say(verb, predicate);
     }
 
     fn schemas(&mut self, path: &str, old: &Value, new: &Value) {
         if !old.is_object() || !new.is_object() {
             // A whole schema that comes, goes or turns boolean has the effect that it has under `items`.
             let verb = self.verb(effect("items", old, new));
-            return self.changes.compare(verb, self.subject(path), old, new);
+            return self.at(path).compare_whole(verb, old, new);
         }
         self.fields(path, View::of(old), View::of(new));
         for keyword in keys(old, new) {
@@ -200,9 +207,8 @@ impl Comparison<'_> {
                     self.branches(path, old, new)
                 }
                 (_, old, new) => {
-                    let what = format!("the `{keyword}` of {}", self.subject(path));
-                    self.changes
-                        .compare(self.verb(effect(keyword, old, new)), what, old, new);
+                    let verb = self.verb(effect(keyword, old, new));
+                    self.at(path).compare(verb, &ticked(keyword), old, new);
                 }
             }
         }
@@ -247,18 +253,12 @@ impl Comparison<'_> {
 
     fn choices(&mut self, path: &str, lost: &[&Value], gained: &[&Value]) {
         if !lost.is_empty() {
-            self.say(
-                Verb::Stricter,
-                path,
-                &format!(" can no longer be {}", series(lost, "or")),
-            );
+            let predicate = format!(" can no longer be {}", series(lost, "or"));
+            self.say(Verb::Stricter, path, &predicate);
         }
         if !gained.is_empty() {
-            self.say(
-                Verb::Looser,
-                path,
-                &format!(" can now be {}", series(gained, "or")),
-            );
+            let predicate = format!(" can now be {}", series(gained, "or"));
+            self.say(Verb::Looser, path, &predicate);
         }
     }
 }

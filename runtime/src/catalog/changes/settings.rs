@@ -4,29 +4,27 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use serde_json::json;
-
-use super::{Changes, Verb};
-use crate::catalog::record::{RateRecord, ServerSettings, ToolRecord, Whole};
+use super::change::Verb::{Changed, Looser, Reworded, Stricter};
+use super::change::{Changes, Origin, Subject, Verb};
+use super::schemas::Side;
+use crate::catalog::record::{RateRecord, ServerSettings, ToolRecord};
 use crate::catalog::settings::named_limits;
+use crate::catalog::whole::Whole;
 use crate::schema::{Checker, Unadvertised};
-use crate::text::words;
+use crate::text::words::{self, ticked};
 use crate::{Limits, Rate};
 
 pub(super) fn of_server(changes: &mut Changes, old: &ServerSettings, new: &ServerSettings) {
-    if old.strict != new.strict {
-        if new.strict {
-            changes.push(Verb::Stricter, "the server no longer repairs arguments");
-        } else {
-            changes.push(Verb::Looser, "the server now repairs arguments");
-        }
+    let mut server = changes.about(Origin::Author, "the server");
+    match (old.strict, new.strict) {
+        (false, true) => server.say(Stricter, " no longer repairs arguments"),
+        (true, false) => server.say(Looser, " now repairs arguments"),
+        _ => {}
     }
-    rate_limit(
-        changes,
-        "the server",
-        Some(old.rate_limit),
-        Some(new.rate_limit),
-    );
+    let mut implied = changes.about(Origin::Author, "what scopes imply");
+    implied.compare_whole(Changed, &old.scope_implies, &new.scope_implies);
+    let mut tests = changes.about(Origin::Author, "the number of `visible_when` tests");
+    tests.compare_whole(Changed, old.visibility_tests, new.visibility_tests);
     for (name, default) in named_limits(&Limits::default()) {
         let old = old.limits.get(name).unwrap_or(&default);
         let new = new.limits.get(name).unwrap_or(&default);
@@ -34,75 +32,35 @@ pub(super) fn of_server(changes: &mut Changes, old: &ServerSettings, new: &Serve
         let verb = if name.starts_with("argument") || name.starts_with("result") {
             Verb::of_inclusion(new < old, new > old)
         } else {
-            Verb::Changed
+            Changed
         };
-        changes.compare(
-            verb,
-            format_args!("the limit `{name}`"),
-            &json!(old),
-            &json!(new),
-        );
+        let mut limit = changes.about(Origin::Author, format!("the limit `{name}`"));
+        limit.compare_whole(verb, old, new);
     }
-    changes.compare(
-        Verb::Changed,
-        "what scopes imply",
-        &json!(old.scope_implies),
-        &json!(new.scope_implies),
-    );
-    let (old, new) = (json!(old.visibility_tests), json!(new.visibility_tests));
-    changes.compare(
-        Verb::Changed,
-        "the number of `visible_when` tests",
-        &old,
-        &new,
-    );
+    // This one is recorded even when it is the library's default.
+    let mut server = changes.about(Origin::Both, "the server");
+    rate_limit(&mut server, Some(old.rate_limit), Some(new.rate_limit));
 }
 
 pub(super) fn of_tool(changes: &mut Changes, old_tool: &ToolRecord, new_tool: &ToolRecord) {
     let (Some(old), Some(new)) = (&old_tool.settings, &new_tool.settings) else {
         return;
     };
-    let tool = format!("`{}`", new_tool.name);
-    rate_limit(changes, &tool, old.rate_limit, new.rate_limit);
-    // A timeout that comes or goes has a line already, for the failure `timed_out`.
-    if let (Some(old), Some(new)) = (old.timeout_ms, new.timeout_ms)
-        && old != new
-    {
-        let (from, to) = (
-            words::duration(duration(old)),
-            words::duration(duration(new)),
-        );
-        let verb = Verb::of_inclusion(new < old, new > old);
-        changes.push(
-            verb,
-            format_args!("the timeout of {tool}, from {from} to {to}"),
-        );
-    }
-    // So has a `task`, for `still_running`.
-    if let (Some(old), Some(new)) = (old.hand_off_after_ms, new.hand_off_after_ms) {
-        changes.compare(
-            Verb::Changed,
-            format_args!("the `hand_off_after` of {tool}, in milliseconds"),
-            &json!(old),
-            &json!(new),
-        );
-    }
-    for (part, old, new) in [
-        ("`task_only`", &json!(old.task_only), &json!(new.task_only)),
-        (
-            "`raw_output`",
-            &json!(old.raw_output),
-            &json!(new.raw_output),
-        ),
-        ("icons", &old.icons, &new.icons),
-        ("`_meta`", &old.meta, &new.meta),
-    ] {
-        changes.compare(
-            Verb::Changed,
-            format_args!("the {part} of {tool}"),
-            old,
-            new,
-        );
+    let name = &new_tool.name;
+    let mut tool = changes.about(Origin::Author, ticked(name));
+    rate_limit(&mut tool, old.rate_limit, new.rate_limit);
+    timeout(&mut tool, old.timeout_ms, new.timeout_ms);
+    tool.compare(Changed, "`task_only`", old.task_only, new.task_only);
+    tool.compare(Changed, "`raw_output`", old.raw_output, new.raw_output);
+    tool.compare(Changed, "icons", &old.icons, &new.icons);
+    tool.compare(Changed, "`_meta`", &old.meta, &new.meta);
+    match (old.hand_off_after_ms, new.hand_off_after_ms) {
+        // This one too may be the library's default.
+        (Some(old), Some(new)) => {
+            let mut tool = changes.about(Origin::Both, ticked(name));
+            tool.compare(Changed, "`hand_off_after` in milliseconds", old, new);
+        }
+        (old, new) => tool.compare(Changed, "`task`", old.is_some(), new.is_some()),
     }
 
     let paths: BTreeSet<_> = old.arguments.keys().chain(new.arguments.keys()).collect();
@@ -110,20 +68,12 @@ pub(super) fn of_tool(changes: &mut Changes, old_tool: &ToolRecord, new_tool: &T
     let none = Unadvertised::default();
     for path in paths {
         // An argument that came or went has a line already.
-        if old_places.contains(path) != new_places.contains(path) {
-            continue;
+        if old_places.contains(path) == new_places.contains(path) {
+            let old = old.arguments.get(path).unwrap_or(&none);
+            let new = new.arguments.get(path).unwrap_or(&none);
+            let place = Side::Arguments.place(name, path);
+            argument(&mut changes.about(Origin::Both, place), old, new);
         }
-        let subject = match path.as_str() {
-            "" => format!("the arguments of {tool}"),
-            path => format!("argument `{path}` of {tool}"),
-        };
-        let old = old.arguments.get(path).unwrap_or(&none);
-        argument(
-            changes,
-            &subject,
-            old,
-            new.arguments.get(path).unwrap_or(&none),
-        );
     }
 }
 
@@ -135,60 +85,23 @@ fn places(tool: &ToolRecord) -> BTreeSet<String> {
     }
 }
 
-fn argument(changes: &mut Changes, subject: &str, old: &Unadvertised, new: &Unadvertised) {
-    for alias in old
-        .aliases
-        .iter()
-        .filter(|alias| !new.aliases.contains(alias))
-    {
-        changes.push(
-            Verb::Removed,
-            format_args!("the alias `{alias}` of {subject}"),
-        );
-    }
-    for alias in new
-        .aliases
-        .iter()
-        .filter(|alias| !old.aliases.contains(alias))
-    {
-        changes.push(
-            Verb::Added,
-            format_args!("the alias `{alias}` of {subject}"),
-        );
+fn argument(argument: &mut Subject, old: &Unadvertised, new: &Unadvertised) {
+    for alias in old.aliases.iter().chain(&new.aliases) {
+        let (was, is) = (old.aliases.contains(alias), new.aliases.contains(alias));
+        argument.presence(&format!("alias `{alias}`"), was, is);
     }
     // Words that come or go with their pattern have a line already.
     if !old.expected.is_empty() && !new.expected.is_empty() {
-        let (old, new) = (
-            json!(old.expected.join("; ")),
-            json!(new.expected.join("; ")),
-        );
-        changes.compare(
-            Verb::Reworded,
-            format_args!("the `expected` of {subject}"),
-            &old,
-            &new,
-        );
+        let (old, new) = (old.expected.join("; "), new.expected.join("; "));
+        argument.compare(Reworded, "`expected`", old, new);
     }
     if old.holds != new.holds && !(old.bounded && new.bounded) {
-        let (from, to) = (holds_in_words(&old.holds), holds_in_words(&new.holds));
         let verb = effect_of_width(&old.holds, &new.holds);
-        changes.push(
-            verb,
-            format_args!("what the type of {subject} can hold, from {from} to {to}"),
-        );
+        let (from, to) = (holds_in_words(&old.holds), holds_in_words(&new.holds));
+        argument.went(verb, "range of the type", &from, &to);
     }
-    changes.of_presence(
-        format_args!("the `check` of {subject}"),
-        old.checked,
-        new.checked,
-    );
-    let (old, new) = (json!(old.secret), json!(new.secret));
-    changes.compare(
-        Verb::Changed,
-        format_args!("the `secret` of {subject}"),
-        &old,
-        &new,
-    );
+    argument.presence("`check`", old.checked, new.checked);
+    argument.compare(Changed, "`secret`", old.secret, new.secret);
 }
 
 fn holds_in_words(holds: &[String]) -> String {
@@ -214,26 +127,28 @@ fn effect_of_width(old: &[String], new: &[String]) -> Verb {
     Verb::of_inclusion(is_within(&new, &old), is_within(&old, &new))
 }
 
-fn rate_limit(
-    changes: &mut Changes,
-    owner: &str,
-    old: Option<RateRecord>,
-    new: Option<RateRecord>,
-) {
-    if old == new {
-        return;
-    }
+fn timeout(tool: &mut Subject, old: Option<Whole>, new: Option<Whole>) {
     let verb = match (old, new) {
+        _ if old == new => return,
+        (Some(old), Some(new)) => Verb::of_inclusion(new < old, new > old),
+        _ => Verb::of_inclusion(new.is_some(), new.is_none()),
+    };
+    let in_words = |timeout| match timeout {
+        Some(Whole(milliseconds)) => words::duration(Duration::from_millis(milliseconds)),
+        None => "none".to_owned(),
+    };
+    tool.went(verb, "timeout", &in_words(old), &in_words(new));
+}
+
+fn rate_limit(owner: &mut Subject, old: Option<RateRecord>, new: Option<RateRecord>) {
+    let verb = match (old, new) {
+        _ if old == new => return,
         (Some(old), Some(new)) => {
             Verb::of_inclusion(allows_all_of(old, new), allows_all_of(new, old))
         }
-        (_, new) => Verb::of_inclusion(new.is_some(), new.is_none()),
+        _ => Verb::of_inclusion(new.is_some(), new.is_none()),
     };
-    let (from, to) = (rate_in_words(old), rate_in_words(new));
-    changes.push(
-        verb,
-        format_args!("the rate limit of {owner}, from {from} to {to}"),
-    );
+    owner.went(verb, "rate limit", &rate_in_words(old), &rate_in_words(new));
 }
 
 /// Whether one limit allows as large a burst as another, and as many calls over time.
@@ -248,9 +163,5 @@ fn rate_in_words(rate: Option<RateRecord>) -> String {
         return "none".to_owned();
     };
     let calls = u32::try_from(rate.calls.0).unwrap_or(u32::MAX);
-    Rate::new(calls, duration(rate.period_ms)).to_string()
-}
-
-fn duration(milliseconds: Whole) -> Duration {
-    Duration::from_millis(milliseconds.0)
+    Rate::new(calls, Duration::from_millis(rate.period_ms.0)).to_string()
 }

@@ -132,8 +132,9 @@ fn an_argument_is_stricter_one_way_and_looser_the_other() {
 
 #[test]
 fn arguments_come_and_go() {
-    let none = json!({ "type": "object" });
+    let none = json!({ "type": "object", "maxProperties": 1 });
     let mut one = taking(json!({ "type": "string" }));
+    one["maxProperties"] = json!(1);
     one["required"] = json!(["it"]);
     let added = [
         "Made stricter: argument `it` of `work` is now required.",

@@ -7,8 +7,7 @@ use toolfix::catalog::Catalog;
 use toolfix::prelude::*;
 use toolfix_tests::{assert_has, toolset};
 
-/// Written by the first release. Never change it: every later release must open it.
-const VERSION_1: &str = include_str!("../../../catalogs/0.1.0/basket.json");
+const FORMAT_1: &str = include_str!("../../../catalogs/0.1.1/basket.json");
 
 #[derive(Debug, ToolFailure)]
 #[expect(dead_code, reason = "only listed")]
@@ -58,40 +57,41 @@ fn shop() -> Vec<Tool> {
 }
 
 #[test]
-fn every_failure_is_listed_with_its_channel() {
+fn the_authors_failures_are_stored_apart_from_the_librarys() {
     let file: Value = serde_json::from_str(&toolset(shop()).catalog().to_json()).unwrap();
     let [book, find] = [&file["tools"][0], &file["tools"][1]];
-    let failure = |tool: &Value, code: &str| {
-        tool["failures"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|it| it["code"] == code)
-            .cloned()
+    let authors = json!([
+        {
+            "code": "ledger", "channel": "protocol_error", "jsonRpcCode": -32603,
+            "message": "Internal error", "givenBy": [{ "tools": ["book"] }],
+        },
+        {
+            "code": "odd", "channel": "tool_error", "within": "invalid_arguments", "kind": "input",
+            "message": "Odd.", "fix": "choose an even number.",
+            "givenBy": [{
+                "tools": ["book"], "then": "call_again", "closingStep": "Then call `TOOL` again.",
+            }],
+        },
+        {
+            "code": "sold_out", "channel": "tool_error", "kind": "business",
+            "message": "Only {left} are left.", "fix": "look again with `find`.",
+            "fields": [{ "name": "left" }], "retryAfterMs": 1500,
+            "givenBy": [{
+                "tools": ["book"], "param": "seats", "then": "call_again",
+                "closingStep": "Then call `TOOL` again in 2 seconds.", "links": ["find"],
+            }],
+        },
+    ]);
+    assert_eq!(file["failures"], authors);
+
+    let tools_with = |code: &str| {
+        let librarys = file["toolfix"]["failures"].as_array().unwrap();
+        let failure = librarys.iter().find(|it| it["code"] == code).unwrap();
+        failure["givenBy"][0]["tools"].clone()
     };
-    let sold_out = json!({
-        "code": "sold_out", "channel": "tool_error", "kind": "business", "param": "seats",
-        "message": "Only {left} are left.", "fix": "look again with `find`.", "tools": ["find"],
-        "then": "call_again", "closingStep": "Then call `book` again in 2 seconds.",
-        "fields": [{ "name": "left" }], "retryAfterMs": 1500,
-    });
-    assert_eq!(failure(book, "sold_out"), Some(sold_out));
-    let ledger = json!({ "code": "ledger", "channel": "protocol_error", "jsonRpcCode": -32603, "message": "Internal error" });
-    assert_eq!(failure(book, "ledger"), Some(ledger));
-    assert_eq!(
-        failure(book, "unknown_handle").unwrap()["kind"],
-        "not_found"
-    );
-    assert_eq!(failure(book, "odd").unwrap()["within"], "invalid_arguments");
-    assert_eq!(failure(book, "output_too_large").unwrap()["then"], "stop");
-    assert_eq!(failure(find, "timed_out").unwrap()["then"], "call_again");
-    assert_eq!(
-        [
-            failure(book, "timed_out"),
-            failure(find, "store_unavailable")
-        ],
-        [None, None]
-    );
+    assert_eq!(tools_with("invalid_arguments"), json!(["book", "find"]));
+    assert_eq!(tools_with("unknown_handle"), json!(["book"]));
+    assert_eq!(tools_with("timed_out"), json!(["find"]));
     assert_eq!(
         [&book["hasUnlistedFailures"], &find["hasUnlistedFailures"]],
         [false, true]
@@ -116,55 +116,94 @@ fn the_page_shows_what_the_model_reads() {
     assert_has(&page, "| `seats` | required | an integer");
     assert_has(
         &page,
-        "| `sold_out` | `isError` | `business` | `seats`: Only {left} are left. | look again with `find`. Then",
+        "| `sold_out` | `isError` | `business` | `seats`: Only {left} are left. | look again with `find`. Then call `book` again",
     );
     assert_eq!(page.matches("makes failures at run time").count(), 1);
 }
 
 #[test]
-fn a_file_of_version_1_opens_and_loses_nothing() {
-    let written: Value =
-        serde_json::from_str(&Catalog::from_json(VERSION_1).unwrap().to_json()).unwrap();
-    assert_eq!(written["tools"][0]["name"], "add_item");
-    assert_eq!(written, serde_json::from_str::<Value>(VERSION_1).unwrap());
+fn a_failure_is_stored_once_however_it_is_fitted_to_its_tools() {
+    #[derive(Debug, ToolFailure)]
+    #[fix = "pick another seat"]
+    #[failure(param = "seat", then = call_again_if_safe)]
+    struct Taken;
+
+    /// Take.
+    #[mcp_tool]
+    fn take(_seat: u8) -> Result<(), Taken> {
+        Ok(())
+    }
+
+    /// Peek.
+    #[mcp_tool(read_only)]
+    fn peek() -> Result<(), Taken> {
+        Ok(())
+    }
+
+    let catalog = toolset(tools![take, peek]).catalog();
+    assert_eq!(catalog.to_json().matches("pick another seat").count(), 1);
+    let file: Value = serde_json::from_str(&catalog.to_json()).unwrap();
+    let fitted = |at: usize| {
+        let group = &file["failures"][0]["givenBy"][at];
+        json!([group["tools"], group["param"], group["then"]])
+    };
+    assert_eq!(fitted(0), json!([["peek"], null, "call_again"]));
+    assert_eq!(fitted(1), json!([["take"], "seat", "check_first"]));
+    assert_has(
+        &catalog.to_markdown(),
+        "| Taken. | pick another seat. Depending on the tool: Then call `TOOL` again. / This may",
+    );
 }
 
 #[test]
 fn a_file_opens_however_it_was_saved() {
-    let original = Catalog::from_json(VERSION_1).unwrap();
-    let windows = format!("\u{FEFF}{}", VERSION_1.replace('\n', "\r\n"));
-    let mut later: Value = serde_json::from_str(VERSION_1).unwrap();
-    later["tools"][0]["aFieldOfALaterRelease"] = true.into();
-    for bytes in [
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        windows.into_bytes(),
-        VERSION_1
-            .replace("\"maximum\": 20", "\"maximum\": 20.0")
+    let format_2 = Catalog::from_json(FORMAT_1).unwrap().to_json();
+    for file in [FORMAT_1, &format_2] {
+        let windows = format!("\u{FEFF}{}", file.replace('\n', "\r\n"));
+        let mut later: Value = serde_json::from_str(file).unwrap();
+        later["tools"][0]["aFieldOfALaterRelease"] = true.into();
+        later["failures"][0]["aFieldOfALaterRelease"] = true.into();
+        let with_points = file
             .replace("-32603", "-32603.0")
-            .into_bytes(),
-        later.to_string().into_bytes(),
-    ] {
-        assert_eq!(
-            Catalog::from_json(bytes).unwrap().changes_since(&original),
-            []
-        );
+            .replace(": 5000", ": 5000.0");
+        for bytes in [
+            windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            windows.into_bytes(),
+            with_points.into_bytes(),
+            later.to_string().into_bytes(),
+        ] {
+            assert_eq!(Catalog::from_json(bytes).unwrap().to_json(), format_2);
+        }
     }
+}
+
+#[test]
+fn a_bound_is_the_same_with_a_decimal_point() {
+    let with_point = FORMAT_1.replace("\"maximum\": 20", "\"maximum\": 20.0");
+    assert_ne!(with_point, FORMAT_1);
+    let [old, new] = [FORMAT_1, &with_point].map(|file| Catalog::from_json(file).unwrap());
+    assert_eq!(new.changes_since(&old), []);
 }
 
 #[test]
 fn other_files_are_refused_with_the_reason() {
     for (bytes, reason) in [
         (
-            &br#"{"version": 2, "tools": 7}"#[..],
-            "its format version is 2, and this release reads version 1",
+            &br#"{"version": 3, "tools": 7}"#[..],
+            "its format version is 3, and this release reads versions 1 to 2",
         ),
         (b"[]", "it has no `version`"),
         (b"{\n<<<<<<< HEAD", "at line 2"),
         (
-            br#"{"version": 1, "tools": [{"name": 7}]}"#,
-            "tools[0].name",
+            b"{\"version\": 1, \"tools\": [{\n\"name\": 7\n}]}",
+            "expected a string at line 2 column 9",
         ),
+        (
+            b"{\"version\": 2, \"tools\": [{\n\"name\": 7\n}]}",
+            "expected a string at line 2 column 9",
+        ),
+        (b"{\0}\0", "it is not JSON in UTF-8"),
         (b"{\"caf\xE9\": 1}", "save it as UTF-8"),
     ] {
         assert_has(&Catalog::from_json(bytes).unwrap_err().to_string(), reason);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolfix::catalog::Catalog;
+use toolfix::catalog::{Catalog, Origin};
 use toolfix::prelude::*;
 use toolfix::{Icon, Limits, ToolsetBuilder};
 use toolfix_tests::{assert_has, dynamic, taking, toolset};
@@ -77,13 +77,13 @@ fn an_edit_to_an_argument_is_caught() {
         (
             taking!(_it: Vec<u64>),
             taking!(_it: Vec<u32>),
-            "Made stricter: what the type of argument `it[]` of `act` can hold, from \
+            "Made stricter: the range of the type of argument `it[]` of `act`, from \
              0..=18446744073709551615 to 0..=4294967295.",
         ),
         (
             taking!(_it: f64),
             taking!(_it: f32),
-            "Changed: what the type of argument `it` of `act` can hold, from no limit to f32.",
+            "Changed: the range of the type of argument `it` of `act`, from no limit to f32.",
         ),
         (
             taking!(#[arg(secret)] _it: String),
@@ -301,28 +301,95 @@ fn a_type_that_is_neither_wider_nor_narrower_is_only_changed() {
     );
 }
 
-/// The catalogue as the first release wrote it, with none of what has been added since.
-fn as_first_released(toolset: &Toolset) -> Catalog {
+/// The catalogue with no more than toolfix 0.1.0 recorded.
+fn without_details(toolset: &Toolset) -> Catalog {
     let mut file: Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
     file.as_object_mut().unwrap().remove("settings").unwrap();
-    for tool in file["tools"].as_array_mut().unwrap() {
-        tool.as_object_mut().unwrap().remove("settings").unwrap();
-        for failure in tool["failures"].as_array_mut().unwrap() {
-            let failure = failure.as_object_mut().unwrap();
-            failure.retain(|key, _| key != "fields" && key != "retryAfterMs");
-        }
+    for failure in file["failures"].as_array_mut().unwrap() {
+        failure.as_object_mut().unwrap().remove("fields").unwrap();
     }
     Catalog::from_json(file.to_string()).unwrap()
 }
 
 #[test]
-fn what_an_older_file_lacks_is_unknown() {
-    let old = as_first_released(&server(|it| it, |it| it));
-    let new = server(
-        |it| it.timeout(Duration::from_secs(1)),
-        ToolsetBuilder::strict,
+fn a_new_setting_is_the_authors_and_the_failures_that_it_brings_are_the_librarys() {
+    let plain = dynamic("act", json!({ "type": "object" }));
+    for (new, setting, failure) in [
+        (
+            plain.clone().timeout(Duration::from_secs(1)),
+            "Made stricter: the timeout of `act`, from none to 1 second.",
+            "Added: failure `timed_out` of `act`.",
+        ),
+        (
+            plain.clone().task(true),
+            "Changed: the `task` of `act`, from false to true.",
+            "Added: failure `still_running` of `act`.",
+        ),
+    ] {
+        let old = toolset([plain.clone()]).catalog();
+        let changes = toolset([new]).catalog().changes_since(&old);
+        let line = |at: usize| (changes[at].origin(), changes[at].to_string());
+        assert_eq!(line(0), (Origin::Author, setting.to_owned()));
+        assert_eq!(line(1), (Origin::Library, failure.to_owned()));
+    }
+}
+
+#[test]
+fn an_authors_edit_to_a_closing_step_is_not_put_down_to_the_library() {
+    let old = toolset([failing!(
+        #[fix = "keep them"]
+        Bad { wait: Duration }
+    )])
+    .catalog();
+    for new in [
+        failing!(
+            #[fix = "keep them"]
+            #[failure(retry_after = wait)]
+            Bad { wait: Duration }
+        ),
+        failing!(
+            #[fix = "keep them"]
+            #[failure(retry_after = "1s")]
+            Bad { wait: Duration }
+        ),
+        failing!(
+            #[fix = "keep them"]
+            #[failure(then = stop)]
+            Bad { wait: Duration }
+        ),
+    ] {
+        let changes = toolset([new]).catalog().changes_since(&old);
+        let step = changes.last().unwrap();
+        assert_has(&step.to_string(), "Reworded: the closing step of failure");
+        assert_eq!(step.origin(), Origin::Both);
+    }
+}
+
+#[test]
+fn failures_that_share_a_code_are_paired_by_likeness() {
+    let of = |messages: [&str; 2]| {
+        let failure = |message, fix| {
+            json!({
+                "code": "absent", "channel": "tool_error", "message": message, "fix": fix,
+                "givenBy": [{ "tools": ["act"] }],
+            })
+        };
+        let mut file: Value = serde_json::from_str(&taking!().catalog().to_json()).unwrap();
+        file["failures"] = json!([
+            failure(messages[0], "Notes."),
+            failure(messages[1], "Users.")
+        ]);
+        Catalog::from_json(file.to_string()).unwrap()
+    };
+    let changes = of(["d", "c"]).changes_since(&of(["a", "b"]));
+    let lines: Vec<_> = changes.iter().map(ToString::to_string).collect();
+    assert_eq!(
+        lines,
+        [
+            r#"Reworded: the message of failure `absent` of `act`, from "a" to "d"."#,
+            r#"Reworded: the message of failure `absent` of `act`, from "b" to "c"."#,
+        ]
     );
-    assert_eq!(new.catalog().changes_since(&old), []);
 }
 
 #[test]
@@ -348,7 +415,7 @@ fn renaming_a_field_is_no_change() {
         }
     )]);
     assert_eq!(lines(&old, &new), [""; 0]);
-    assert_eq!(new.catalog().changes_since(&as_first_released(&old)), []);
+    assert_eq!(new.catalog().changes_since(&without_details(&old)), []);
 
     let old = failing!(
         #[fix("take less", when = *left > 0)]
@@ -379,6 +446,7 @@ fn a_failure_that_tools_share_is_reported_and_listed_once() {
     assert_eq!(
         lines(&old, &new),
         [
+            "Changed: the wait in milliseconds of failure `bad` of `a`, `b` and `c`, from 1000 to 2000.",
             r#"Reworded: the fix of failure `bad` of `a`, `b` and `c`, from "take less." to "take one."."#,
             r#"Reworded: the closing step of failure `bad` of `a`, `b` and `c`, from "Then call `TOOL` again in 1 second." to "Then call `TOOL` again in 2 seconds."."#,
         ]

@@ -3,4 +3,6 @@
 mod changes;
 mod contents;
 mod edits;
+mod format_1;
+mod library_failures;
 mod wording;

@@ -127,19 +127,3 @@ fn a_change_fails_until_it_is_accepted() {
     );
     assert_eq!(fs::read_to_string(&path).unwrap(), current);
 }
-
-#[test]
-fn accepting_a_file_of_the_first_release_records_what_it_lacks() {
-    let path = scratch();
-    hold(&path, &[]);
-    let current = fs::read_to_string(&path).unwrap();
-    let mut earlier: serde_json::Value = serde_json::from_str(&current).unwrap();
-    earlier.as_object_mut().unwrap().remove("settings").unwrap();
-    fs::write(&path, earlier.to_string()).unwrap();
-
-    let run = hold(&path, &[]);
-    assert_eq!(run.code, Some(0));
-    assert_has(&run.stderr, "TOOLFIX_UPDATE_CATALOG=1");
-    hold(&path, &[("TOOLFIX_UPDATE_CATALOG", "1")]);
-    assert_eq!(fs::read_to_string(&path).unwrap(), current);
-}

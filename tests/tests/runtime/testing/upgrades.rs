@@ -1,201 +1,94 @@
-//! `assert_catalog` on a file from an earlier release: the library's changes pass, and the author's
-//! do not.
+//! `assert_catalog` on a file from an earlier release: the library's changes are listed apart from
+//! the author's.
 
 use std::fs;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use toolfix::prelude::*;
 use toolfix::testing::assert_catalog;
-use toolfix_tests::{assert_has, panic_message, toolset};
+use toolfix_examples::flights;
+use toolfix_tests::{assert_has, toolset};
 
+use super::hold;
 use crate::programs::scratch;
 
-#[derive(Debug, ToolFailure)]
-#[expect(dead_code, reason = "only listed")]
-enum Trouble {
-    /// The library has a failure with this code too.
-    #[fix = "wait for the tracker"]
-    #[failure(retry_after = "5s")]
-    RateLimited,
-    /// And with this one, which a tool gains with a timeout.
-    #[fix = "ask for less"]
-    TimedOut,
-    #[failure(transparent)]
-    Basket(HandleError),
-}
-
-/// Buy.
-#[mcp_tool]
-fn buy() -> Result<(), Trouble> {
-    Ok(())
-}
-
-/// Today's catalogue of `buy`, after `edit` has made its failures those of an earlier time.
-fn earlier_file(edit: impl FnOnce(&mut Vec<Value>)) -> PathBuf {
-    let json = toolset(tools![buy]).catalog().to_json();
-    let mut file: Value = serde_json::from_str(&json).unwrap();
-    edit(file["tools"][0]["failures"].as_array_mut().unwrap());
-    assert_ne!(file, serde_json::from_str::<Value>(&json).unwrap());
+fn file_with(text: &str) -> PathBuf {
     let path = scratch();
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(&path, file.to_string()).unwrap();
+    fs::write(&path, text).unwrap();
     path
 }
 
-fn is_authors(failure: &Value) -> bool {
-    failure["fix"] == "wait for the tracker."
+fn today() -> String {
+    flights::toolset().build().unwrap().catalog().to_json()
 }
 
-fn authors(failures: &mut [Value]) -> &mut Value {
-    failures.iter_mut().find(|it| is_authors(it)).unwrap()
-}
-
-#[test]
-fn what_the_library_added_or_reworded_passes() {
-    let edits: [fn(&mut Vec<Value>); 4] = [
-        |failures| failures.retain(|it| it["code"] != "arguments_too_large"),
-        |failures| failures.retain(|it| it["code"] != "store_unconfirmed"),
-        |failures| authors(failures)["closingStep"] = json!("After 5 s, repeat `buy`."),
-        |failures| {
-            for failure in failures
-                .iter_mut()
-                .filter(|it| !is_authors(it) && it["code"] != "timed_out")
-            {
-                failure["message"] = json!("Older words.");
-            }
-        },
-    ];
-    for edit in edits {
-        let path = earlier_file(edit);
-        let before = fs::read(&path).unwrap();
-        assert_catalog(&toolset(tools![buy]), &path);
-        assert_eq!(fs::read(&path).unwrap(), before);
-    }
+fn complaint(path: &Path) -> String {
+    let run = hold(path, &[]);
+    assert_ne!(run.code, Some(0));
+    assert_has(&run.stderr, "run this test with TOOLFIX_UPDATE_CATALOG=1");
+    run.stderr
 }
 
 #[test]
-fn what_the_author_changed_fails() {
-    type Edit = fn(&mut Vec<Value>);
-    let edits: [(Edit, &str); 5] = [
-        (
-            |failures| failures.retain(|it| !is_authors(it)),
-            "Added: failure `rate_limited`",
-        ),
-        (
-            |failures| authors(failures)["message"] = json!("Older."),
-            "Reworded: the message",
-        ),
-        (
-            |failures| {
-                authors(failures)["closingStep"] = json!("Then call `buy` again in 9 seconds.")
-            },
-            "Reworded: the closing step",
-        ),
-        (
-            |failures| {
-                failures
-                    .push(json!({ "code": "timed_out", "channel": "tool_error", "message": "" }))
-            },
-            "Removed: failure `timed_out`",
-        ),
-        (
-            |failures| failures.retain(|it| it["code"] != "unknown_handle"),
-            "Added: failure `unknown_handle`",
-        ),
-    ];
-    for (edit, line) in edits {
-        let path = earlier_file(edit);
-        let message = panic_message(|| assert_catalog(&toolset(tools![buy]), &path));
-        assert_has(&message, &format!("the catalogue has changed.\n\n- {line}"));
-    }
-}
-
-#[test]
-fn a_new_timeout_is_the_authors_change() {
-    let path = earlier_file(|failures| failures.retain(|it| it["code"] != "arguments_too_large"));
-    let timed = tools![buy].remove(0).timeout(Duration::from_secs(1));
-    let message = panic_message(|| assert_catalog(&toolset([timed]), &path));
+fn the_librarys_new_wording_fails_under_its_own_heading() {
+    let earlier = today()
+        .replace("correct these arguments", "mend them")
+        .replace("Then call `TOOL` again.", "Repeat `TOOL`.");
+    let complaint = complaint(&file_with(&earlier));
     assert_has(
-        &message,
-        "has changed.\n\n- Added: failure `timed_out` of `buy`.\n\ntoolfix's own",
+        &complaint,
+        "the catalogue has changed.\n\nIn toolfix's own failures and wording:\n- Reworded",
     );
-    assert_has(&message, "- Added: failure `arguments_too_large` of `buy`.");
+    assert_has(&complaint, "the fix of failure `invalid_arguments` of");
+    assert_has(&complaint, "the closing step of failure `unknown_airport`");
 }
 
 #[test]
-fn what_the_library_changed_is_printed() {
-    let path = scratch();
-    super::hold(&path, &[]);
-    let today = fs::read_to_string(&path).unwrap();
-    fs::write(&path, today.replace("correct these arguments", "mend them")).unwrap();
-    let run = super::hold(&path, &[("CI", "true")]);
+fn the_authors_changes_come_first() {
+    let earlier = today()
+        .replace("correct these arguments", "mend them")
+        .replace("three upper-case letters", "three capitals")
+        .replace("Nothing flies from", "No flights from");
+    let complaint = complaint(&file_with(&earlier));
+    let places = [
+        "In what you wrote:\n- Reworded: the message of failure `unknown_airport`",
+        "an upgrade can change too:\n- Reworded: the ",
+        "own failures and wording:\n- Reworded: the fix of failure `invalid_arguments`",
+    ]
+    .map(|section| complaint.find(section));
+    assert!(places[0].is_some() && places.is_sorted(), "{complaint}");
+}
+
+#[test]
+fn accepting_a_released_file_brings_it_up_to_date() {
+    for release in ["0.1.0", "0.1.1"] {
+        let released = fs::read_to_string(format!("catalogs/{release}/flights.json")).unwrap();
+        let path = file_with(&released);
+        let run = hold(&path, &[]);
+        assert!(!run.stderr.contains("In what you wrote"), "{}", run.stderr);
+        assert_eq!(fs::read_to_string(&path).unwrap(), released);
+
+        let run = hold(&path, &[("TOOLFIX_UPDATE_CATALOG", "1")]);
+        assert_eq!(run.code, Some(0));
+        assert_eq!(fs::read_to_string(&path).unwrap(), today());
+    }
+}
+
+#[test]
+fn an_older_format_alone_fails_nothing() {
+    let empty = toolset([]);
+    let file: Value = serde_json::from_str(&empty.catalog().to_json()).unwrap();
+    let errors = &file["toolfix"]["errors"];
+    let older = json!({ "version": 1, "tools": [], "failures": errors });
+    assert_catalog(&empty, file_with(&older.to_string()));
+}
+
+#[test]
+fn a_file_with_no_settings_passes_with_a_reminder() {
+    let mut file: Value = serde_json::from_str(&today()).unwrap();
+    file.as_object_mut().unwrap().remove("settings").unwrap();
+    let run = hold(&file_with(&file.to_string()), &[]);
     assert_eq!(run.code, Some(0));
-    assert_has(
-        &run.stderr,
-        "- Reworded: the fix of failure `invalid_arguments` of `book_flight`",
-    );
-    assert_has(&run.stderr, "This fails nothing.");
-}
-
-#[test]
-fn two_built_in_failures_that_read_alike_are_listed_once() {
-    let redis = toolfix::Redis::open("redis://127.0.0.1:1").unwrap();
-    let toolset = Toolset::builder()
-        .tools(tools![buy])
-        .redis(&redis)
-        .build()
-        .unwrap();
-    assert_eq!(
-        toolset
-            .catalog()
-            .to_json()
-            .matches("store_unavailable")
-            .count(),
-        1
-    );
-}
-
-#[test]
-fn failures_that_share_a_code_are_paired_as_the_first_release_wrote_them() {
-    #[derive(Debug, ToolFailure)]
-    #[fix = "pick another"]
-    #[message = "There is no note"]
-    #[failure(code = "absent", param = "title")]
-    struct NoNote;
-
-    #[derive(Debug, ToolFailure)]
-    #[fix = "pick another"]
-    #[message = "No such user"]
-    #[failure(code = "absent", param = "user")]
-    struct NoUser;
-
-    #[derive(Debug, ToolFailure)]
-    #[allow(dead_code, reason = "only listed")]
-    enum Either {
-        #[failure(transparent)]
-        Note(NoNote),
-        #[failure(transparent)]
-        User(NoUser),
-    }
-
-    /// Read.
-    #[mcp_tool]
-    fn read() -> Result<(), Either> {
-        Ok(())
-    }
-
-    let toolset = toolset(tools![read]);
-    let mut file: Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
-    let tool = file["tools"][0].as_object_mut().unwrap();
-    tool.remove("settings").unwrap();
-    let failures = tool["failures"].as_array_mut().unwrap();
-    assert_eq!(failures[0]["message"], "No such user.");
-    failures[0]["param"] = json!("user");
-    failures[1]["param"] = json!("title");
-    failures.swap(0, 1);
-    let path = super::scratch();
-    fs::write(&path, file.to_string()).unwrap();
-    assert_catalog(&toolset, &path);
+    assert_has(&run.stderr, "no guards or settings");
 }
