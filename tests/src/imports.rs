@@ -1,136 +1,143 @@
-//! Finds what a Rust file uses from the root of its crate. It reads tokens, so comments and strings do not count.
+//! Finds what a Rust file uses from the rest of its crate. It reads tokens, so comments and strings
+//! do not count. Nor do items under `#[cfg(doc)]`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// The names that `lib.rs` re-exports.
-#[derive(Debug, Default)]
-pub struct Root {
-    /// `pub use self::toolset::Stats` gives `Stats` the module `toolset`.
-    modules: HashMap<String, String>,
-    from_other_crates: HashSet<String>,
-}
-
-impl Root {
-    pub fn parse(text: &str) -> Self {
-        let mut root = Self::default();
-        let tokens = Vec::from_iter(text.parse::<TokenStream>().unwrap());
-        for statement in tokens.split(|token| is(token, ";")) {
-            let Some(keyword) = statement.iter().position(|token| is(token, "use")) else {
-                continue;
-            };
-            let tree = &statement[keyword + 1..];
-            if is(&tree[0], "self") || is(&tree[0], "crate") {
-                let module = &after_separator(&tree[1..]).unwrap()[0];
-                for name in imported_names(tree) {
-                    root.modules.insert(name, module.to_string());
-                }
-            } else {
-                root.from_other_crates.extend(imported_names(tree));
-            }
-        }
-        root
-    }
-
-    /// The module that `crate::name` is, or comes from.
-    pub fn module_of<'a>(&'a self, name: &'a str) -> &'a str {
-        match self.modules.get(name) {
-            Some(module) => module,
-            // The folder `private` is declared as `__private`.
-            None => name.trim_start_matches('_'),
-        }
-    }
-
-    pub fn is_from_another_crate(&self, name: &str) -> bool {
-        self.from_other_crates.contains(name) && !self.modules.contains_key(name)
-    }
-}
-
-/// The names that a `use` brings in: `a::{B, c::D as E}` gives `B` and `E`.
-fn imported_names(tree: &[TokenTree]) -> Vec<String> {
-    match tree.last() {
-        Some(TokenTree::Group(braces)) => {
-            let inner = Vec::from_iter(braces.stream());
-            inner
-                .split(|token| is(token, ","))
-                .flat_map(imported_names)
-                .collect()
-        }
-        Some(name) => vec![name.to_string()],
-        None => Vec::new(),
-    }
-}
+/// A path from the root of the crate. `crate::schema::Node` is `["schema", "Node"]`.
+pub type ItemPath = Vec<String>;
 
 #[derive(Debug)]
 pub struct SourceFile {
     /// Within `src`, such as `schema/walk.rs`.
     pub path: String,
-    pub text: String,
+    pub module: ItemPath,
+    pub imports: Vec<Import>,
+    /// Where each name comes from that a `use` at the top of the file brings in.
+    pub names: HashMap<String, ItemPath>,
+}
+
+/// A path that starts with `crate`, `super` or `self`, in a `use` or anywhere else.
+#[derive(Debug)]
+pub struct Import {
+    pub path: ItemPath,
+    /// Whether it is under `#[cfg(test)]`.
+    pub is_for_tests: bool,
 }
 
 impl SourceFile {
-    /// `schema/walk.rs` is in `schema`, and `limits.rs` in `limits`.
-    pub fn top_module(&self) -> &str {
-        self.path.split(['/', '.']).next().unwrap()
-    }
+    pub fn parse(path: &str, text: &str) -> Self {
+        let segments = path.trim_end_matches(".rs").split('/');
+        let module: ItemPath = segments
+            .filter(|segment| !["mod", "lib"].contains(segment))
+            .map(str::to_owned)
+            .collect();
+        let tokens = Vec::from_iter(text.parse::<TokenStream>().unwrap());
 
-    /// The first name of each path that starts at the crate's root, by `crate::` or by enough of `super::`.
-    ///
-    /// `use crate::{A, b::C}` gives `A` and `b`. Items under `#[cfg(doc)]` are left out.
-    pub fn names_from_root(&self) -> Vec<String> {
-        let depth = self.path.trim_end_matches("/mod.rs").split('/').count();
-        let mut names = Vec::new();
-        scan(self.text.parse().unwrap(), depth, &mut names);
-        names
+        let mut names = HashMap::new();
+        for statement in tokens.split(|token| is(token, ";")) {
+            if let Some(keyword) = statement.iter().position(|token| is(token, "use"))
+                && starts_own_path(&statement[keyword + 1..])
+            {
+                names.extend(follow(&statement[keyword + 1..], module.clone()));
+            }
+        }
+        Self {
+            path: path.to_owned(),
+            imports: scan(&tokens, &module),
+            module,
+            names,
+        }
     }
 }
 
-/// `depth` is how many modules lie between the root and these tokens.
-fn scan(stream: TokenStream, depth: usize, names: &mut Vec<String>) {
-    let tokens = Vec::from_iter(stream);
-    let mut rest = &tokens[..];
-    while let [first, others @ ..] = rest {
-        rest = match rest {
-            [hash, attribute, item @ ..] if is(hash, "#") && is_cfg_doc(attribute) => {
-                after_item(item)
+/// The file that defines an item, past any re-exports. `files` must have the crate's root.
+pub fn defining_file<'a>(files: &'a [SourceFile], item: &ItemPath) -> &'a SourceFile {
+    let on_the_path = files.iter().filter(|file| item.starts_with(&file.module));
+    let file = on_the_path.max_by_key(|file| file.module.len()).unwrap();
+    let name = item.get(file.module.len());
+    match name.and_then(|name| file.names.get(name)) {
+        Some(origin) => defining_file(files, origin),
+        None => file,
+    }
+}
+
+/// `module` is the one that these tokens are in.
+fn scan(mut tokens: &[TokenTree], module: &ItemPath) -> Vec<Import> {
+    let mut imports = Vec::new();
+    while let [_, others @ ..] = tokens {
+        tokens = match tokens {
+            [_, attribute, rest @ ..] if is_cfg(attribute, "doc") => split_item(rest).1,
+            [_, attribute, rest @ ..] if is_cfg(attribute, "test") => {
+                let (item, after) = split_item(rest);
+                for mut import in scan(item, module) {
+                    import.is_for_tests = true;
+                    imports.push(import);
+                }
+                after
             }
-            [keyword, _name, TokenTree::Group(body), after @ ..] if is(keyword, "mod") => {
-                scan(body.stream(), depth + 1, names);
+            [keyword, name, TokenTree::Group(body), after @ ..] if is(keyword, "mod") => {
+                let mut inner = module.clone();
+                inner.push(name.to_string());
+                imports.extend(scan(&Vec::from_iter(body.stream()), &inner));
                 after
             }
             [TokenTree::Group(group), ..] => {
-                scan(group.stream(), depth, names);
+                let inner = Vec::from_iter(group.stream());
+                // The path in `pub(in crate::a)` imports nothing.
+                if !inner.first().is_some_and(|first| is(first, "in")) {
+                    imports.extend(scan(&inner, module));
+                }
                 others
             }
-            _ if is(first, "crate") || is(first, "super") => {
-                follow_path(rest, depth, names);
-                after_path(rest)
+            _ if starts_own_path(tokens) => {
+                for (_, path) in follow(tokens, module.clone()) {
+                    let is_for_tests = false;
+                    imports.push(Import { path, is_for_tests });
+                }
+                after_path(tokens)
             }
             _ => others,
         };
     }
+    imports
 }
 
-/// Follows a path, or the tree of a `use`, from a module at `depth`. It records the name that it takes at the root.
-fn follow_path(path: &[TokenTree], depth: usize, names: &mut Vec<String>) {
-    let [segment, rest @ ..] = path else {
-        return;
+/// Follows a path, or the tree of a `use`, from the module `path`. Gives each name that it brings
+/// in, and where that comes from: `self::{B, c::D as E}` gives `B` and `E`.
+fn follow(tokens: &[TokenTree], mut path: ItemPath) -> Vec<(String, ItemPath)> {
+    let [segment, rest @ ..] = tokens else {
+        return Vec::new();
     };
     if let TokenTree::Group(braces) = segment {
         let inner = Vec::from_iter(braces.stream());
-        for branch in inner.split(|token| is(token, ",")) {
-            follow_path(branch, depth, names);
-        }
-    } else if is(segment, "crate") || is(segment, "super") {
-        // With no `::` after it, it is a visibility such as `pub(crate)`.
-        if let Some(rest) = after_separator(rest) {
-            let depth = if is(segment, "crate") { 0 } else { depth - 1 };
-            follow_path(rest, depth, names);
-        }
-    } else if depth == 0 {
-        names.push(segment.to_string());
+        let branches = inner.split(|token| is(token, ","));
+        return branches
+            .flat_map(|branch| follow(branch, path.clone()))
+            .collect();
     }
+    match segment.to_string().as_str() {
+        "crate" => path.clear(),
+        "super" => _ = path.pop(),
+        "self" => {}
+        // The runtime declares its folder `private` under this name.
+        "__private" => path.push("private".to_owned()),
+        name => path.push(name.to_owned()),
+    }
+    match (after_separator(rest), rest) {
+        (Some(rest), _) => follow(rest, path),
+        (None, [keyword, alias, ..]) if is(keyword, "as") => vec![(alias.to_string(), path)],
+        (None, _) => vec![(path.last().cloned().unwrap_or_default(), path)],
+    }
+}
+
+fn starts_own_path(tokens: &[TokenTree]) -> bool {
+    let [first, rest @ ..] = tokens else {
+        return false;
+    };
+    let is_own = is(first, "crate") || is(first, "super") || is(first, "self");
+    is_own && after_separator(rest).is_some()
 }
 
 fn after_separator(tokens: &[TokenTree]) -> Option<&[TokenTree]> {
@@ -147,20 +154,22 @@ fn after_path(mut path: &[TokenTree]) -> &[TokenTree] {
     &path[1..]
 }
 
-/// An item ends with a semicolon or a block.
-fn after_item(tokens: &[TokenTree]) -> &[TokenTree] {
+/// The first item, which ends with a semicolon or a block, and what follows it.
+fn split_item(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
     let is_end = |token: &TokenTree| match token {
         TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
         _ => is(token, ";"),
     };
-    match tokens.iter().position(is_end) {
-        Some(end) => &tokens[end + 1..],
-        None => &[],
-    }
+    let end = tokens.iter().position(is_end);
+    tokens.split_at(end.map_or(tokens.len(), |end| end + 1))
 }
 
-fn is_cfg_doc(attribute: &TokenTree) -> bool {
-    attribute.to_string().replace(' ', "") == "[cfg(doc)]"
+fn is_cfg(attribute: &TokenTree, condition: &str) -> bool {
+    let TokenTree::Group(brackets) = attribute else {
+        return false;
+    };
+    brackets.delimiter() == Delimiter::Bracket
+        && brackets.stream().to_string().replace(' ', "") == format!("cfg({condition})")
 }
 
 /// Whether a token is this word, or this mark of punctuation.

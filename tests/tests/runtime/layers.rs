@@ -1,13 +1,17 @@
-//! Imports in `runtime/src` run one way.
+//! Imports run one way. There are two rules.
 //!
-//! A module here is a folder or a file directly under `runtime/src`. It may use those of the layers below it, and
-//! those of its own layer as long as that makes no cycle.
+//! **Layers.** A module here is a folder or a file directly under `runtime/src`. It may use those
+//! of the layers below it, and those of its own layer as long as that makes no cycle.
+//!
+//! **Pairs.** No two files of `runtime/src` or `macros/src` import each other. A name counts against
+//! the file that defines it, whichever re-exports it. Unit tests do not count. Nor do a module and
+//! a file inside it: `a/mod.rs` and `a/b.rs` may use each other, but `a/b.rs` and `a/c.rs` may not.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use toolfix_tests::imports::{Root, SourceFile};
+use toolfix_tests::imports::{SourceFile, defining_file};
 
 /// From the lowest up.
 const LAYERS: &[&[&str]] = &[
@@ -33,6 +37,9 @@ const LAYERS: &[&[&str]] = &[
     &["cli", "fuzz"],
 ];
 
+/// What `lib.rs` re-exports from outside.
+const OTHER_CRATES: &[&str] = &["schemars", "serde", "serde_json", "mcp_tool", "mcp_tools"];
+
 fn layer_of(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))
 }
@@ -40,19 +47,22 @@ fn layer_of(module: &str) -> Option<usize> {
 /// For each module, the others of its own layer that it uses.
 type Peers = BTreeMap<String, BTreeSet<String>>;
 
-fn violations(root: &Root, files: &[SourceFile]) -> Vec<String> {
+fn violations(files: &[SourceFile]) -> Vec<String> {
+    let root = defining_file(files, &Vec::new());
     let mut found = BTreeSet::new();
     let mut peers = Peers::new();
     for file in files {
-        let (path, module) = (&file.path, file.top_module());
+        let (path, Some(module)) = (&file.path, file.module.first()) else {
+            continue;
+        };
         let Some(own_layer) = layer_of(module) else {
             found.insert(format!("`{module}` is in no layer"));
             continue;
         };
-        for name in file.names_from_root() {
-            let used = root.module_of(&name);
+        for name in file.imports.iter().filter_map(|import| import.path.first()) {
+            let used = root.names.get(name).map_or(name, |origin| &origin[0]);
             match layer_of(used) {
-                None if root.is_from_another_crate(&name) => {}
+                None if OTHER_CRATES.contains(&name.as_str()) => {}
                 None => {
                     found.insert(format!("{path} uses `crate::{name}`, which is in no layer"));
                 }
@@ -92,58 +102,93 @@ fn leads_back_to_itself(start: &str, peers: &Peers) -> bool {
     reached.contains(start)
 }
 
+fn pairs_that_import_each_other(files: &[SourceFile]) -> Vec<String> {
+    // For a file and one that it imports from, an item that it takes.
+    let mut taken = BTreeMap::new();
+    for file in files {
+        for import in file.imports.iter().filter(|import| !import.is_for_tests) {
+            let other = defining_file(files, &import.path);
+            // With the way up left out, a module and a file inside it never make a pair.
+            if !file.module.starts_with(&other.module) {
+                taken.insert((&file.path, &other.path), import.path.join("::"));
+            }
+        }
+    }
+    let mut found = Vec::new();
+    for (&(one, other), item) in &taken {
+        if let Some(item_back) = taken.get(&(other, one))
+            && one < other
+        {
+            found.push(format!(
+                "{one} uses `{item}`, and {other} uses `{item_back}`"
+            ));
+        }
+    }
+    found
+}
+
+fn sources_of(package: &str) -> Vec<SourceFile> {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut files = Vec::new();
+    read_sources(&workspace.join(package).join("src"), "", &mut files);
+    files
+}
+
 /// `prefix` is the folder's path within `src`.
 fn read_sources(folder: &Path, prefix: &str, files: &mut Vec<SourceFile>) {
     for entry in fs::read_dir(folder).unwrap() {
         let entry = entry.unwrap();
         let path = format!("{prefix}{}", entry.file_name().display());
-        // These are the roots of crates, and not modules.
-        if path == "lib.rs" || path == "bin" {
+        // That is another crate.
+        if path == "bin" {
             continue;
         }
         if entry.path().is_dir() {
             read_sources(&entry.path(), &format!("{path}/"), files);
         } else if path.ends_with(".rs") {
             let text = fs::read_to_string(entry.path()).unwrap();
-            files.push(SourceFile { path, text });
+            files.push(SourceFile::parse(&path, &text));
         }
     }
 }
 
 #[test]
 fn the_runtimes_imports_run_one_way() {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src");
-    let root = Root::parse(&fs::read_to_string(src.join("lib.rs")).unwrap());
-    let mut files = Vec::new();
-    read_sources(&src, "", &mut files);
-
+    let files = sources_of("runtime");
     for module in LAYERS.concat() {
-        let has_file = files.iter().any(|file| file.top_module() == module);
+        let has_file = files.iter().any(|file| file.module == [module]);
         // A macro writes `grammar`.
         assert!(
             has_file || module == "grammar",
             "`{module}` has a layer but no file"
         );
     }
-    let found = violations(&root, &files);
+    let found = violations(&files);
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 
-/// The violations in a made-up crate, whose files are given as path and text.
-fn violations_in(files: &[(&str, &str)]) -> Vec<String> {
-    let root = Root::parse(
-        "pub use self::toolset::{Stats, builder::Builder as Toolset};
-         pub use self::limits::Limits;
-         pub use serde_json;",
-    );
-    let mut sources = Vec::new();
+#[test]
+#[ignore = "pairs remain in `arguments` and `schema`"]
+fn no_two_files_import_each_other() {
+    let mut found = pairs_that_import_each_other(&sources_of("runtime"));
+    found.extend(pairs_that_import_each_other(&sources_of("macros")));
+    assert!(found.is_empty(), "\n{}", found.join("\n"));
+}
+
+/// A crate whose files, but for its root, are given as path and text.
+fn made_up(files: &[(&str, &str)]) -> Vec<SourceFile> {
+    let root = "pub use self::toolset::{Stats, builder::Builder as Toolset};
+                pub use self::limits::Limits;
+                pub use serde_json;";
+    let mut sources = vec![SourceFile::parse("lib.rs", root)];
     for (path, text) in files {
-        sources.push(SourceFile {
-            path: (*path).to_owned(),
-            text: (*text).to_owned(),
-        });
+        sources.push(SourceFile::parse(path, text));
     }
-    violations(&root, &sources)
+    sources
+}
+
+fn violations_in(files: &[(&str, &str)]) -> Vec<String> {
+    violations(&made_up(files))
 }
 
 #[test]
@@ -230,4 +275,40 @@ fn what_has_no_layer_is_caught() {
             "cli/mod.rs uses `crate::prelude`, which is in no layer",
         ]
     );
+}
+
+/// The pairs in a folder whose `stats.rs` and `mod.rs` use `builder.rs`, which has this text.
+fn pairs_with(builder: &str) -> Vec<String> {
+    let parent = "pub use self::stats::Stats; use self::builder::Builder; struct Shared;";
+    pairs_that_import_each_other(&made_up(&[
+        ("toolset/mod.rs", parent),
+        ("toolset/stats.rs", "use crate::Toolset;"),
+        ("toolset/builder.rs", builder),
+    ]))
+}
+
+#[test]
+fn a_pair_is_caught_through_any_re_export() {
+    for (text, item) in [
+        ("use super::stats::Stats;", "toolset::stats::Stats"),
+        ("use super::stats::{self};", "toolset::stats"),
+        ("use super::{Shared, Stats};", "toolset::Stats"),
+        ("fn f() -> crate::Stats {}", "Stats"),
+        ("#[cfg(test)] mod tests; use crate::Stats;", "Stats"),
+    ] {
+        let expected =
+            format!("toolset/builder.rs uses `{item}`, and toolset/stats.rs uses `Toolset`");
+        assert_eq!(pairs_with(text), [expected], "{text}");
+    }
+}
+
+#[test]
+fn a_parent_a_unit_test_and_a_visibility_make_no_pair() {
+    for text in [
+        "use super::Shared;",
+        "#[cfg(test)] mod tests { use crate::Stats; }",
+        "pub(in crate::toolset::stats) struct S;",
+    ] {
+        assert_eq!(pairs_with(text), [""; 0], "{text}");
+    }
 }
