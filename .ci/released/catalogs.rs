@@ -1,13 +1,29 @@
-//! `.ci/releases` adds this test to a release's examples: the catalogue files that the release wrote
-//! for them must pass today.
+//! `.ci/releases` adds this test to a release's examples. The catalogue files that the release
+//! wrote for them must open, and be compared. Only toolfix's own part may have changed since.
 
-use toolfix::testing::assert_catalog;
+use std::fs;
+
+use toolfix::Toolset;
+use toolfix::catalog::{Catalog, Change, Origin};
 use toolfix_examples::{basket, flights};
 
+fn authors_changes(toolset: &Toolset, file: &str) -> Vec<Change> {
+    let released = Catalog::from_json(file).unwrap();
+    let mut changes = toolset.catalog().changes_since(&released);
+    changes.retain(|change| change.origin() == Origin::Author);
+    changes
+}
+
 #[test]
-fn the_released_catalogues_pass() {
-    let flights = flights::toolset().build().unwrap();
-    assert_catalog(&flights, "../tests/catalogs/flights.json");
-    let basket = basket::toolset().build().unwrap();
-    assert_catalog(&basket, "../tests/catalogs/basket.json");
+fn the_authors_words_are_as_released() {
+    for (name, builder, message) in [
+        ("flights", flights::toolset(), "Nothing flies from"),
+        ("basket", basket::toolset(), "The basket is empty"),
+    ] {
+        let toolset = builder.build().unwrap();
+        let file = fs::read_to_string(format!("../tests/catalogs/{name}.json")).unwrap();
+        assert_eq!(authors_changes(&toolset, &file), [], "{name}");
+        let reworded = file.replace(message, "Other words");
+        assert_ne!(authors_changes(&toolset, &reworded), [], "{name}");
+    }
 }
