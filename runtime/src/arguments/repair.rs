@@ -6,10 +6,19 @@ use super::branch::{is_blank, takes_only_members};
 use super::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use super::path::Step;
 use super::resolve::{Field, Resolved};
-use super::{Repair, RepairKind, Strictness, exceeds_depth, repairs};
+use super::{Repair, RepairKind, exceeds_depth, repairs};
 use crate::failure::Problems;
 use crate::schema::{Checker, Id, Number, Types, Validator};
 use crate::text::near::{only, same_but_for_case};
+
+/// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    #[default]
+    Lenient,
+    /// Only what the schema itself counts as the same is respelt: `2.0` as `2`, and an alias as its name.
+    Strict,
+}
 
 /// Repairs the arguments, and returns the first few different repairs. It goes no deeper than `levels`.
 ///

@@ -11,7 +11,7 @@ use super::decode::Undecodable;
 use super::explain::Explainer;
 use super::probe::OutOfFuel;
 use super::serde_view::SerdeView;
-use super::{Arguments, Hazard, QuickWay, Repair, Slot, Values, repair, repairs, size};
+use super::{Arguments, Hazard, QuickWay, Repair, Slot, Strictness, Values, repair, repairs, size};
 use crate::Limits;
 use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
@@ -36,15 +36,6 @@ pub(crate) struct Signature {
     pub(crate) may_have_aliases: bool,
     /// The short cut for a good call, if the tool suits it. It depends on the other fields, so it is set last.
     pub(crate) quick_way: Option<QuickWay>,
-}
-
-/// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Strictness {
-    #[default]
-    Lenient,
-    /// Only what the schema itself counts as the same is respelt: `2.0` as `2`, and an alias as its name.
-    Strict,
 }
 
 /// A failure, with the problems in the arguments if they were its cause.

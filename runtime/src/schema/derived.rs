@@ -4,16 +4,11 @@ use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
+pub(crate) use super::normalise::Direction;
 use super::normalise::Normaliser;
 
 /// A type's derived code.
 pub(crate) type Derive = fn(&mut SchemaGenerator) -> Schema;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Direction {
-    Input,
-    Output,
-}
 
 /// A type's raw input schema as a whole document, in which each named type is a definition and none is inlined.
 pub(crate) fn with_named_types(derive: Derive) -> Value {

@@ -17,13 +17,18 @@
 
 use serde_json::{Value, json};
 
-use super::derived::Direction;
 use super::view::keywords::{UNIONS, is_annotation, is_prose};
 use super::view::{append_description, each_subschema_mut, into_keywords, merge, resolve};
 use super::{ALIASES, Keywords, ORDER, View};
 
 /// A type that flattens itself into itself would be inlined for ever.
 const DEEPEST_INLINING: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Direction {
+    Input,
+    Output,
+}
 
 pub(super) struct Normaliser<'a> {
     /// Holds the definitions as schemars gave them: still open, so that fields can be merged in.

@@ -1,8 +1,9 @@
 //! What an unknown key was meant to be.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::object::SentObject;
+use crate::arguments::resolve::Resolved;
+use crate::schema::{Checker, Id};
 use crate::text::near::{LONGEST, closest, only, same_but_for_style};
 
 /// Past this many unknown keys, no more are diagnosed: they would not be listed.
@@ -13,6 +14,41 @@ const NEGATIONS: [&str; 12] = [
     "disable", "dont", "dry", "except", "exclude", "hide", "ignore", "no", "non", "not", "skip",
     "without",
 ];
+
+/// An object that was sent, with what its schemas say of its keys.
+pub(super) struct SentObject<'r, 'v> {
+    pub(super) resolved: &'r Resolved<'v>,
+    pub(super) fields: &'v Map<String, Value>,
+    /// Every key that is declared or required, in the order of declaration.
+    pub(super) names: Vec<&'v str>,
+    /// The `propertyNames` schemas, which every key must pass.
+    pub(super) key_rules: Vec<Id>,
+}
+
+impl<'v> SentObject<'_, 'v> {
+    pub(super) fn absent_names(&self) -> impl Iterator<Item = &'v str> {
+        self.names
+            .iter()
+            .copied()
+            .filter(|name| !self.fields.contains_key(*name))
+    }
+
+    pub(super) fn breaks_key_rules(&self, checker: &Checker, key: &str) -> bool {
+        !self.key_rules.is_empty() && !checker.passes(&self.key_rules, &key.into())
+    }
+
+    /// The sent key whose `dependentRequired` asks for this name.
+    pub(super) fn needed_by(&self, name: &str) -> Option<&'v str> {
+        for rules in self.resolved.objects() {
+            for (key, needed) in &rules.dependent_required {
+                if self.fields.contains_key(key) && needed.iter().any(|other| other == name) {
+                    return Some(key);
+                }
+            }
+        }
+        None
+    }
+}
 
 pub(super) enum Diagnosis<'v> {
     /// A declared key in another convention, as `timeMin` is of `time_min`.

@@ -3,46 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::Explainer;
-use super::keys::UnknownKeys;
+use super::keys::{SentObject, UnknownKeys};
 use crate::arguments::branch::Undecided;
 use crate::arguments::path::Step;
 use crate::arguments::resolve::Resolved;
-use crate::schema::{Checker, Id};
-
-/// An object that was sent, with what its schemas say of its keys.
-pub(super) struct SentObject<'r, 'v> {
-    pub(super) resolved: &'r Resolved<'v>,
-    pub(super) fields: &'v Map<String, Value>,
-    /// Every key that is declared or required, in the order of declaration.
-    pub(super) names: Vec<&'v str>,
-    /// The `propertyNames` schemas, which every key must pass.
-    pub(super) key_rules: Vec<Id>,
-}
-
-impl<'v> SentObject<'_, 'v> {
-    pub(super) fn absent_names(&self) -> impl Iterator<Item = &'v str> {
-        self.names
-            .iter()
-            .copied()
-            .filter(|name| !self.fields.contains_key(*name))
-    }
-
-    fn breaks_key_rules(&self, checker: &Checker, key: &str) -> bool {
-        !self.key_rules.is_empty() && !checker.passes(&self.key_rules, &key.into())
-    }
-
-    /// The sent key whose `dependentRequired` asks for this name.
-    fn needed_by(&self, name: &str) -> Option<&'v str> {
-        for rules in self.resolved.objects() {
-            for (key, needed) in &rules.dependent_required {
-                if self.fields.contains_key(key) && needed.iter().any(|other| other == name) {
-                    return Some(key);
-                }
-            }
-        }
-        None
-    }
-}
 
 impl<'v> Explainer<'v> {
     pub(super) fn fields(&mut self, resolved: &Resolved<'v>, fields: &'v Map<String, Value>) {

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::Explainer;
-use super::keys::{Diagnosis, UnknownKeys};
-use super::object::SentObject;
+use super::keys::{Diagnosis, SentObject, UnknownKeys};
 use super::wording::{Location, bounded};
 use crate::arguments::branch::is_blank;
 use crate::arguments::{repair, suggest};

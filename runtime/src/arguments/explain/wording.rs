@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Explainer;
-use super::object::SentObject;
+use super::keys::SentObject;
 use super::rule;
 use crate::arguments::branch::is_blank;
 use crate::arguments::path::{self, Step};
