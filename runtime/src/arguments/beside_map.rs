@@ -15,9 +15,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use super::decode::Undecodable;
 use super::probe::{Entry, Fuel, OutOfFuel, ProbeValue, Reaction};
 use super::resolve::Resolved;
+use super::types::Undecodable;
 use super::{Slot, hidden_variant, size};
 use crate::Limits;
 use crate::schema::{Checker, Id, Validator};

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::aliases::Aliases;
 use super::canonical::canonicalise;
-use super::decode::Undecodable;
 use super::explain::Explainer;
 use super::probe::OutOfFuel;
 use super::serde_view::SerdeView;
+use super::types::Undecodable;
 use super::{Arguments, Hazard, QuickWay, Repair, Slot, Strictness, Values, repair, repairs, size};
 use crate::Limits;
 use crate::failure::FailureList;

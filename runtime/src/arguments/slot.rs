@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::decode::Decoded;
 use super::probe::Fuel;
 use super::serde_view::SerdeView;
+use super::types::Decoded;
 use super::{ArgumentType, Arguments, Check, DebugText, Decode, Rejection, size};
 use crate::Limits;
 use crate::schema::Id;

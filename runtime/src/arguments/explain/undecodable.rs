@@ -7,9 +7,9 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use super::Explainer;
-use crate::arguments::decode::Undecodable;
 use crate::arguments::path::Step;
 use crate::arguments::resolve::Resolved;
+use crate::arguments::types::Undecodable;
 use crate::failure::ProblemRule;
 use crate::schema::{Checker, Description, Id};
 

@@ -26,7 +26,7 @@ pub(super) use self::route::{Layer, Route, Siblings, Trail};
 pub(super) use self::sample::{sample, sample_fields, sample_or_null};
 pub use self::value::ProbeValue;
 pub(super) use self::value::{BYTES_PER_VALUE, Entry};
-use super::decode::Decoded;
+use super::types::Decoded;
 use super::{Slot, Take};
 use crate::panic;
 
