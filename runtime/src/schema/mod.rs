@@ -5,6 +5,7 @@
 //! - `portable` turns the exact schema into the advertised one.
 //! - `compile` turns the exact schema into a `Checker`, whose parts are in `node`.
 //! - `pattern` and `format` hold the rules for strings.
+//! - `sample` makes up valid values, for the audit and for tests.
 //! - `validate` runs a `Checker` on a value, and `describe` puts its rules into words.
 
 mod compile;
@@ -18,6 +19,7 @@ mod normalise;
 mod number;
 pub(crate) mod pattern;
 pub(crate) mod portable;
+pub(crate) mod sample;
 mod types;
 mod unadvertised;
 mod validate;

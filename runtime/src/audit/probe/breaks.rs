@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::pattern::LONGEST;
 use super::{Class, clues};
 use crate::grammar::compile_pattern;
 use crate::schema::format::Format;
+use crate::schema::sample::LONGEST;
 use crate::schema::{Number, View};
 
 pub(super) const UNKNOWN_KEY: &str = "zq_probe";

@@ -1,15 +1,13 @@
 //! Broken calls, made from a tool's advertised schema: a valid call with one thing wrong.
 //!
-//! For a required `seats` from 1 to 9, `sample` makes up the valid call `{"seats": 1}`. `breaks`
+//! For a required `seats` from 1 to 9, `schema::sample` makes up the valid call `{"seats": 1}`. `breaks`
 //! offers wrong values for it, and `planner` puts each in its place: `{}`, `{"seats": "zq? zq"}` and
 //! `{"seats": 10}`. Our own checker confirms that each is really broken.
 
 mod breaks;
 mod clues;
-mod pattern;
 mod plan;
 mod planner;
-mod sample;
 
 use std::fmt;
 

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::Probe;
 use super::planner::Planner;
-use super::sample::OPAQUE;
 use crate::arguments::all_problems;
 use crate::grammar::compile_pattern;
+use crate::schema::sample::OPAQUE;
 use crate::schema::view::each_subschema_mut;
 use crate::schema::view::keywords::UNSUPPORTED;
 use crate::schema::{Checker, View};

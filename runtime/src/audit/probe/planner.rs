@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::breaks::{self, Break};
-use super::sample::{SampleObject, Sampler};
 use super::{Class, Probe, clues};
 use crate::arguments::{Strictness, repair};
+use crate::schema::sample::{SampleObject, Sampler};
 use crate::schema::{Checker, View};
 
 /// Kept low, since a server that does not validate runs the tool for every probe.

@@ -7,7 +7,7 @@ use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use crate::grammar::compile_pattern;
 
 /// The longest string or list that is made up.
-pub(super) const LONGEST: usize = 5000;
+pub(crate) const LONGEST: usize = 5000;
 
 /// Open repeats are stretched if the shortest match has fewer than `length` characters.
 pub(super) fn matching(pattern: &str, length: usize) -> Option<String> {

@@ -1,16 +1,18 @@
 //! Valid values, made up from a schema. This is a best effort, and the checker has the last word.
 
+mod text;
+
 use std::cell::Cell;
 
 use serde_json::{Value, json};
 
-use super::pattern::{self, LONGEST};
+pub(crate) use self::text::LONGEST;
 use crate::schema::view::keywords::{is_composition, is_definitions};
 use crate::schema::view::{OnConflict, into_keywords, merge_with};
 use crate::schema::{Keywords, View};
 
 /// Marks a string whose pattern was taken out, so that no value can be made up for it.
-pub(super) const OPAQUE: &str = "x-toolfix-opaque";
+pub(crate) const OPAQUE: &str = "x-toolfix-opaque";
 const DEEPEST: usize = 8;
 const MOST_ALTERNATIVES: usize = 32;
 /// The most steps that are spent on one tool, since a few references can describe a value of any size.
@@ -32,19 +34,19 @@ const FORMATS: [(&[&str], &str); 11] = [
 ];
 
 /// An object with a schema's required fields.
-pub(super) struct SampleObject {
-    pub(super) value: Value,
+pub(crate) struct SampleObject {
+    pub(crate) value: Value,
     /// The required fields for which no value could be made up.
-    pub(super) lacking: Vec<String>,
+    pub(crate) lacking: Vec<String>,
 }
 
-pub(super) struct Sampler<'a> {
+pub(crate) struct Sampler<'a> {
     document: View<'a>,
     fuel: Cell<usize>,
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(document: View<'a>) -> Self {
+    pub(crate) fn new(document: View<'a>) -> Self {
         Self {
             document,
             fuel: FUEL.into(),
@@ -65,7 +67,7 @@ impl<'a> Sampler<'a> {
     /// `{"minimum": 1, "anyOf": [{"type": "integer"}, {"type": "null"}]}` has two:
     /// `{"minimum": 1, "type": "integer"}` and `{"minimum": 1, "type": "null"}`. A `$ref` or a part
     /// of `allOf` is merged into each, and two unions give every pair of their branches.
-    pub(super) fn alternatives(&self, schema: View<'_>) -> Vec<Value> {
+    pub(crate) fn alternatives(&self, schema: View<'_>) -> Vec<Value> {
         self.alternatives_within(schema, DEEPEST)
     }
 
@@ -99,7 +101,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The alternative that describes this list or object, if only one can.
-    pub(super) fn alternative_for(&self, schema: View<'_>, value: &Value) -> Option<Value> {
+    pub(crate) fn alternative_for(&self, schema: View<'_>, value: &Value) -> Option<Value> {
         let fits = |alternative: &Value| {
             let alternative = View::of(alternative);
             match value {
@@ -119,7 +121,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// A value for the first alternative that gets one. `null` is the last resort.
-    pub(super) fn value(&self, schema: View<'_>, depth: usize) -> Option<Value> {
+    pub(crate) fn value(&self, schema: View<'_>, depth: usize) -> Option<Value> {
         if depth >= DEEPEST {
             return None;
         }
@@ -130,7 +132,7 @@ impl<'a> Sampler<'a> {
             .find_map(|alternative| self.value_of_alternative(View::of(alternative), depth + 1))
     }
 
-    pub(super) fn object(&self, schema: View<'_>, depth: usize) -> SampleObject {
+    pub(crate) fn object(&self, schema: View<'_>, depth: usize) -> SampleObject {
         let mut object = SampleObject {
             value: json!({}),
             lacking: Vec::new(),
@@ -225,7 +227,7 @@ fn text(schema: View<'_>) -> Option<String> {
         return Some((*sample).to_owned());
     }
     match schema.text("pattern") {
-        Some(pattern) => pattern::matching(pattern, length),
+        Some(pattern) => text::matching(pattern, length),
         None if schema.has(OPAQUE) => None,
         None => Some("x".repeat(length)),
     }
