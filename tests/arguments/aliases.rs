@@ -159,7 +159,7 @@ async fn an_alias_gives_what_its_name_gives_at_any_depth_even_when_strict() {
             ("either", json!({ "to": "a" }), json!({ "text": "a" })),
             (
                 "flat",
-                json!({ "day": "2027-01-02", "to": "a", "op": "Put", "amount": 1 }),
+                json!({ "day": "2027-01-02", "to": "a", "op": "Add", "amount": 1 }),
                 json!({ "day": "2027-01-02", "text": "a", "op": "Add", "by": 1 }),
             ),
             (

@@ -53,13 +53,12 @@ struct Flags {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(untagged)]
+#[serde(untagged, deny_unknown_fields)]
 enum Either {
     Pair { key: u8, other: u8 },
     Job(Job),
 }
 
-/// It is not `Debug`, so nothing shows which variant `Hindmost` is.
 #[derive(Deserialize, JsonSchema)]
 enum Queued {
     First(Flags),
@@ -167,7 +166,7 @@ async fn a_skipped_field_cannot_be_set() {
         (
             "queued",
             json!({ "v": { "Hindmost": { "admin": true } } }),
-            "v",
+            "v.Last.admin",
         ),
         ("job_at_root", json!({ "id": 1, "admin": true }), "admin"),
         ("flags_at_root", json!({ "admin": true }), "admin"),
@@ -187,40 +186,5 @@ async fn every_other_key_reaches_the_map() {
     assert_eq!(
         shown(&toolset, "either", json!({ "v": { "key": 1, "n": 2 } })).await,
         r#"Job(Job { tries: 2, admin: false, rest: {"key": Number(1)} })"#
-    );
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-enum Choice {
-    #[serde(alias = "Only")]
-    One(#[schemars(range(max = 9))] u8),
-    Two(u8),
-    #[schemars(skip)]
-    Hidden(u8),
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-struct Chosen {
-    #[serde(flatten)]
-    choice: Choice,
-    #[serde(flatten)]
-    rest: BTreeMap<String, Value>,
-}
-
-showing! {
-    chosen: Chosen;
-}
-
-#[tokio::test]
-async fn a_key_of_the_map_cannot_name_a_variant() {
-    let toolset = unlimited(tools![chosen]).build().unwrap();
-    for key in ["Only", "Hidden"] {
-        let sent = json!({ "v": { "A": 1, key: 200, "Two": 1 } });
-        let reply = format!("{:?}", toolset.call("chosen", sent).await);
-        assert!(reply.contains("invalid_arguments"), "{reply}");
-    }
-    assert_eq!(
-        shown(&toolset, "chosen", json!({ "v": { "A": 1, "Two": 1 } })).await,
-        r#"Chosen { choice: Two(1), rest: {"A": Number(1)} }"#
     );
 }

@@ -19,6 +19,7 @@ pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Changes {
     #[serde(default, deserialize_with = "present")]
+    #[schemars(extend("x-null-clears" = true))]
     due: Option<Option<NaiveDate>>,
     start: Option<NaiveDate>,
 }
@@ -30,11 +31,9 @@ enum Step {
     Stop,
 }
 
-/// It is not `Debug`, so it must say so itself.
-#[derive(Deserialize, JsonSchema)]
-struct Opaque {
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Unmarked {
     #[serde(default, deserialize_with = "present")]
-    #[schemars(extend("x-null-clears" = true))]
     due: Option<Option<NaiveDate>>,
 }
 
@@ -55,7 +54,7 @@ async fn field(#[arg(flatten)] changes: Changes) -> String {
 
 /// Show what was received.
 #[mcp_tool]
-async fn marked(#[arg(flatten)] changes: Opaque) -> String {
+async fn unmarked(#[arg(flatten)] changes: Unmarked) -> String {
     format!("{:?}", changes.due)
 }
 
@@ -75,7 +74,7 @@ type Rank = Option<Option<u8>>;
 showing! { steps: Vec<Step>; }
 
 fn toolset() -> Toolset {
-    unlimited(tools![parameter, field, marked, assign, steps])
+    unlimited(tools![parameter, field, unmarked, assign, steps])
         .build()
         .unwrap()
 }
@@ -85,7 +84,7 @@ const ADVICE: &str = "Send null to clear it, or leave it out to keep it.";
 #[tokio::test]
 async fn null_clears_and_a_blank_is_refused() {
     let toolset = toolset();
-    for tool in ["parameter", "field", "marked"] {
+    for tool in ["parameter", "field"] {
         assert_eq!(shown(&toolset, tool, json!({})).await, "None");
         assert_eq!(
             shown(&toolset, tool, json!({ "due": null })).await,
@@ -104,6 +103,12 @@ async fn null_clears_and_a_blank_is_refused() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn null_reaches_a_field_that_does_not_advertise_it() {
+    let received = shown(&toolset(), "unmarked", json!({ "due": null })).await;
+    assert_eq!(received, "Some(None)");
 }
 
 #[tokio::test]
@@ -148,7 +153,7 @@ fn null_and_its_meaning_are_advertised() {
     let date_or_null = json!([date, { "type": "null" }]);
     let due = json!({ "anyOf": date_or_null, "description": ADVICE });
     assert_eq!(properties("field"), json!({ "due": due, "start": date }));
-    assert_eq!(properties("marked"), json!({ "due": due }));
+    assert_eq!(properties("unmarked"), json!({ "due": date }));
     assert_eq!(
         properties("parameter")["due"],
         json!({ "anyOf": date_or_null, "description": format!("The day.\n{ADVICE}") })

@@ -61,7 +61,7 @@ struct Inner {
 #[mcp_tool]
 async fn take(
     json: Option<Json>,
-    twice: Option<Twice>,
+    #[arg(trust_serde)] twice: Option<Twice>,
     tagged: Option<Tagged>,
     plain: Option<Plain>,
     flattened: Option<Flattened>,

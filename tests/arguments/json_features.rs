@@ -102,3 +102,12 @@ async fn keys_are_sorted_for_the_function_and_among_the_problems() {
         r#"Labels { id: 1, rest: {"b": Bool(true), "c": Bool(true)} }"#
     );
 }
+
+#[cfg(feature = "serde-json-extras")]
+#[tokio::test]
+async fn a_raw_value_gets_its_json_as_text() {
+    showing! { raw: Vec<Box<serde_json::value::RawValue>>; }
+    let toolset = unlimited(tools![raw]).build().unwrap();
+    let received = shown(&toolset, "raw", json!({ "v": [{ "a": [1] }] })).await;
+    assert_eq!(received, r#"[RawValue({"a":[1]})]"#);
+}

@@ -6,26 +6,28 @@ mod beside_map;
 mod cases;
 mod clearing;
 mod cost;
+mod decoding;
 mod derived;
 mod dialects;
 mod echo;
 mod edges;
+mod flattened_option;
 mod generators;
-mod hazards;
+mod hidden_by_schema;
 mod json_features;
 mod keys;
 mod listed;
 mod look_around;
 mod nullable;
+mod pairs;
 mod portable;
 mod properties;
 mod refused;
 mod round_trip;
 mod rules;
-mod short_lists;
 mod strings;
 mod suite;
-mod untagged;
+mod unsound_types;
 mod variant_aliases;
 mod wording;
 
@@ -87,6 +89,14 @@ macro_rules! showing {
     };
 }
 use showing;
+
+/// Derives what an argument needs for each item.
+macro_rules! argument_types {
+    ($($item:item)*) => {
+        $(#[derive(Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)] $item)*
+    };
+}
+use argument_types;
 
 /// The text of a call that must succeed.
 async fn shown(toolset: &Toolset, tool: &str, arguments: Value) -> String {

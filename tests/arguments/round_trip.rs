@@ -8,35 +8,28 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRunner};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolfix::{Reply, mcp_tool, tools};
 
 use crate::clearing::present;
 use crate::common::{assert_has, block_on, structured};
-use crate::log::Log;
-use crate::{showing, shown, unlimited};
+use crate::{argument_types, showing, shown, unlimited};
 
-macro_rules! derived {
-    ($($item:item)*) => { $(#[derive(Debug, Serialize, Deserialize, JsonSchema)] $item)* };
-}
-
-derived! {
+argument_types! {
     enum Colour { #[serde(alias = "Crimson")] Blue, #[serde(alias = "Lime")] Green, Red }
     struct Leaf { #[serde(alias = "x")] a: Option<u8>, b: Option<String> }
     struct Empty {}
 
-    #[serde(untagged)]
+    #[serde(untagged, deny_unknown_fields)]
     enum SmallFirst { None {}, A { a: u8 }, Both { a: u8, b: String } }
-    #[serde(untagged)]
+    #[serde(untagged, deny_unknown_fields)]
     enum LargeFirst { Both { a: u8, b: String }, A { a: u8 }, C { c: Colour }, Text(String) }
     #[serde(untagged)]
-    enum Optional { Leaf(Leaf), C { c: Colour }, List(Vec<u8>) }
+    enum Optional { List(Vec<u8>), C { c: Colour }, Due { due: u8, kid: Option<Leaf> } }
     #[serde(untagged)]
-    enum Deep { Small { kid: Leaf }, Large { kid: Flat }, Many(Vec<Deep>) }
+    enum Deep { Many(Vec<Deep>), Small { a: u8 }, Large { kid: Flat } }
     #[serde(untagged)]
-    enum Lists { Leaves(Vec<Leaf>), Tagged(Vec<Tagged>), Map(BTreeMap<String, Optional>) }
+    enum Lists { Tagged(Vec<Tagged>), Map(BTreeMap<String, Optional>) }
 
     #[serde(tag = "t")]
     enum Tagged {
@@ -53,7 +46,11 @@ derived! {
     struct FlatTagged { b: String, #[serde(flatten)] tagged: Option<Simple> }
     #[serde(tag = "t")]
     enum Simple { #[serde(alias = "Only")] One { a: u8 }, Unit }
-    struct FlatUntagged { c: Colour, #[serde(flatten)] rest: SmallFirst }
+    #[serde(untagged)]
+    enum Distinct { A { a: u8 }, B { b: String } }
+    struct FlatUntagged { c: Colour, #[serde(flatten)] rest: Distinct }
+    struct Dated { b: chrono::NaiveDate, #[serde(alias = "x")] a: u8, due: Option<u8> }
+    struct FlatOption { c: Option<Colour>, #[serde(flatten)] dated: Option<Dated> }
     struct FlatMap { a: u8, #[serde(flatten)] rest: BTreeMap<String, Colour> }
     struct BesideMap {
         #[serde(default, alias = "x")] a: u8,
@@ -63,21 +60,17 @@ derived! {
     struct FlatExternal { b: String, #[serde(flatten)] choice: Choice }
     enum Choice { #[serde(alias = "Only")] One(u8), Two(Leaf) }
 
+    #[serde(deny_unknown_fields)]
     struct Clears {
         a: u8,
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
         #[schemars(extend("x-null-clears" = true))]
         due: Option<Option<u8>>,
     }
-    #[serde(untagged)]
-    enum ClearsLast { A { a: u8 }, Clears(Clears) }
-    #[serde(untagged)]
+    #[serde(untagged, deny_unknown_fields)]
+    enum ClearsLast { B { b: String }, Clears(Clears) }
+    #[serde(untagged, deny_unknown_fields)]
     enum LooseBetween { Day { b: chrono::NaiveDate, a: u8 }, Loose { b: String }, Full { b: String, a: u8 } }
-    #[serde(untagged)]
-    enum LooseLast { Day { b: chrono::NaiveDate, a: u8 }, Full { b: String, a: u8 }, Loose { b: String } }
-    struct Name { b: String }
-    #[serde(untagged)]
-    enum ListLast { One { kid: Name }, Many { kid: Vec<String> } }
 
     struct Wide {
         empty: Option<Empty>,
@@ -98,24 +91,9 @@ derived! {
         clears: Option<Clears>,
         clears_last: Option<ClearsLast>,
         loose_between: Option<LooseBetween>,
-        loose_last: Option<LooseLast>,
-        list_last: Option<ListLast>,
+        flat_option: Option<FlatOption>,
     }
 }
-
-/// The arguments whose types have an untagged variant that takes a later one's values. No other may end in a fault.
-const HAZARDS: [&str; 10] = [
-    "adjacent",
-    "clears_last",
-    "deep",
-    "external",
-    "flat_untagged",
-    "list_last",
-    "lists",
-    "loose_between",
-    "optional",
-    "small_first",
-];
 
 /// Return what was received.
 #[mcp_tool]
@@ -131,38 +109,33 @@ fn seeds() -> Vec<Value> {
         json!({ "small_first": { "a": 1 } }),
         json!({ "large_first": { "a": 1, "b": "b" } }),
         json!({ "large_first": { "c": "Lime" } }),
-        json!({ "optional": { "x": 1 } }),
-        json!({ "optional": [1] }),
-        json!({ "deep": { "kid": { "a": 1 } } }),
-        json!({ "deep": [[{ "kid": { "b": "b" } }]] }),
-        json!({ "lists": [{ "a": 1 }, {}] }),
-        json!({ "lists": [{ "t": "Unit" }] }),
-        json!({ "lists": { "a": { "b": "b" } } }),
         json!({ "tagged": { "t": "Two", "x": 1, "kid": { "t": "Only", "a": 2 } } }),
         json!({ "tagged": { "t": "Leaf" } }),
         json!({ "adjacent": { "t": "Only", "kid": {} } }),
         json!({ "adjacent": { "t": "Two", "kid": [1, "Crimson"] } }),
         json!({ "external": { "Only": 1 } }),
-        json!({ "external": { "Two": { "a": 1 } } }),
         json!({ "flat": [{ "c": "Crimson", "x": 1 }] }),
         json!({ "flat_tagged": { "b": "b", "t": "One", "a": 1 } }),
-        json!({ "flat_untagged": { "c": "Red" } }),
         json!({ "flat_map": { "a": 1, "b": "Lime" } }),
-        json!({ "deep": { "kid": { "c": "Red" } } }),
-        json!({ "optional": { "c": "Red" } }),
         json!({ "external": { "Two": { "c": "Red" } } }),
-        json!({ "flat_untagged": { "c": "Red", "a": 1 } }),
         json!({ "adjacent": { "t": "One", "kid": { "a": 1 } } }),
         json!({ "beside_map": { "x": 1, "b": { "c": 1 } } }),
-        json!({ "flat_external": { "b": "b", "Only": 1 } }),
+        json!({ "flat_external": { "b": "b", "One": 1 } }),
+        json!({ "optional": [1] }),
+        json!({ "optional": { "c": "Red" } }),
+        json!({ "optional": { "due": 1, "kid": { "x": 1 } } }),
+        json!({ "deep": [[{ "a": 1 }]] }),
+        json!({ "deep": { "kid": { "c": "Red" } } }),
+        json!({ "lists": [{ "t": "Unit" }] }),
+        json!({ "lists": { "a": { "c": "Red" } } }),
+        json!({ "flat_untagged": { "c": "Red", "a": 1 } }),
+        json!({ "flat_option": {} }),
+        json!({ "flat_option": { "b": "2027-01-02", "a": 1 } }),
         json!({ "clears": { "a": 1, "due": null } }),
         json!({ "clears_last": { "a": 1 } }),
         json!({ "clears_last": { "a": 1, "due": null } }),
         json!({ "loose_between": { "b": "2027-01-02", "a": 1 } }),
         json!({ "loose_between": { "b": "b", "a": 1 } }),
-        json!({ "loose_last": { "b": "b", "a": 1 } }),
-        json!({ "list_last": { "kid": ["b"] } }),
-        json!({ "list_last": { "kid": ["b", "b"] } }),
     ]
 }
 
@@ -229,15 +202,12 @@ struct Endings {
     /// Those of `ran` that were no longer a seed.
     ran_edited: u32,
     refused: u32,
-    faults: u32,
 }
 
 const CASES: u32 = 1200;
 
 #[test]
 fn serialising_what_the_function_received_gives_back_what_was_sent() {
-    // The faults go to the log, and not to the test's output.
-    let log = Log::capture();
     let lenient = unlimited(tools![wide]).build().unwrap();
     let strict = unlimited(tools![wide]).strict().build().unwrap();
     let keys = select(&["a", "b", "c", "t", "x", "kid", "due"][..]);
@@ -311,10 +281,7 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
                 prop_assert_eq!(report.code(), Some("invalid_arguments"), "{}", sent);
                 endings.refused += 1;
             }
-            reply => {
-                prop_assert!(HAZARDS.contains(&argument.as_str()), "{sent}: {reply:?}");
-                endings.faults += 1;
-            }
+            reply => prop_assert!(false, "{sent}: {reply:?}"),
         }
         Ok(())
     };
@@ -330,18 +297,12 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
         "{endings:?}"
     );
     for (argument, of_one) in &endings {
-        let is_hazard = HAZARDS.contains(&argument.as_str());
         assert!(
-            of_one.ran >= 5 && of_one.refused > 0 && (of_one.faults > 0) == is_hazard,
+            of_one.ran >= 5 && of_one.refused > 0,
             "{argument}: {of_one:?}"
         );
     }
     println!("of {CASES} calls, {ran} ran, and {ran_edited} of those were edited");
-    let faults = log.events("server fault");
-    assert!(!faults.is_empty());
-    for fault in faults {
-        assert_has(&fault["cause"], "so such a call is a server fault");
-    }
 }
 
 showing! { doubles: Vec<f64>; }

@@ -1,16 +1,16 @@
-//! A variant's alias, in the enums where serde's list of names does not show whose it is.
+//! A variant's alias, where serde reads the enum in place, and where it reads it from a copy.
 
 #![expect(dead_code, reason = "the fields are read through `Debug`")]
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use toolfix::prelude::*;
 
-use crate::{lines, problems, showing, shown, unlimited};
+use crate::common::assert_has;
+use crate::{problems, showing, shown, unlimited};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 enum Role {
@@ -58,11 +58,8 @@ enum Pick {
 #[derive(Debug, Deserialize, JsonSchema)]
 enum Limit {
     #[serde(alias = "Top")]
-    Rows(#[schemars(range(max = 9))] u8),
-    #[serde(alias = "Size")]
+    Rows(u8),
     Bytes(u8),
-    #[schemars(skip)]
-    Unlimited(u8),
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -72,11 +69,32 @@ struct Query {
     limit: Limit,
 }
 
+/// Each alias lies between two names in serde's list.
 #[derive(Debug, Deserialize, JsonSchema)]
-struct MaybeLimited {
-    table: String,
+#[serde(tag = "op")]
+enum Change {
+    #[serde(alias = "Bump")]
+    Add {
+        #[schemars(range(max = 9))]
+        by: u8,
+    },
+    #[serde(alias = "Put")]
+    Set { to: u8 },
+    #[serde(alias = "Take")]
+    Use { to: u8 },
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Flattened {
     #[serde(flatten)]
-    limit: Option<Limit>,
+    change: Change,
+}
+
+/// serde reads all its fields from a copy.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "op")]
+enum Copied {
+    All(Fields),
 }
 
 /// `Done` lies between `Closed` and `Stale` in serde's list.
@@ -87,34 +105,23 @@ enum Status {
     Stale,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct NotDebug {
-    #[serde(default)]
-    statuses: BTreeSet<Status>,
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Fields {
+    status: Option<Status>,
+    statuses: Option<BTreeSet<Status>>,
     pick: Option<Pick>,
     role: Option<Role>,
-}
-
-/// Its `Debug` text is the same for every role.
-#[derive(Deserialize, JsonSchema)]
-struct Hidden(Role);
-
-impl fmt::Debug for Hidden {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("hidden")
-    }
+    level: Option<Level>,
+    limit: Option<Limit>,
 }
 
 showing! {
-    roles: Vec<Role>;
+    fields: Fields;
+    copied: Copied;
     command: Command;
-    level: Level;
     event: Event;
-    queries: Vec<Query>;
-    maybe_limited: MaybeLimited;
-    statuses: BTreeSet<Status>;
-    pick: Pick;
-    hidden: Hidden;
+    query: Query;
+    flattened: Vec<Flattened>;
 }
 
 /// Show what was received.
@@ -123,26 +130,8 @@ async fn at_root(table: String, #[arg(flatten)] limit: Limit) -> String {
     format!("{table} {limit:?}")
 }
 
-/// Show what was received.
-#[mcp_tool]
-async fn not_debug(v: NotDebug) -> String {
-    format!("{:?} {:?}", v.statuses, v.pick)
-}
-
 fn toolset() -> Toolset {
-    let tools = tools![
-        roles,
-        command,
-        level,
-        event,
-        queries,
-        maybe_limited,
-        statuses,
-        pick,
-        hidden,
-        at_root,
-        not_debug
-    ];
+    let tools = tools![fields, copied, command, event, query, flattened, at_root];
     unlimited(tools).build().unwrap()
 }
 
@@ -150,77 +139,100 @@ fn toolset() -> Toolset {
 async fn an_alias_gives_its_own_variant() {
     let toolset = toolset();
     for (tool, sent, received) in [
-        ("roles", json!(["Member"]), "[Guest]"),
+        ("fields", json!({ "role": "Member" }), "Some(Guest)"),
+        ("fields", json!({ "level": "Warning" }), "Some(Warn)"),
+        (
+            "fields",
+            json!({ "statuses": ["Done", "Closed"] }),
+            "{Closed, Stale}",
+        ),
+        ("fields", json!({ "pick": { "Hindmost": 1 } }), "Last(1)"),
         (
             "command",
             json!({ "op": "Get", "id": 1 }),
             "Fetch { id: 1 }",
         ),
-        ("level", json!("Warning"), "Warn"),
         (
             "event",
             json!({ "op": "Tap", "times": "2" }),
             "Click { times: 2 }",
         ),
         (
-            "queries",
-            json!([{ "table": "a", "Top": 1 }, { "table": "b", "Size": 10 }]),
-            r#"[Query { table: "a", limit: Rows(1) }, Query { table: "b", limit: Bytes(10) }]"#,
+            "copied",
+            json!({ "op": "All", "status": "Done" }),
+            "Some(Stale)",
         ),
         (
-            "maybe_limited",
-            json!({ "table": "a", "Top": 1 }),
-            r#"MaybeLimited { table: "a", limit: Some(Rows(1)) }"#,
+            "copied",
+            json!({ "op": "All", "limit": { "Top": 1 } }),
+            "Rows(1)",
         ),
-        ("statuses", json!(["Done", "Closed"]), "{Closed, Stale}"),
         (
-            "not_debug",
-            json!({ "statuses": ["Done", "Closed"], "pick": { "Hindmost": 1 } }),
-            "{Closed, Stale} Some(Last(1))",
+            "flattened",
+            json!([{ "op": "Bump", "by": "1" }, { "op": "Put", "to": 10 }]),
+            "[Flattened { change: Add { by: 1 } }, Flattened { change: Set { to: 10 } }]",
         ),
     ] {
-        assert_eq!(shown(&toolset, tool, json!({ "v": sent })).await, received);
+        assert_has(&shown(&toolset, tool, json!({ "v": sent })).await, received);
     }
-    let sent = json!({ "table": "a", "Size": 10 });
-    assert_eq!(shown(&toolset, "at_root", sent).await, "a Bytes(10)");
+    let sent = json!({ "table": "a", "Top": 10 });
+    assert_eq!(shown(&toolset, "at_root", sent).await, "a Rows(10)");
 }
 
 #[tokio::test]
 async fn a_skipped_variant_an_unknown_word_and_a_broken_rule_are_refused() {
     let toolset = toolset();
     for (tool, sent, path) in [
-        ("roles", json!(["Root"]), "v[0]"),
-        ("roles", json!(["Owner"]), "v[0]"),
-        ("hidden", json!("Root"), "v"),
-        ("not_debug", json!({ "role": "Owner" }), "v.role"),
+        ("fields", json!({ "role": "Root" }), "v.role"),
+        ("fields", json!({ "role": "Owner" }), "v.role"),
+        ("copied", json!({ "op": "All", "role": "Root" }), "v.role"),
+        ("copied", json!({ "op": "All", "role": "Owner" }), "v.role"),
         ("command", json!({ "op": "Wipe", "id": 1 }), "v.op"),
-        ("level", json!("Fatal"), "v"),
+        ("fields", json!({ "level": "Fatal" }), "v.level"),
+        (
+            "copied",
+            json!({ "op": "All", "level": "Fatal" }),
+            "v.level",
+        ),
         ("event", json!({ "op": "Drag" }), "v.op"),
         (
-            "maybe_limited",
-            json!({ "table": "a", "Unlimited": 1 }),
-            "v.Unlimited",
+            "fields",
+            json!({ "statuses": ["Done", "Stale"] }),
+            "v.statuses",
         ),
-        ("queries", json!([{ "table": "a", "Top": 10 }]), "v[0].Rows"),
-        ("statuses", json!(["Done", "Stale"]), "v"),
+        (
+            "fields",
+            json!({ "pick": { "Hindmost": 300 } }),
+            "v.pick.Last",
+        ),
+        ("flattened", json!([{ "op": "Bump", "by": 10 }]), "v[0].by"),
+        // It has the fields of `Set`, and serde takes it for `Add`.
+        ("flattened", json!([{ "op": "Bump", "to": 10 }]), "v[0]"),
     ] {
         let problems = problems(toolset.call(tool, json!({ "v": sent })).await);
         assert_eq!(problems, [json!({ "path": path })], "{sent}");
     }
-    let twice = json!({ "v": { "statuses": ["Done", "Done"] } });
-    let problems = problems(toolset.call("not_debug", twice).await);
-    assert_eq!(problems[0], json!({ "path": "v.statuses" }));
 }
 
 #[tokio::test]
-async fn a_rejection_never_names_another_variant_than_the_one_that_was_meant() {
+async fn where_serde_cannot_say_whose_an_alias_is_it_is_refused_as_unknown() {
     let toolset = toolset();
-    assert_eq!(
-        lines(&toolset, "pick", json!({ "v": { "Hindmost": 300 } })).await,
-        ["`v.Last` is 300; it must be an integer from 0 to 255."]
-    );
-    let sent = json!({ "v": { "pick": { "Hindmost": 300 } } });
-    let problems = problems(toolset.call("not_debug", sent).await);
-    let paths: Vec<_> = problems.iter().map(|problem| &problem["path"]).collect();
-    assert_eq!(paths, ["v.pick"]);
+    for (tool, sent, path) in [
+        ("copied", json!({ "op": "All", "role": "Member" }), "v.role"),
+        (
+            "copied",
+            json!({ "op": "All", "pick": { "Hindmost": 1 } }),
+            "v.pick",
+        ),
+        (
+            "copied",
+            json!({ "op": "All", "statuses": ["Done"] }),
+            "v.statuses[0]",
+        ),
+        ("flattened", json!([{ "op": "Take", "to": 1 }]), "v[0].op"),
+        ("query", json!({ "table": "a", "Top": 1 }), "v"),
+    ] {
+        let problems = problems(toolset.call(tool, json!({ "v": sent })).await);
+        assert_eq!(problems, [json!({ "path": path })], "{sent}");
+    }
 }

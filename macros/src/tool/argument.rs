@@ -29,6 +29,7 @@ pub struct Argument<'a> {
     pub header: Option<LitStr>,
     pub secret: bool,
     pub flatten: bool,
+    pub trust_serde: bool,
     pub assertions: Vec<Assertion>,
 }
 
@@ -101,6 +102,7 @@ pub fn check<'a>(
         header,
         secret,
         flatten,
+        trust_serde: keys.trust_serde.is_on(errors),
         assertions,
     }
 }
@@ -154,7 +156,7 @@ fn passing(ty: &Type, errors: &mut Errors) -> Option<Passing> {
 
 fn check_flatten(keys: &ArgKeys, shape: Shape, errors: &mut Errors) {
     for entry in &keys.written.entries {
-        if !keys.flatten.is(entry) && !keys.check.is(entry) {
+        if !keys.flatten.is(entry) && !keys.check.is(entry) && !keys.trust_serde.is(entry) {
             let what = format!(
                 "`{}` cannot go with `flatten`, which makes an argument of each field",
                 entry.name()

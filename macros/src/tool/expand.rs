@@ -178,7 +178,6 @@ fn parameter(argument: &Argument) -> TokenStream {
             ty: #argument_type,
             is_option: __private::TypeOf::<#ty>::IS_OPTION,
             decode_clearable: __private::TypeOf::<#ty>::DECODE_CLEARABLE,
-            debug_text: __private::TypeOf::<#ty>::DEBUG_TEXT,
             rules: &[#(#rules),*],
             settings: &[#(__private::Setting::#settings),*],
         }
@@ -199,6 +198,9 @@ fn settings(argument: &Argument, ty: &TokenStream) -> Vec<TokenStream> {
     }
     if argument.flatten {
         settings.push(quote!(Flatten));
+    }
+    if argument.trust_serde {
+        settings.push(quote!(TrustSerde));
     }
     if let Some(default) = &argument.default {
         // A string's default may be a `&str`, so its type is left open.

@@ -87,6 +87,8 @@ keys! {
         secret: bool = "secret",
         /// Each field of the struct is an argument.
         flatten: bool = "flatten",
+        /// `build()` takes the type even if serde could misread it.
+        trust_serde: bool = "trust_serde",
         /// The HTTP header that clients mirror the value into.
         header: LitStr = r#"header = "Region""#,
     }

@@ -97,9 +97,6 @@ impl ::toolfix::__private::DeclaredTool for book {
                                 decode_clearable: __private::TypeOf::<
                                     __private::String,
                                 >::DECODE_CLEARABLE,
-                                debug_text: __private::TypeOf::<
-                                    __private::String,
-                                >::DEBUG_TEXT,
                                 rules: &[],
                                 settings: &[
                                     __private::Setting::Alias("number"),
@@ -117,7 +114,6 @@ impl ::toolfix::__private::DeclaredTool for book {
                                 ty: <u8 as __private::ToolArgument>::TYPE,
                                 is_option: __private::TypeOf::<u8>::IS_OPTION,
                                 decode_clearable: __private::TypeOf::<u8>::DECODE_CLEARABLE,
-                                debug_text: __private::TypeOf::<u8>::DEBUG_TEXT,
                                 rules: &[
                                     __private::Constraint::Range(__private::Bounds {
                                         min: ::core::option::Option::Some(

@@ -70,7 +70,6 @@ impl Board {
                                         decode_clearable: __private::TypeOf::<
                                             Vec<String>,
                                         >::DECODE_CLEARABLE,
-                                        debug_text: __private::TypeOf::<Vec<String>>::DEBUG_TEXT,
                                         rules: &[
                                             __private::Constraint::Each(const {
                                                 &[

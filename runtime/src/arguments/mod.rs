@@ -1,35 +1,32 @@
-//! From the JSON that a caller sent to a function's arguments: measure, repair, check, explain and decode.
+//! From the JSON that a caller sent to a function's arguments.
 //!
-//! The check goes by a type's schema, and decoding by its `Deserialize`. Where the two can disagree, `probe` asks
-//! serde itself: `survey` does so when a tool is built, and `aliases` and `serde_view` during a call.
+//! At `build()`, `vet` refuses a type that serde could read otherwise than its schema says. In a
+//! call, `signature` measures the arguments, checks them against the schema, and has `decode` read
+//! them. If the check fails, `repair` and `aliases` mend what they can, and `explain` lists the rest.
 
 mod aliases;
-mod beside_map;
 mod branch;
 mod canonical;
 mod dates;
+pub(crate) mod decode;
 mod explain;
-mod hazard;
-mod hidden_variant;
 mod patch;
 mod path;
-mod probe;
+mod place;
 mod quick;
 mod repair;
 mod repairs;
 mod resolve;
 mod sent;
-mod serde_view;
 mod signature;
 mod size;
 mod slot;
 mod suggest;
-mod survey;
 mod types;
+mod vet;
 
+pub(crate) use self::decode::{Decode, Decoder};
 pub(crate) use self::explain::{all_problems, first_problem};
-pub(crate) use self::hazard::{Hazard, HazardKind};
-pub(crate) use self::quick::QuickWay;
 pub(crate) use self::repair::{Strictness, repair};
 pub(crate) use self::repairs::Repair;
 pub use self::repairs::RepairKind;
@@ -37,6 +34,6 @@ pub use self::sent::Arguments;
 pub(crate) use self::signature::{Rejection, Signature};
 pub(crate) use self::size::exceeds_depth;
 pub(crate) use self::slot::{Slot, Take};
-pub(crate) use self::survey::survey;
+pub(crate) use self::types::decode_clearable;
 pub use self::types::{ArgumentType, Check, Values};
-pub(crate) use self::types::{DebugText, Decode, decode_clearable};
+pub(crate) use self::vet::vet;

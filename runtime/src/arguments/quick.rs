@@ -3,8 +3,9 @@
 //!
 //! It repairs and explains nothing. At the first doubt it gives up, and the arguments go the general way.
 
-use super::{Arguments, Signature, Values};
-use crate::schema::Id;
+use super::{Arguments, Slot, Values};
+use crate::Limits;
+use crate::schema::{Checker, Id};
 
 /// The most parameters for which searching them in turn is quick.
 const MOST_PARAMETERS: usize = 32;
@@ -22,13 +23,9 @@ struct Parameter {
 
 impl QuickWay {
     /// `None` unless all that the tool asks is that each parameter's value passes its schema, and decodes.
-    pub(crate) fn of(signature: &Signature) -> Option<Self> {
-        let Signature { checker, slots, .. } = signature;
+    pub(super) fn of(checker: &Checker, slots: &[Slot]) -> Option<Self> {
         // A dynamic tool has no slots, and its schema may have rules about the arguments as a whole.
         if slots.is_empty() || slots.len() > MOST_PARAMETERS {
-            return None;
-        }
-        if signature.is_guarded || !signature.choices.is_empty() {
             return None;
         }
         let mut parameters = Vec::new();
@@ -47,9 +44,15 @@ impl QuickWay {
         Some(Self(parameters))
     }
 
-    pub(super) fn admit(&self, signature: &Signature, arguments: &Arguments) -> Option<Values> {
+    pub(super) fn admit(
+        &self,
+        checker: &Checker,
+        slots: &[Slot],
+        arguments: &Arguments,
+        limits: &Limits,
+    ) -> Option<Values> {
         let mut sent = [None; MOST_PARAMETERS];
-        let mut validator = signature.checker.validator();
+        let mut validator = checker.validator();
         arguments.try_for_each(|key, value| {
             let index = self.0.iter().position(|parameter| parameter.name == key)?;
             sent[index] = Some(value);
@@ -58,15 +61,15 @@ impl QuickWay {
         if validator.needs_normalising() {
             return None;
         }
-        for (slot, value) in signature.slots.iter().zip(&mut sent) {
+        for (slot, value) in slots.iter().zip(&mut sent) {
             if value.is_none() {
                 *value = Some(slot.absent.as_ref()?);
             }
         }
 
         let mut values = Vec::with_capacity(self.0.len());
-        for (slot, value) in signature.slots.iter().zip(&sent) {
-            values.push(Some((slot.decode)((*value)?).ok()?));
+        for (slot, value) in slots.iter().zip(&sent) {
+            values.push(Some(slot.decoder.decode(checker, (*value)?, limits).ok()?));
         }
         Some(Values(values))
     }

@@ -7,16 +7,16 @@ use serde_json::Value;
 
 use super::aliases::Aliases;
 use super::canonical::canonicalise;
+use super::decode::{Problem, ProblemKind, Undecodable};
 use super::explain::Explainer;
-use super::probe::OutOfFuel;
-use super::serde_view::SerdeView;
-use super::types::Undecodable;
-use super::{Arguments, Hazard, QuickWay, Repair, Slot, Strictness, Values, repair, repairs, size};
+use super::quick::QuickWay;
+use super::{Arguments, Repair, Slot, Strictness, Values, repair, repairs, size};
 use crate::Limits;
 use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
 use crate::redact::Redactor;
 use crate::schema::{Checker, Id};
+use crate::text::words::ticked;
 
 /// How often aliases are looked for. Each round reaches one level further into variants that are named by an alias.
 const ALIAS_ROUNDS: usize = 16;
@@ -30,12 +30,8 @@ pub(crate) struct Signature {
     pub(crate) choices: Vec<Vec<String>>,
     /// The names and aliases of secret arguments.
     pub(crate) secrets: Vec<String>,
-    /// Some parameter's type could be misread by serde, or could lead it into too much work.
-    pub(crate) is_guarded: bool,
-    /// Some parameter's type may have a `#[serde(alias)]` in it.
-    pub(crate) may_have_aliases: bool,
-    /// The short cut for a good call, if the tool suits it. It depends on the other fields, so it is set last.
-    pub(crate) quick_way: Option<QuickWay>,
+    /// The short cut for a good call, if the tool suits it.
+    quick_way: Option<QuickWay>,
 }
 
 /// A failure, with the problems in the arguments if they were its cause.
@@ -56,15 +52,6 @@ impl Rejection {
     fn of_limit(limit: String) -> Box<Self> {
         Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
     }
-
-    pub(super) fn of_too_much_work(_: OutOfFuel) -> Box<Self> {
-        Self::of_limit(size::WORK_LIMIT.to_owned())
-    }
-
-    /// The call was valid, so this is the author's to mend and not the model's.
-    pub(super) fn of_hazard(hazard: &Hazard) -> Box<Self> {
-        Self::of(Raised::fault("bad_argument_type", hazard.to_string()))
-    }
 }
 
 /// What the schema says of the arguments as a whole.
@@ -78,13 +65,23 @@ enum Verdict<'a> {
 
 /// Why an argument that passed its schema is refused all the same.
 enum Mistake<'a> {
-    /// Its type's `Deserialize` refused this value.
-    Decode(Box<Undecodable>, Cow<'a, Value>),
+    /// Its type cannot take this value whole.
+    Decode(Problem, Cow<'a, Value>),
     /// Its `check` function failed. The cause is for the log.
     Check { failure: Actionable, cause: String },
 }
 
 impl Signature {
+    pub(crate) fn new(checker: Checker, slots: Vec<Slot>, secrets: Vec<String>) -> Self {
+        Self {
+            quick_way: QuickWay::of(&checker, &slots),
+            checker,
+            slots,
+            choices: Vec::new(),
+            secrets,
+        }
+    }
+
     /// A redactor that knows the secrets among these arguments, and their defaults.
     pub(crate) fn redactor<'a>(&'a self, arguments: &'a Value) -> Redactor<'a> {
         let secret_slots = self
@@ -116,8 +113,9 @@ impl Signature {
         arguments
             .measure_and_canonicalise(limits)
             .map_err(Rejection::of_limit)?;
-        if let Some(quick_way) = &self.quick_way
-            && let Some(values) = quick_way.admit(self, arguments)
+        if self.choices.is_empty()
+            && let Some(quick_way) = &self.quick_way
+            && let Some(values) = quick_way.admit(&self.checker, &self.slots, arguments, limits)
         {
             return Ok(values);
         }
@@ -136,10 +134,8 @@ impl Signature {
         arguments.sort_all_objects();
         let mut validator = self.checker.validator();
         let mut passes = validator.passes(self.checker.root, arguments);
-        if !passes || validator.needs_normalising() || self.has_fields_beside_map() {
+        if !passes || validator.needs_normalising() || self.may_hide_an_alias(arguments, limits) {
             passes = self.mend(arguments, passes, strictness, limits, repaired)?;
-        } else if self.is_guarded {
-            self.guard(arguments, limits)?;
         }
         self.decode(arguments, passes, limits)
     }
@@ -169,22 +165,13 @@ impl Signature {
                     sound.push((slot.node, value));
                 }
             }
-            let decoded = match (slot.decode)(&value) {
+            let decoded = match slot.decoder.decode(&self.checker, &value, limits) {
                 Ok(decoded) => decoded,
                 Err(error) => {
-                    mistakes.push((slot, Mistake::of_decoding(slot, error, value)?));
+                    mistakes.push((slot, Mistake::of_decoding(slot, *error, value)?));
                     continue;
                 }
             };
-            if self.is_guarded
-                && slot.has_fields_beside_map()
-                && let Some(error) = slot
-                    .taken_map_key(&self.checker, &value, limits)
-                    .map_err(Rejection::of_too_much_work)?
-            {
-                mistakes.push((slot, Mistake::Decode(error, value)));
-                continue;
-            }
             match slot.check.as_ref().and_then(|check| (check.run)(&*decoded)) {
                 None => values.0.push(Some(decoded)),
                 Some(raised) => mistakes.push((slot, Mistake::of_check(raised)?)),
@@ -206,8 +193,8 @@ impl Signature {
         Err(self.reject(verdict, arguments, mistakes, limits))
     }
 
-    /// Repairs the arguments, renames their aliases and guards them, and says whether they now pass.
-    /// `passes` is whether they do so far.
+    /// Repairs the arguments and renames their aliases, and says whether they now pass. `passes` is
+    /// whether they do so far.
     #[inline(never)]
     fn mend(
         &self,
@@ -217,12 +204,10 @@ impl Signature {
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<bool, Box<Rejection>> {
-        let root = [self.checker.root];
-        let mut aliases = Aliases::new(self);
-        let mut rounds = 0;
-        loop {
+        let mut aliases = Aliases::new(&self.checker, &self.slots, limits, arguments);
+        for round in 0..=ALIAS_ROUNDS {
             let repairs = repair(&self.checker, arguments, strictness, limits.argument_depth);
-            let has_changed = rounds > 0 || !repairs.is_empty();
+            let has_changed = round > 0 || !repairs.is_empty();
             if !repairs.is_empty() {
                 // Text that was unquoted may nest deeper than it did as text.
                 if let Some(limit) = size::exceeded(arguments, limits) {
@@ -232,81 +217,27 @@ impl Signature {
                 repairs::extend(repaired, repairs);
             }
             if has_changed {
-                passes = self.checker.passes(&root, arguments);
+                passes = self.checker.passes(&[self.checker.root], arguments);
             }
-            rounds += 1;
-            if !self.may_have_aliases || rounds > ALIAS_ROUNDS {
-                break;
-            }
-            let has_renamed = (!passes && aliases.rename(arguments, repaired))
-                || (self.may_have_alias_beside_map(arguments, limits)
-                    && aliases.rename_beside_maps(arguments, repaired));
-            if !has_renamed {
+            let may_have_an_alias = !passes || self.may_hide_an_alias(arguments, limits);
+            if round == ALIAS_ROUNDS || !may_have_an_alias || !aliases.rename(arguments, repaired) {
                 break;
             }
         }
-        let passes = passes || aliases.fails_only_by_stand_ins(arguments);
-        if self.is_guarded {
-            if passes {
-                self.guard(arguments, limits)?;
-            } else {
-                self.bound_work(arguments, limits)?;
-            }
-        }
-        // They are undone even if the call fails, since a stand-in may name another variant than the caller meant.
-        // The innermost go first, since their paths may lead through the others.
-        for stand_in in aliases.stand_ins.into_iter().rev() {
-            if stand_in.undo(arguments).is_none() {
-                let cause = "the alias of a variant could not be put back".to_owned();
-                return Err(Rejection::of(Raised::fault("bad_argument_type", cause)));
-            }
+        if passes {
+            aliases.restore_stand_ins(arguments);
         }
         Ok(passes)
     }
 
-    fn has_fields_beside_map(&self) -> bool {
-        self.is_guarded && self.slots.iter().any(Slot::has_fields_beside_map)
-    }
-
-    /// Whether a key that passes as one of a flattened map may be the alias of a field.
-    fn may_have_alias_beside_map(&self, arguments: &Value, limits: &Limits) -> bool {
-        self.is_guarded
-            && self.slots.iter().any(|slot| {
-                slot.has_fields_beside_map()
-                    && slot
-                        .value(arguments)
-                        .is_some_and(|value| slot.may_take_map_key(&self.checker, &value, limits))
-            })
-    }
-
-    /// Guards each argument of a call that has passed.
-    #[inline(never)]
-    fn guard(&self, arguments: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
-        for slot in &self.slots {
-            if slot.view.as_ref().is_some_and(SerdeView::guards_calls)
-                && let Some(value) = slot.value(arguments)
-            {
-                slot.guard(&value, limits)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A call that fails still has its sound arguments decoded. But no function will get them, so a misreading is
-    /// not looked for, and the caller hears of its own mistakes.
-    fn bound_work(&self, arguments: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
-        for slot in &self.slots {
-            if slot
-                .view
-                .as_ref()
-                .is_some_and(|view| view.copies_each_level)
-                && let Some(value) = slot.value(arguments)
-                && self.checker.passes(&[slot.node], &value)
-            {
-                slot.bound_work(&value, limits)?;
-            }
-        }
-        Ok(())
+    /// Whether arguments that pass may have an alias, which passed as a key of a flattened map. If
+    /// so, they do not decode as they are.
+    fn may_hide_an_alias(&self, arguments: &Value, limits: &Limits) -> bool {
+        self.slots.iter().any(|slot| {
+            let decodes = |value: &Value| slot.decoder.decode(&self.checker, value, limits).is_ok();
+            slot.decoder.has_fields_beside_map
+                && slot.value(arguments).is_some_and(|value| !decodes(&value))
+        })
     }
 
     /// Those of an `exactly_one_of` that were sent. A `null` counts only where it clears.
@@ -342,17 +273,19 @@ impl Signature {
             }
         }
         let mut causes = Vec::new();
-        for (slot, mistake) in mistakes {
+        for (slot, mistake) in &mistakes {
             match mistake {
-                Mistake::Decode(error, value) => {
-                    explainer.undecodable(slot.name(), slot.node, &value, &error);
+                Mistake::Decode(problem, value) => {
+                    explainer.undecodable(slot.name(), slot.node, value, problem);
                     // A parser may quote any part of a secret, in a spelling that we would not know.
-                    if !self.checker[slot.node].secret {
-                        causes.push(error.reason);
+                    if let ProblemKind::Refused { reason } = &problem.kind
+                        && !self.checker[slot.node].secret
+                    {
+                        causes.push(reason.as_str());
                     }
                 }
                 Mistake::Check { failure, cause } => {
-                    explainer.problems.add_check(slot.name(), failure);
+                    explainer.problems.add_check(slot.name(), failure.clone());
                     causes.push(cause);
                 }
             }
@@ -369,19 +302,26 @@ impl Signature {
 }
 
 impl<'a> Mistake<'a> {
-    /// A type that refuses its own keys is no mistake of the caller's, and ends the call.
+    /// What is no problem with one value ends the call.
     #[cold]
     fn of_decoding(
         slot: &Slot,
-        error: Box<Undecodable>,
+        error: Undecodable,
         value: Cow<'a, Value>,
     ) -> Result<Self, Box<Rejection>> {
-        if let Some(view) = &slot.view
-            && let Some(hazard) = view.denied_flattened_enum(&error.events)
-        {
-            return Err(Rejection::of_hazard(&hazard));
+        match error {
+            Undecodable::Problem(problem) => Ok(Self::Decode(problem, value)),
+            Undecodable::TooMuchWork => Err(Rejection::of_limit(size::WORK_LIMIT.to_owned())),
+            Undecodable::Skipped { key } => {
+                let value = key.map_or("a value".to_owned(), ticked);
+                let cause = format!(
+                    "serde skips {value} in `{}`, though its schema declares it: look for a \
+                     `#[schemars(…)]` attribute that disagrees with serde, such as `rename`",
+                    (slot.ty.name)()
+                );
+                Err(Rejection::of(Raised::fault("bad_argument_type", cause)))
+            }
         }
-        Ok(Self::Decode(error, value))
     }
 
     /// A `check` that ends in a server fault is no mistake of the caller's, and ends the call.

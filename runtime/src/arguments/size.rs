@@ -52,6 +52,11 @@ pub(crate) fn exceeds_depth(value: &Value, levels: usize) -> bool {
     measure(value, levels).is_none()
 }
 
+/// The length of arguments that are within the limits, as compact JSON.
+pub(super) fn bytes(arguments: &Value) -> usize {
+    measure(arguments, usize::MAX).unwrap_or(usize::MAX)
+}
+
 /// The limit that the arguments are over, in words.
 pub(super) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
     match measure(arguments, limits.argument_depth) {

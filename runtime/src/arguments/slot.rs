@@ -4,11 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::probe::Fuel;
-use super::serde_view::SerdeView;
-use super::types::Decoded;
-use super::{ArgumentType, Arguments, Check, DebugText, Decode, Rejection, size};
-use crate::Limits;
+use super::decode::{Allowance, Decoded, Decoder, Outcome};
+use super::{ArgumentType, Arguments, Check};
 use crate::schema::Id;
 
 /// One parameter of the function.
@@ -17,16 +14,12 @@ pub(crate) struct Slot {
     pub(crate) take: Take,
     pub(crate) node: Id,
     pub(crate) ty: ArgumentType,
-    /// The type's own decoder, unless `null` clears this argument.
-    pub(crate) decode: Decode,
+    pub(crate) decoder: Decoder,
     /// What stands in when the argument is left out: its default, or `null` for an `Option`.
     pub(crate) absent: Option<Value>,
     /// It is an `Option<Option<T>>`. No value can then stand for `None`, so without a default it has no `absent`.
     pub(crate) null_clears: bool,
     pub(crate) check: Option<Check>,
-    pub(crate) debug_text: Option<DebugText>,
-    /// A scalar has none.
-    pub(crate) view: Option<SerdeView>,
 }
 
 /// Which of the arguments a parameter takes.
@@ -66,37 +59,8 @@ impl Slot {
         if !self.null_clears {
             return None;
         }
-        (self.ty.decode)(&Value::Null).ok()
-    }
-
-    /// Refuses a value that passed its schema, if serde would take too long over it or would lose part of it.
-    pub(super) fn guard(&self, value: &Value, limits: &Limits) -> Result<(), Box<Rejection>> {
-        let mut fuel = self.bound_work(value, limits)?;
-        if let Some(view) = &self.view
-            && view.has_rival_variants
-            && let Some(hazard) = view
-                .misreading(self, value, &mut fuel)
-                .map_err(Rejection::of_too_much_work)?
-        {
-            return Err(Rejection::of_hazard(&hazard));
-        }
-        Ok(())
-    }
-
-    /// Refuses a value that serde would take too long over, and otherwise gives the fuel that is left.
-    pub(super) fn bound_work(
-        &self,
-        value: &Value,
-        limits: &Limits,
-    ) -> Result<Fuel, Box<Rejection>> {
-        let mut fuel = Fuel(size::work_allowed(limits));
-        if let Some(view) = &self.view
-            && view.copies_each_level
-        {
-            view.spend_on_decoding(value, &mut fuel)
-                .map_err(Rejection::of_too_much_work)?;
-        }
-        Ok(fuel)
+        let outcome = Outcome::of(self.ty.decode, &Value::Null, None, &Allowance::new(0, 0));
+        outcome.result.ok()
     }
 
     #[inline]

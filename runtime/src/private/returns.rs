@@ -21,7 +21,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::arguments::{DebugText, Decode, decode_clearable};
+use crate::arguments::{Decode, decode_clearable};
 use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
 use crate::output::{Body, IntoContent, Outcome};
@@ -258,20 +258,13 @@ impl<T> TypeOf<Option<T>> {
     }
 }
 
-impl<T: DeserializeOwned + JsonSchema + Send + 'static> TypeOf<Option<Option<T>>> {
+impl<T: DeserializeOwned + Send + 'static> TypeOf<Option<Option<T>>> {
     pub const DECODE_CLEARABLE: Option<Decode> = Some(decode_clearable::<T>);
-}
-
-// A type's `Debug` text shows which of its fields are an `Option` of an `Option`.
-impl<T: Debug + 'static> TypeOf<T> {
-    pub const DEBUG_TEXT: Option<DebugText> =
-        Some(|value| format!("{:?}", value.downcast_ref::<T>()));
 }
 
 pub trait NotOption<T>: Sized {
     const IS_OPTION: bool = false;
     const DECODE_CLEARABLE: Option<Decode> = None;
-    const DEBUG_TEXT: Option<DebugText> = None;
 
     fn inner(self) -> fn(&T) -> Option<&T> {
         |value| Some(value)

@@ -6,18 +6,10 @@ use serde_json::{Value, json};
 
 pub(crate) use super::normalise::Direction;
 use super::normalise::Normaliser;
+use super::{TYPE_NAME, View, labels};
 
 /// A type's derived code.
 pub(crate) type Derive = fn(&mut SchemaGenerator) -> Schema;
-
-/// A type's raw input schema as a whole document, in which each named type is a definition and none is inlined.
-pub(crate) fn with_named_types(derive: Derive) -> Value {
-    let mut generator = SchemaSettings::draft2020_12()
-        .for_deserialize()
-        .into_generator();
-    let root = derive(&mut generator);
-    json!({ "allOf": [root], "$defs": generator.definitions() })
-}
 
 /// Derives schemas that share one set of definitions, which only recursive types need.
 pub(crate) struct Deriver {
@@ -42,6 +34,33 @@ impl Deriver {
     /// The schema as schemars gives it.
     pub(crate) fn raw(&mut self, derive: Derive) -> Value {
         derive(&mut self.generator).to_value()
+    }
+
+    /// The raw schema, labelled with the names of its types and of its untagged variants.
+    pub(crate) fn labelled(&mut self, derive: Derive) -> Value {
+        let mut schema = self.raw(derive);
+        // One twin has the names of the types. The other has exactly the shape of the schema, so
+        // that no variant is missed.
+        for inline_subschemas in [false, true] {
+            let mut settings = self.generator.settings().clone();
+            settings.inline_subschemas = inline_subschemas;
+            settings.untagged_enum_variant_titles = true;
+            let mut generator = settings.into_generator();
+            let twin = derive(&mut generator).to_value();
+            let document = json!({ "$defs": generator.definitions() });
+            let document = View::of(&document);
+
+            labels::copy(&mut schema, View::of(&twin), document);
+            for (name, definition) in self.generator.definitions_mut() {
+                if definition.is_object()
+                    && let Some(twin) = generator.definitions().get(name)
+                {
+                    definition[TYPE_NAME] = name.as_str().into();
+                    labels::copy(definition, View::of(twin), document);
+                }
+            }
+        }
+        schema
     }
 
     pub(crate) fn exact(&self, mut schema: Value) -> Value {

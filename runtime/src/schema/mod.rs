@@ -2,6 +2,7 @@
 //!
 //! - `view` reads and edits a schema that is still JSON.
 //! - `derived` asks schemars for a type's schema, and `normalise` turns that into the exact schema.
+//! - `labels` marks which Rust type each part came from.
 //! - `portable` turns the exact schema into the advertised one.
 //! - `compile` turns the exact schema into a `Checker`, whose parts are in `node`.
 //! - `pattern` and `format` hold the rules for strings.
@@ -13,6 +14,7 @@ pub(crate) mod derived;
 mod describe;
 mod equal;
 pub(crate) mod format;
+mod labels;
 mod node;
 mod normalise;
 #[expect(missing_docs, reason = "for generated code")]
@@ -26,8 +28,10 @@ mod validate;
 pub(crate) mod view;
 
 pub(crate) use self::describe::Description;
-pub(crate) use self::equal::{equal, first_repeat};
-pub(crate) use self::node::{Checker, Id, Node, Object, Property, Union, Width};
+pub(crate) use self::equal::equal;
+pub(crate) use self::node::{
+    Checker, Id, List, Node, NumberBound, Numeric, Object, Property, Union, Width,
+};
 pub use self::number::Number;
 pub(crate) use self::types::Types;
 pub(crate) use self::unadvertised::Unadvertised;
@@ -46,6 +50,13 @@ pub(crate) const ORDER: &str = "x-toolfix-order";
 pub(crate) const SECRET: &str = "x-toolfix-secret";
 /// The HTTP header that mirrors a property.
 pub(crate) const HEADER: &str = "x-mcp-header";
+
+/// The name of the Rust type whose schema this is.
+pub(crate) const TYPE_NAME: &str = "x-toolfix-type";
+/// The name of the untagged variant whose schema this is.
+pub(crate) const VARIANT_NAME: &str = "x-toolfix-variant";
+/// A struct that we closed. serde itself would ignore its unknown keys.
+const SERDE_IGNORES_KEYS: &str = "x-toolfix-serde-ignores-keys";
 
 /// A schema that is not `true` or `false`.
 pub(crate) type Keywords = serde_json::Map<String, serde_json::Value>;

@@ -1,5 +1,6 @@
 //! A schema, compiled.
 
+use std::collections::HashSet;
 use std::ops::{Index, Range, RangeInclusive};
 use std::sync::OnceLock;
 
@@ -14,6 +15,8 @@ use super::{Number, Types};
 pub(crate) struct Checker {
     pub(crate) nodes: Vec<Node>,
     pub(crate) root: Id,
+    /// The schema `true`, which is what applies where nothing is said.
+    pub(crate) anything: Id,
     /// Whether any pattern may give up on a text.
     pub(super) has_look_around: bool,
 }
@@ -48,15 +51,19 @@ pub(crate) struct Node {
     pub(crate) description: Option<String>,
     pub(crate) secret: bool,
     pub(crate) null_clears: bool,
+    /// The Rust type that it was derived from, if that has a name.
+    pub(crate) type_name: Option<String>,
+    /// The untagged variant that it was derived from.
+    pub(crate) variant_name: Option<String>,
     /// What it allows, in words. Filled in when a failure first needs them.
     pub(super) words: OnceLock<String>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Numeric {
-    pub(super) min: Option<NumberBound>,
-    pub(super) max: Option<NumberBound>,
-    pub(super) multiple_of: Option<Number>,
+    pub(crate) min: Option<NumberBound>,
+    pub(crate) max: Option<NumberBound>,
+    pub(crate) multiple_of: Option<Number>,
     /// Integers that are sure to pass, for a quick check of the usual number.
     pub(super) sure_integers: Range<i64>,
     /// What the Rust type can hold.
@@ -64,13 +71,13 @@ pub(crate) struct Numeric {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NumberBound {
-    pub(super) at: Number,
-    pub(super) exclusive: bool,
+pub(crate) struct NumberBound {
+    pub(crate) at: Number,
+    pub(crate) exclusive: bool,
 }
 
 impl NumberBound {
-    pub(super) fn inclusive(at: Number) -> Self {
+    pub(crate) fn inclusive(at: Number) -> Self {
         Self {
             at,
             exclusive: false,
@@ -117,22 +124,22 @@ pub(crate) struct Text {
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub(super) matcher: Matcher,
-    pub(super) source: String,
+    pub(crate) source: String,
     pub(super) expected: Option<String>,
 }
 
 #[derive(Debug)]
 pub(crate) struct List {
     pub(crate) length: RangeInclusive<usize>,
-    pub(super) prefix: Vec<Id>,
+    pub(crate) prefix: Vec<Id>,
     pub(super) items: Option<Id>,
     pub(crate) unique: bool,
-    pub(super) contains: Option<Contains>,
+    pub(crate) contains: Option<Contains>,
 }
 
 /// A schema that a number of a list's items must pass.
 #[derive(Debug)]
-pub(super) struct Contains {
+pub(crate) struct Contains {
     pub(super) node: Id,
     pub(super) times: RangeInclusive<usize>,
 }
@@ -158,6 +165,8 @@ pub(crate) struct Object {
     pub(crate) dependent_required: Vec<(String, Vec<String>)>,
     pub(crate) dependent_schemas: Vec<(String, Id)>,
     pub(super) has_aliases: bool,
+    /// It is closed only in the schema: serde itself would ignore its unknown keys.
+    pub(crate) serde_ignores_keys: bool,
 }
 
 #[derive(Debug)]
@@ -206,6 +215,12 @@ impl Object {
             .map(|property| property.node)
             .into_iter()
             .chain(matching.map(|(_, node)| *node))
+    }
+
+    /// The schemas for the values of keys that it does not declare.
+    pub(crate) fn for_other_keys(&self) -> impl Iterator<Item = Id> {
+        let matching = self.patterns.iter().map(|(_, node)| *node);
+        matching.chain(self.additional).chain(self.unevaluated)
     }
 
     /// Whether it takes keys that it does not declare.
@@ -259,6 +274,34 @@ impl Node {
     pub(crate) fn unions(&self) -> &[Union] {
         self.logic.as_ref().map_or(&[], |logic| &logic.unions)
     }
+
+    /// Whether it allows one value only, as the tag of a variant does.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.members.as_ref().is_some_and(|it| it.len() == 1)
+    }
+
+    /// Whether it says only that the value is an object. So does a struct with no fields.
+    pub(crate) fn is_bare_object(&self) -> bool {
+        self.types.without(Types::NULL) == Types::OBJECT
+            && self.object.is_none()
+            && self.logic.is_none()
+    }
+
+    /// The schemas for the same value, and those for its items and fields.
+    pub(crate) fn parts(&self) -> Vec<Id> {
+        let mut parts: Vec<Id> = self.conjuncts().collect();
+        for union in self.unions() {
+            parts.extend(&union.branches);
+        }
+        if let Some(list) = &self.list {
+            parts.extend(list.prefix.iter().chain(&list.items));
+        }
+        if let Some(object) = &self.object {
+            parts.extend(object.declared().map(|property| property.node));
+            parts.extend(object.for_other_keys());
+        }
+        parts
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -293,6 +336,23 @@ impl Checker {
                     all.push(other);
                 }
             }
+            at += 1;
+        }
+        all
+    }
+
+    /// This node and its parts at any depth, each once.
+    pub(crate) fn with_parts_of(&self, id: Id) -> Vec<Id> {
+        let mut all = vec![id];
+        let mut seen = HashSet::from([id]);
+        let mut at = 0;
+        while let Some(&id) = all.get(at) {
+            all.extend(
+                self[id]
+                    .parts()
+                    .into_iter()
+                    .filter(|part| seen.insert(*part)),
+            );
             at += 1;
         }
         all

@@ -17,9 +17,9 @@
 
 use serde_json::{Value, json};
 
-use super::view::keywords::{UNIONS, is_annotation, is_prose};
+use super::view::keywords::{UNIONS, is_annotation, is_label, is_prose};
 use super::view::{append_description, each_subschema_mut, into_keywords, merge, resolve};
-use super::{ALIASES, Keywords, ORDER, View};
+use super::{ALIASES, Keywords, ORDER, SERDE_IGNORES_KEYS, View};
 
 /// A type that flattens itself into itself would be inlined for ever.
 const DEEPEST_INLINING: usize = 8;
@@ -87,6 +87,7 @@ impl Normaliser<'_> {
             schema.insert("additionalProperties".into(), rest);
         } else if self.direction == Direction::Input {
             schema.insert("additionalProperties".into(), false.into());
+            schema.insert(SERDE_IGNORES_KEYS.into(), true.into());
         }
     }
 }
@@ -146,6 +147,7 @@ fn move_fields_into_branches(schema: &mut Keywords) {
 fn unit_variants(branch: View<'_>) -> Option<&[Value]> {
     let says_no_more = branch.keywords().all(|(keyword, _)| {
         is_prose(keyword)
+            || is_label(keyword)
             || matches!(
                 keyword.as_str(),
                 "type" | "enum" | "const" | "deprecated" | ALIASES

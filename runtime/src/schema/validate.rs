@@ -3,7 +3,7 @@
 //! The larger or rarer checks are `#[inline(never)]`, which keeps `Validator::passes` small: it
 //! runs once for every value in the arguments.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
@@ -19,8 +19,6 @@ pub(crate) struct Validator<'v> {
     verdicts: Option<HashMap<(Id, usize), Verdict>>,
     /// A value was seen that passes and yet needs rewriting: `2.0` for an integer, or an alias.
     needs_normalising: bool,
-    /// The lists that pass `uniqueItems` whatever they hold, by the address of their items.
-    distinct_lists: Option<&'v HashSet<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +33,6 @@ impl Checker {
             checker: self,
             verdicts: None,
             needs_normalising: false,
-            distinct_lists: None,
         }
     }
 
@@ -45,11 +42,6 @@ impl Checker {
 }
 
 impl<'v> Validator<'v> {
-    pub(crate) fn with_distinct_lists(mut self, addresses: &'v HashSet<usize>) -> Self {
-        self.distinct_lists = Some(addresses);
-        self
-    }
-
     /// Whether the value passes, and can be decoded as it is.
     pub(crate) fn passes_untouched(&mut self, ids: &[Id], value: &'v Value) -> bool {
         self.needs_normalising = false;
@@ -193,17 +185,9 @@ impl<'v> Validator<'v> {
                 .all(|(at, item)| rules.item(at).is_none_or(|id| self.passes(id, item)))
     }
 
-    fn has_repeat(&self, items: &[Value]) -> bool {
-        let address = items.as_ptr().addr();
-        !self
-            .distinct_lists
-            .is_some_and(|lists| lists.contains(&address))
-            && first_repeat(items).is_some()
-    }
-
     fn list_as_a_whole(&mut self, rules: &List, items: &'v [Value]) -> bool {
         rules.length.contains(&items.len())
-            && !(rules.unique && self.has_repeat(items))
+            && !(rules.unique && first_repeat(items).is_some())
             && rules.contains.as_ref().is_none_or(|contains| {
                 let matching = items.iter().filter(|item| self.passes(contains.node, item));
                 contains.times.contains(&matching.count())

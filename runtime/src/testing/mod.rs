@@ -23,6 +23,7 @@
 
 mod catalog;
 mod drill;
+mod round_trip;
 
 use std::any::type_name;
 
@@ -31,6 +32,7 @@ use serde_json::Value;
 
 pub use self::catalog::assert_catalog;
 pub use self::drill::Drill;
+pub use self::round_trip::assert_round_trips;
 use crate::output::NOTE_KEY;
 use crate::{Reply, Report, Success};
 

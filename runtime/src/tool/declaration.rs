@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Hints;
-use crate::arguments::{ArgumentType, Check, DebugText, Decode};
+use crate::arguments::{ArgumentType, Check, Decode};
 use crate::rate_limit::Rate;
 use crate::schema::Number;
 
@@ -39,8 +39,6 @@ pub struct Parameter {
     pub is_option: bool,
     /// Only an `Option<Option<T>>` has one.
     pub decode_clearable: Option<Decode>,
-    /// Only a type that is `Debug` has one.
-    pub debug_text: Option<DebugText>,
     pub rules: &'static [Constraint],
     pub settings: &'static [Setting],
 }
@@ -70,6 +68,7 @@ pub enum Setting {
     Flatten,
     Header(&'static str),
     Secret,
+    TrustSerde,
 }
 
 #[derive(Debug)]

@@ -326,9 +326,6 @@ fn warn_of_risks(tools: &[Arc<BuiltTool>], links: &Links) {
     }
     for tool in tools {
         let name = tool.info.name();
-        for hazard in &tool.hazards {
-            telemetry::warning(name, &hazard.to_string());
-        }
         for spec in tool.declared_failures() {
             let is_dead_end =
                 |fix: &FixTemplate| fix.links().any(|link| links.resolve(link, name).is_none());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::telemetry::NO_TOOL;
-use crate::arguments::{Hazard, QuickWay, Signature};
+use crate::arguments::Signature;
 use crate::failure::FailureList;
 use crate::failure::builtin;
 use crate::failure::spec::{FailureSpec, Template};
@@ -45,8 +45,6 @@ pub(crate) struct BuiltTool {
     pub(crate) quota: Option<Quota>,
     /// The arguments that HTTP clients repeat in headers.
     pub(super) mirrored: Vec<Mirrored>,
-    /// The mistakes in its arguments' types.
-    pub(crate) hazards: Vec<Hazard>,
     /// A link to the tool that shows whether this one took effect.
     pub(crate) check_with: Option<String>,
     /// The failures that the function returns.
@@ -113,7 +111,6 @@ impl BuiltTool {
         info.input_schema = compiled.advertised;
         info.output_schema = output_schema;
         compiled.signature.choices = tool.choices;
-        compiled.signature.quick_way = QuickWay::of(&compiled.signature);
         Ok(Self {
             info,
             binding: Arc::new(Binding {
@@ -128,7 +125,6 @@ impl BuiltTool {
             task,
             quota,
             mirrored: compiled.mirrored,
-            hazards: compiled.hazards,
             check_with: tool.check_with,
             failures: tool.failures,
             check_failures,

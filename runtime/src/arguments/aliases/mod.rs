@@ -1,85 +1,97 @@
 //! `#[serde(alias)]`, which schemars leaves out of a schema.
 //!
-//! Under `flatten` or a tag, serde hands out no list of its names, so aliases cannot be collected in advance. When a
-//! call fails its schema, each key and member that the schema does not know is put to the type as a probe. If it is
-//! an alias, it is renamed, and the call is then held to the rules of the name that it stands for.
-//!
-//! `walk` goes through the arguments. `field`, `variant` and `same_value` ask the questions,
-//! and `stand_in` covers an alias whose variant stays in doubt.
+//! When a call fails its check, each key and word in it that the schema does not know is put to
+//! serde. If it is an alias, it is renamed, and the call is then held to the rules of that name.
+//! Where serde cannot say, the word stays, and is refused as unknown.
 
-mod absence;
-mod field;
-mod same_value;
-mod stand_in;
-mod variant;
+mod ask;
 mod walk;
+
+use std::borrow::Cow;
 
 use serde_json::Value;
 
-pub(super) use self::absence::has_none;
-use self::stand_in::StandIn;
-use self::walk::Scope;
-use super::probe::{Fuel, Prober};
-use super::{Repair, Signature};
+use self::walk::{Renaming, StandIn, Walk};
+use super::{Repair, Slot, size};
+use crate::Limits;
 use crate::schema::Checker;
 
-/// The work that one call may spend on probes for aliases.
-const FUEL: usize = 200_000;
+/// How many words one call may ask about.
+const MOST_WORDS: usize = 200;
+/// A question may decode all the arguments, so large ones get fewer words: as many as this holds.
+const MOST_BYTES: usize = 64 << 20;
 
 /// Renames the aliases of one call.
 pub(super) struct Aliases<'s> {
     checker: &'s Checker,
-    prober: Prober<'s>,
-    pub(super) stand_ins: Vec<StandIn>,
+    slots: &'s [Slot],
+    limits: &'s Limits,
+    renaming: Renaming,
 }
 
 impl<'s> Aliases<'s> {
-    pub(super) fn new(signature: &'s Signature) -> Self {
+    pub(super) fn new(
+        checker: &'s Checker,
+        slots: &'s [Slot],
+        limits: &'s Limits,
+        arguments: &Value,
+    ) -> Self {
+        let words_left = (MOST_BYTES / size::bytes(arguments).max(1)).clamp(1, MOST_WORDS);
         Self {
-            checker: &signature.checker,
-            prober: Prober {
-                slots: &signature.slots,
-                fuel: Fuel(FUEL),
-            },
-            stand_ins: Vec::new(),
+            checker,
+            slots,
+            limits,
+            renaming: Renaming::new(words_left),
         }
     }
 
-    /// Says whether it found any. What lies beside a variant's alias is seen only by the next call of this.
+    /// Says whether it found any. What lies beside a variant's alias is seen only by the next call
+    /// of this.
     pub(super) fn rename(&mut self, arguments: &mut Value, repairs: &mut Vec<Repair>) -> bool {
-        self.rename_in(Scope::Failing, arguments, repairs)
-    }
-
-    /// As `rename`, for the aliases that pass as keys of a flattened map.
-    pub(super) fn rename_beside_maps(
-        &mut self,
-        arguments: &mut Value,
-        repairs: &mut Vec<Repair>,
-    ) -> bool {
-        self.rename_in(Scope::Everything, arguments, repairs)
-    }
-
-    /// Whether the arguments would pass, if stand-ins did not make distinct items look the same.
-    pub(super) fn fails_only_by_stand_ins(&self, arguments: &Value) -> bool {
-        !self.stand_ins.is_empty()
-            && stand_in::passes_as_sent(self.checker, &self.stand_ins, arguments)
-    }
-
-    fn rename_in(
-        &mut self,
-        scope: Scope,
-        arguments: &mut Value,
-        repairs: &mut Vec<Repair>,
-    ) -> bool {
-        if self.prober.slots.is_empty() {
-            return false;
+        let mut has_renamed = false;
+        for slot in self.slots {
+            let Some(value) = self.value_with_unknown_keys(slot, arguments) else {
+                continue;
+            };
+            let renaming = &mut self.renaming;
+            let walk = Walk::new(self.checker, slot, &value, self.limits, renaming, repairs);
+            let Some(patch) = walk.find() else {
+                continue;
+            };
+            match slot.name() {
+                Some(name) => patch.apply(&mut arguments[name]),
+                None => patch.apply(arguments),
+            }
+            has_renamed = true;
         }
-        let Some(patch) = walk::find(self, scope, arguments, repairs) else {
-            return false;
-        };
-        patch.apply(arguments);
-        // With serde_json's `preserve_order`, renaming a key moves others.
-        arguments.sort_all_objects();
-        true
+        if has_renamed {
+            // With serde_json's `preserve_order`, renaming a key moves others.
+            arguments.sort_all_objects();
+        }
+        has_renamed
+    }
+
+    /// Puts back the aliases that only serde itself can resolve, once the arguments have passed.
+    pub(super) fn restore_stand_ins(self, arguments: &mut Value) {
+        for StandIn { pointer, alias } in self.renaming.stand_ins {
+            if let Some(value) = arguments.pointer_mut(&pointer) {
+                *value = alias.into();
+            }
+        }
+    }
+
+    /// What was sent for the parameter. A key that no parameter takes may be an alias in any that is
+    /// flattened.
+    fn value_with_unknown_keys<'v>(
+        &self,
+        slot: &Slot,
+        arguments: &'v Value,
+    ) -> Option<Cow<'v, Value>> {
+        if let Some(name) = slot.name() {
+            return arguments.get(name).map(Cow::Borrowed);
+        }
+        let mut fields = arguments.as_object()?.clone();
+        fields.retain(|key, _| slot.takes(key) || !self.slots.iter().any(|it| it.takes(key)));
+        Some(Cow::Owned(fields.into()))
     }
 }

@@ -1,371 +1,364 @@
-//! The walk through a call's arguments that finds the words to ask about.
+//! The walk through one argument that finds the words to ask about.
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use super::Aliases;
-use super::field::{self, Reading};
-use super::stand_in::StandIn;
-use super::variant::{self, Spelling, Variant};
-use crate::arguments::branch::Undecided;
+use super::ask::{Asker, Waypoint};
+use crate::Limits;
+use crate::arguments::branch::{self, Undecided};
+use crate::arguments::decode::{Allowance, has_fields_beside_map};
 use crate::arguments::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use crate::arguments::path::{self, Step};
-use crate::arguments::probe::{BYTES_PER_VALUE, Fuel, Prober, Route, Siblings, Trail};
 use crate::arguments::resolve::Resolved;
-use crate::arguments::{Repair, RepairKind, Slot, repairs};
-use crate::failure::Problems;
+use crate::arguments::{Repair, RepairKind, Slot, repair, repairs, size};
 use crate::schema::{Checker, Id, Validator};
-use crate::text::near::LONGEST;
+use crate::text::near::{LONGEST, only};
 
-/// What each word that is asked about costs besides its probes. It holds their number to 200.
-const FUEL_PER_QUESTION: usize = 1000;
-
-/// The parts of the arguments that are searched.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scope {
-    Failing,
-    Everything,
+/// What lasts through all the walks of one call.
+pub(super) struct Renaming {
+    words_left: usize,
+    pub(super) stand_ins: Vec<StandIn>,
 }
 
-/// The renamings for the aliases in the arguments, if there are any.
-pub(super) fn find(
-    aliases: &mut Aliases,
-    scope: Scope,
-    arguments: &Value,
-    repairs: &mut Vec<Repair>,
-) -> Option<Patch> {
-    let checker = aliases.checker;
-    let mut walk = Walk {
-        checker,
-        scope,
-        validator: checker.validator(),
-        prober: &mut aliases.prober,
-        stand_ins: &mut aliases.stand_ins,
-        repairs,
-        fields: HashMap::new(),
-        variants: HashMap::new(),
-        without_alias: 0,
-    };
-    walk.value(None, &[checker.root], arguments)
+/// An alias that may be of either of two variants, where the check comes out the same for both or
+/// serde can take only one. A declared name stands in for it during the check.
+pub(super) struct StandIn {
+    pub(super) pointer: String,
+    pub(super) alias: String,
 }
 
-/// A word at a place in a type. All the items of a list are one place, so that a long list needs one probe.
+impl Renaming {
+    pub(super) fn new(words_left: usize) -> Self {
+        Self {
+            words_left,
+            stand_ins: Vec::new(),
+        }
+    }
+}
+
+/// A word at a place in a type. All the items of a list are one place, so they share one answer.
 #[derive(PartialEq, Eq, Hash)]
 struct Question<'v> {
     word: &'v str,
-    path: Vec<Step<'v>>,
-    /// The schemas on the way, which tell the variants of an enum apart.
-    nodes: Vec<Id>,
+    /// The schemas of the list or object that holds the place, which tell apart types with no name.
+    holder: Vec<Id>,
+    declared: Vec<&'v str>,
+    ids: Vec<Id>,
 }
 
-/// Each method that gives a [`Patch`] gives `None` if it finds no alias.
-struct Walk<'w, 's, 'v> {
+pub(super) struct Walk<'w, 'v> {
     checker: &'v Checker,
-    scope: Scope,
     validator: Validator<'v>,
-    prober: &'w mut Prober<'s>,
-    stand_ins: &'w mut Vec<StandIn>,
+    slot: &'v Slot,
+    argument: &'v Value,
+    limits: &'v Limits,
+    allowance: Allowance,
+    renaming: &'w mut Renaming,
     repairs: &'w mut Vec<Repair>,
-    fields: HashMap<Question<'v>, Reading<'v>>,
-    variants: HashMap<Question<'v>, Option<Variant<'v>>>,
-    /// How many failing values had no alias in them.
-    without_alias: usize,
+    /// The way down to the present value: as it was sent, as it will be named, and by its schemas.
+    route: Vec<Waypoint<'v>>,
+    path: Vec<Step<'v>>,
+    holders: Vec<Vec<Id>>,
+    answers: HashMap<Question<'v>, Vec<&'v str>>,
 }
 
-impl<'v> Walk<'_, '_, 'v> {
-    fn value(
-        &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        ids: &[Id],
-        value: &'v Value,
-    ) -> Option<Patch> {
-        let passes = self.validator.passes_all(ids, value);
-        if passes && (self.scope == Scope::Failing || value.is_string()) {
+impl<'w, 'v> Walk<'w, 'v> {
+    pub(super) fn new(
+        checker: &'v Checker,
+        slot: &'v Slot,
+        argument: &'v Value,
+        limits: &'v Limits,
+        renaming: &'w mut Renaming,
+        repairs: &'w mut Vec<Repair>,
+    ) -> Self {
+        let readers = slot.decoder.rereading.of_unchecked;
+        Self {
+            checker,
+            validator: checker.validator(),
+            slot,
+            argument,
+            limits,
+            allowance: Allowance::new(size::work_allowed(limits), readers),
+            renaming,
+            repairs,
+            route: Vec::new(),
+            path: Vec::from_iter(slot.name().map(Step::Declared)),
+            holders: Vec::new(),
+            answers: HashMap::new(),
+        }
+    }
+
+    /// The renamings for the aliases in the argument, if there are any.
+    pub(super) fn find(mut self) -> Option<Patch> {
+        self.value(&[self.slot.node], self.argument)
+    }
+
+    fn value(&mut self, ids: &[Id], value: &'v Value) -> Option<Patch> {
+        // Beside a flattened map, an alias passes as one of the map's keys.
+        let may_hide_an_alias = self.slot.decoder.has_fields_beside_map && !value.is_string();
+        if self.renaming.words_left == 0 {
             return None;
         }
-        let before = self.without_alias;
-        let patch = match value {
-            Value::String(word) => self.member(trail, ids, word),
-            Value::Array(items) => self.items(trail, ids, value, items),
-            Value::Object(fields) => self.object(trail, ids, value, fields),
+        if ids.is_empty() || (!may_hide_an_alias && self.validator.passes_all(ids, value)) {
+            return None;
+        }
+        match value {
+            Value::String(word) => self.unit_variant(ids, value, word),
+            Value::Array(items) => self.items(ids, value, items),
+            Value::Object(fields) => self.fields(ids, value, fields),
             _ => None,
-        };
-        if !passes && patch.is_none() && self.without_alias == before {
-            self.without_alias += 1;
         }
-        patch
     }
 
-    /// As in repair, the rest of a list or a map does not matter once the explanation will stop short of it.
-    fn has_enough_problems(&self, before: usize) -> bool {
-        self.without_alias - before >= Problems::MOST_COUNTED
-    }
-
-    fn member(
-        &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        ids: &[Id],
-        word: &'v str,
-    ) -> Option<Patch> {
-        if self.checker.string_members(ids, |_| true).is_empty() {
-            return None;
-        }
-        let name = self.variant(trail, ids, word, Spelling::Text)?;
-        Some(Patch::Replace(name.into()))
-    }
-
-    fn items(
-        &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        ids: &[Id],
-        list: &'v Value,
-        items: &'v [Value],
-    ) -> Option<Patch> {
+    fn items(&mut self, ids: &[Id], list: &'v Value, items: &'v [Value]) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, list);
-        let before = self.without_alias;
         let mut item_ids = Vec::new();
         let mut patches = Vec::new();
         for (index, item) in items.iter().enumerate() {
-            if self.has_enough_problems(before) {
-                break;
-            }
             resolved.item(index, &mut item_ids);
-            let trail = Trail {
-                parent: trail,
-                container: list,
-                resolved: &resolved,
-                step: Step::Index(index),
-            };
-            if let Some(patch) = self.value(Some(&trail), &item_ids, item) {
+            let step = Step::Index(index);
+            let look = |walk: &mut Self| walk.value(&item_ids, item);
+            if let Some(patch) = self.inside(&resolved, list, step, item, look) {
                 patches.push(ItemPatch { index, patch });
             }
         }
-        if patches.is_empty() {
-            None
-        } else {
-            Some(Patch::Items(patches))
-        }
+        (!patches.is_empty()).then_some(Patch::Items(patches))
     }
 
-    fn object(
+    fn fields(
         &mut self,
-        trail: Option<&Trail<'_, 'v>>,
         ids: &[Id],
         object: &'v Value,
         fields: &'v Map<String, Value>,
     ) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, object);
+        // The fields depend on the tag, so they wait for the next round.
         for undecided in &resolved.undecided {
-            if let Undecided::Tag { key, .. } = *undecided {
-                let word = fields.get(key)?.as_str()?;
-                let name = self.variant(
-                    trail,
-                    ids,
-                    word,
-                    Spelling::Tag {
-                        key,
-                        object,
-                        resolved: &resolved,
-                    },
-                )?;
-                let edit = FieldEdit::Keep {
-                    rename_to: None,
-                    patch: Some(Patch::Replace(name.into())),
-                };
-                return Some(Patch::Fields(vec![FieldPatch {
-                    key: key.to_owned(),
-                    edit,
-                }]));
+            if let Undecided::Tag { key, tags } = undecided
+                && let Some(patch) = self.tag(&resolved, object, key, tags)
+            {
+                return Some(Patch::Fields(vec![kept(key, None, Some(patch))]));
             }
         }
-
-        let before = self.without_alias;
+        let mut nodes = resolved.nodes.iter();
+        let is_beside_map = nodes.any(|id| has_fields_beside_map(self.checker, *id));
         let mut patches = Vec::new();
-        // A second spelling of one name is left, to be explained.
-        let mut taken: Vec<&str> = Vec::new();
+        // The names that an alias has been renamed to. A second spelling of one is left, to be explained.
+        let mut taken = Vec::new();
         for (key, value) in fields {
             let mut field = resolved.field(key);
-            if field.property.is_none() && self.has_enough_problems(before) {
-                continue;
-            }
+            let is_in_doubt = field.is_unknown || is_beside_map || !resolved.undecided.is_empty();
             let mut rename_to = None;
             if field.property.is_none()
-                && let Some(name) = self.key(trail, ids, &resolved, object, key)
+                && is_in_doubt
+                && self.renaming.words_left > 0
+                && let Some(name) = self.field_named(&resolved, object, key)
                 && !fields.contains_key(name)
                 && !taken.contains(&name)
-                // A key that a map takes is not given up to a field of another variant.
-                && (self.scope == Scope::Failing || resolved.field(name).property.is_some())
             {
                 taken.push(name);
                 rename_to = Some(name);
                 field = resolved.field(name);
             }
-            let step = match field.property {
-                Some(property) => Step::Declared(&property.name),
-                None => Step::Sent(rename_to.unwrap_or(key)),
+            let step = match rename_to.or(field.property.map(|it| it.name.as_str())) {
+                Some(name) => Step::Declared(name),
+                None => Step::Sent(key),
             };
-            let trail = Trail {
-                parent: trail,
-                container: object,
-                resolved: &resolved,
-                step,
-            };
-            let patch = self.value(Some(&trail), &field.ids, value);
+            let patch = self.inside(&resolved, object, step, value, |walk| {
+                if rename_to.is_some() {
+                    walk.record();
+                }
+                walk.value(&field.ids, value)
+            });
             if rename_to.is_some() || patch.is_some() {
-                let edit = FieldEdit::Keep {
-                    rename_to: rename_to.map(str::to_owned),
-                    patch,
-                };
-                patches.push(FieldPatch {
-                    key: key.clone(),
-                    edit,
-                });
+                patches.push(kept(key, rename_to, patch));
             }
         }
-        if patches.is_empty() {
-            None
-        } else {
-            Some(Patch::Fields(patches))
-        }
+        (!patches.is_empty()).then_some(Patch::Fields(patches))
     }
 
-    /// The name that an undeclared key stands for: a field's, or a variant's.
-    fn key(
+    /// The declared name that this key of the object is an alias of.
+    fn field_named(
         &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        ids: &[Id],
         resolved: &Resolved<'v>,
         object: &'v Value,
         key: &'v str,
     ) -> Option<&'v str> {
-        let is_union = resolved.declared_in_branches().next().is_some();
-        let is_map = !is_union && resolved.declared().next().is_none();
-        if is_map || (!resolved.undecided.is_empty() && resolved.is_declared_in_a_branch(key)) {
-            return None;
-        }
-        let is_alone = object.as_object().is_some_and(|fields| fields.len() == 1);
-        let spelling = Spelling::Key { object };
-        let may_be_variant = is_union && self.scope == Scope::Failing;
-        if may_be_variant
-            && is_alone
-            && let Some(name) = self.variant(trail, ids, key, spelling)
-        {
-            return Some(name);
-        }
-
-        let question = self.question(trail, &resolved.nodes, key);
-        let reading = match self.fields.get(&question) {
-            Some(answer) => *answer,
-            None => {
-                let route = self.route_for_question(trail, key)?;
-                let answer =
-                    field::reading_of(self.checker, self.prober, &route, resolved, object, key);
-                self.fields.insert(question, answer);
-                answer
-            }
-        };
-        let name = match reading {
-            Reading::AliasOf(name) => name,
-            // A flattened enum has its variant's name among the fields of a struct.
-            Reading::Other if may_be_variant && !is_alone => {
-                return self.variant(trail, ids, key, spelling);
-            }
-            Reading::Other | Reading::Ignored => return None,
-        };
-        let path = [Trail::path(trail), vec![Step::Declared(name)]].concat();
-        repairs::record(self.repairs, &path, RepairKind::Alias);
-        Some(name)
+        let (checker, levels) = (self.checker, self.limits.argument_depth);
+        let declared = resolved.names_in_any_branch();
+        let names = self.answer(&resolved.nodes, object, key, declared, |asker, declared| {
+            let sent = &object[key];
+            let respelt = declared
+                .iter()
+                .map(|name| resolved.field(name).ids)
+                .map(|ids| repair::repaired(checker, &ids, sent.clone(), levels))
+                .filter(|respelt| respelt != sent);
+            Vec::from_iter(asker.field(key, declared, respelt))
+        });
+        names.first().copied()
     }
 
-    /// The name of the variant that a word stands for.
-    fn variant(
+    fn unit_variant(&mut self, ids: &[Id], value: &'v Value, word: &'v str) -> Option<Patch> {
+        let names = self.variants_named(ids, value, word);
+        // A stand-in could make two items of a set look the same, or two of the same look different.
+        let mut holders = self.holders.last().into_iter().flatten();
+        let is_in_set =
+            holders.any(|id| self.checker[*id].list.as_ref().is_some_and(|it| it.unique));
+        if names.len() > 1 && is_in_set {
+            return None;
+        }
+        Some(self.replace(word, names.first()?, &names))
+    }
+
+    fn tag(
         &mut self,
-        trail: Option<&Trail<'_, 'v>>,
-        ids: &[Id],
-        word: &'v str,
-        spelling: Spelling<'_, 'v>,
-    ) -> Option<&'v str> {
-        let mut path = Trail::path(trail);
-        let mut question = self.question(trail, ids, word);
-        // One word may be asked about in each spelling, and a flattened enum's tag has a key of its own.
-        match spelling {
-            Spelling::Text => {}
-            Spelling::Key { .. } => question.path.push(Step::Sent("")),
-            Spelling::Tag { key, .. } => {
-                question.path.push(Step::Declared(key));
-                path.push(Step::Declared(key));
-            }
+        resolved: &Resolved<'v>,
+        object: &'v Value,
+        key: &'v str,
+        tags: &[Id],
+    ) -> Option<Patch> {
+        let value = object.get(key)?;
+        let word = value.as_str()?;
+        self.inside(resolved, object, Step::Declared(key), value, |walk| {
+            let names = walk.variants_named(tags, value, word);
+            // serde cannot take a variant that misses a field, so that settles a doubt.
+            let is_complete = |name: &&str| {
+                names.len() == 1 || has_required_keys(walk.checker, resolved, object, key, name)
+            };
+            let name = only(names.iter().copied().filter(is_complete))?;
+            Some(walk.replace(word, name, &names))
+        })
+    }
+
+    fn variants_named(&mut self, ids: &[Id], value: &'v Value, word: &'v str) -> Vec<&'v str> {
+        let mut declared = self.checker.string_members(ids, |_| true);
+        if declared.is_empty() {
+            return Vec::new();
         }
-        let variant = match self.variants.get(&question) {
-            Some(answer) => *answer,
-            None => {
-                let route = self.route_for_question(trail, word)?;
-                let answer =
-                    variant::aliased_by(self.checker, self.prober, &route, ids, word, spelling);
-                self.variants.insert(question, answer);
-                answer
-            }
-        }?;
-        if self.prober.fuel.0 == 0 {
-            return None;
-        }
-        // Once such an alias is put back, the schema no longer shows which of the variant's keys are a map's.
-        if let Variant::OneLike(_) = variant
-            && !matches!(spelling, Spelling::Text)
-            && self.prober.slots.iter().any(Slot::has_fields_beside_map)
-        {
-            return None;
-        }
-        repairs::record(self.repairs, &path, RepairKind::Alias);
-        match variant {
-            Variant::Known(name) => Some(name),
-            Variant::OneLike(name) => {
-                // A caller chooses the keys in the pointer, and each stand-in keeps a copy.
-                let pointer = path::pointer(&path);
-                if self
-                    .prober
-                    .fuel
-                    .spend(pointer.len() / BYTES_PER_VALUE)
-                    .is_err()
-                {
-                    self.prober.fuel = Fuel(0);
-                    return None;
-                }
-                self.stand_ins
-                    .push(StandIn::new(pointer, spelling, word, name));
-                Some(name)
-            }
+        // The variants that have content are keys. Their names count too, but a word alone is none.
+        let units = declared.clone();
+        let branches = self.checker.with_branches(ids);
+        declared.extend(branch::properties(self.checker, branches).map(|it| it.name.as_str()));
+        let names = self.answer(ids, value, word, declared, |asker, declared| {
+            asker.variants(word, declared)
+        });
+        if names.iter().all(|name| units.contains(name)) {
+            names
+        } else {
+            Vec::new()
         }
     }
 
-    fn question(&self, trail: Option<&Trail<'_, 'v>>, ids: &[Id], word: &'v str) -> Question<'v> {
-        let mut question = Question {
-            word,
-            path: Vec::new(),
-            nodes: ids.to_vec(),
-        };
-        for trail in Trail::upwards(trail) {
-            question.nodes.extend(&trail.resolved.nodes);
-            question.path.push(match trail.step {
-                Step::Index(_) if !trail.is_into_tuple(self.checker) => Step::Index(0),
-                Step::Sent(_) => Step::Sent(""),
-                step => step,
+    /// Puts `name` in place of an alias, which may be of any of `candidates`.
+    fn replace(&mut self, alias: &str, name: &str, candidates: &[&str]) -> Patch {
+        self.record();
+        if candidates.len() > 1 {
+            self.renaming.stand_ins.push(StandIn {
+                pointer: path::pointer(&self.path),
+                alias: alias.to_owned(),
             });
         }
-        question
+        Patch::Replace(name.into())
     }
 
-    /// `None` if the word is not worth asking about, or no type is there to ask.
-    fn route_for_question(&mut self, trail: Option<&Trail<'_, 'v>>, word: &str) -> Option<Route> {
-        if word.len() > LONGEST {
-            return None;
+    /// The names that `ask` finds for a word at the present value. It is asked once, and only while
+    /// the call has words left.
+    fn answer(
+        &mut self,
+        ids: &[Id],
+        value: &'v Value,
+        word: &'v str,
+        declared: Vec<&'v str>,
+        ask: impl FnOnce(&Asker, &[&'v str]) -> Vec<&'v str>,
+    ) -> Vec<&'v str> {
+        if word.len() > LONGEST || declared.is_empty() || declared.contains(&word) {
+            return Vec::new();
         }
-        self.prober.fuel.spend(FUEL_PER_QUESTION).ok()?;
-        let route = Route::along(self.checker, trail, Siblings::Scalars);
-        if self.prober.slots_on(&route).is_empty() {
-            return None;
+        let question = Question {
+            word,
+            holder: self.holders.last().cloned().unwrap_or_default(),
+            declared,
+            ids: ids.to_vec(),
+        };
+        if let Some(names) = self.answers.get(&question) {
+            // The same wrong word in each item of a long list must end the search too.
+            if names.is_empty() && !self.slot.decoder.has_fields_beside_map {
+                self.renaming.words_left = self.renaming.words_left.saturating_sub(1);
+            }
+            return names.clone();
         }
-        Some(route)
+        if self.renaming.words_left == 0 {
+            return Vec::new();
+        }
+        self.renaming.words_left -= 1;
+        let asker = Asker {
+            decode: self.slot.decoder.decode,
+            allowance: &self.allowance,
+            argument: self.argument,
+            route: &self.route,
+            value,
+        };
+        let names = ask(&asker, &question.declared);
+        self.answers.insert(question, names.clone());
+        names
     }
+
+    /// Runs `look` one step further down, from `value` to `next`.
+    fn inside(
+        &mut self,
+        resolved: &Resolved<'v>,
+        value: &'v Value,
+        step: Step<'v>,
+        next: &'v Value,
+        look: impl FnOnce(&mut Self) -> Option<Patch>,
+    ) -> Option<Patch> {
+        let checker = self.checker;
+        let tags = resolved
+            .declared()
+            .filter(|it| checker[it.node].is_constant());
+        let mut lists = resolved.nodes.iter().flat_map(|id| &checker[*id].list);
+        self.route.push(Waypoint {
+            value,
+            next,
+            tags: tags.map(|property| property.name.as_str()).collect(),
+            is_tuple: lists.any(|list| !list.prefix.is_empty()),
+        });
+        self.path.push(step);
+        self.holders.push(resolved.nodes.clone());
+        let patch = look(self);
+        self.holders.pop();
+        self.path.pop();
+        self.route.pop();
+        patch
+    }
+
+    fn record(&mut self) {
+        repairs::record(self.repairs, &self.path, RepairKind::Alias);
+    }
+}
+
+fn kept(key: &str, rename_to: Option<&str>, patch: Option<Patch>) -> FieldPatch {
+    let rename_to = rename_to.map(str::to_owned);
+    FieldPatch {
+        key: key.to_owned(),
+        edit: FieldEdit::Keep { rename_to, patch },
+    }
+}
+
+/// Whether the object has all that is required by the variant whose tag, under `key`, is `name`.
+fn has_required_keys(
+    checker: &Checker,
+    resolved: &Resolved,
+    object: &Value,
+    key: &str,
+    name: &str,
+) -> bool {
+    let branches = checker.with_branches(&resolved.nodes);
+    let mut variants = branches.iter().flat_map(|id| &checker[*id].object);
+    variants.any(|variant| {
+        let tag = variant.property(key);
+        tag.is_some_and(|tag| checker.passes(&[tag.node], &name.into()))
+            && variant.required.iter().all(|it| object.get(it).is_some())
+    })
 }

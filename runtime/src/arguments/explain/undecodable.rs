@@ -1,63 +1,18 @@
-//! A value that passed its schema, and still failed its type's `Deserialize`.
+//! A value that passed its schema, and that its type still cannot take whole.
 //!
 //! serde's own message may quote anything, so it goes only to the log. The model is told where the value is, and what
 //! the schema says of that place.
 
 use serde_json::Value;
-use serde_path_to_error::Segment;
 
 use super::Explainer;
+use super::keys::{SentObject, UnknownKeys};
+use crate::arguments::decode::{Problem, ProblemKind};
 use crate::arguments::path::Step;
+use crate::arguments::place::Segment;
 use crate::arguments::resolve::Resolved;
-use crate::arguments::types::Undecodable;
 use crate::failure::ProblemRule;
-use crate::schema::{Checker, Description, Id};
-
-/// A part of an argument, with its schemas.
-struct Place<'a> {
-    path: Vec<Step<'a>>,
-    ids: Vec<Id>,
-    value: &'a Value,
-    /// The last step is a key of the caller's choosing.
-    is_map_entry: bool,
-}
-
-impl<'a> Place<'a> {
-    /// Follows serde's path down from here, for as long as the value has its steps.
-    fn descend(&mut self, checker: &'a Checker, segments: &'a [Segment]) {
-        let mut validator = checker.validator();
-        for segment in segments {
-            let resolved = Resolved::new(checker, &mut validator, &self.ids, self.value);
-            match segment {
-                Segment::Seq { index } => {
-                    let Some(item) = self.value.get(index) else {
-                        return;
-                    };
-                    resolved.item(*index, &mut self.ids);
-                    self.path.push(Step::Index(*index));
-                    self.value = item;
-                    self.is_map_entry = false;
-                }
-                Segment::Map { key } | Segment::Enum { variant: key } => {
-                    let Some(inner) = self.value.get(key) else {
-                        return;
-                    };
-                    let field = resolved.field(key);
-                    let step = if resolved.mentions(key) {
-                        Step::Declared(key)
-                    } else {
-                        Step::Sent(key)
-                    };
-                    self.path.push(step);
-                    self.value = inner;
-                    self.is_map_entry = field.property.is_none();
-                    self.ids = field.ids.into_owned();
-                }
-                Segment::Unknown => return,
-            }
-        }
-    }
-}
+use crate::schema::{Description, Id};
 
 impl<'v> Explainer<'v> {
     /// `argument` is `None` for a flattened parameter, whose fields are arguments themselves.
@@ -65,52 +20,96 @@ impl<'v> Explainer<'v> {
         &mut self,
         argument: Option<&'v str>,
         node: Id,
-        value: &Value,
-        error: &Undecodable,
+        value: &'v Value,
+        problem: &'v Problem,
     ) {
-        self.problems.record_argument(argument.unwrap_or_default());
-        if !self.problems.count_one() {
-            return;
-        }
-        let mut place = Place {
-            path: Vec::new(),
-            ids: vec![node],
-            value,
-            is_map_entry: false,
-        };
-        if let Some(name) = argument {
-            place.path.push(Step::Declared(name));
-        }
+        self.path.extend(argument.map(Step::Declared));
         // Nothing inside a secret is named.
-        if !self.is_secret(&[node]) {
-            place.descend(self.checker, &error.path);
+        if self.is_secret(&[node]) {
+            self.refused(&[node], value);
+        } else {
+            self.follow(&[node], value, &problem.path, &problem.kind);
         }
+        self.path.clear();
+    }
 
-        let location = self.locate(&place.path);
-        let description = Description::of(self.checker, &place.ids, None);
-        let words = description.words();
-        if place.is_map_entry {
-            // serde does not say whether it refused the key or the value.
-            let expected = format!("under a key that this tool takes, and {words}");
-            self.list(
-                location,
-                ProblemRule::Other,
-                "refused, for its key or its value",
-                expected,
-                None,
-            );
-            return;
+    /// Goes down the path, and reports the problem at its end.
+    fn follow(&mut self, ids: &[Id], value: &'v Value, path: &'v [Segment], kind: &'v ProblemKind) {
+        let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
+        match (path, kind) {
+            ([Segment::Index(index), rest @ ..], _) => {
+                let mut ids = Vec::new();
+                resolved.item(*index, &mut ids);
+                self.path.push(Step::Index(*index));
+                self.follow(&ids, &value[index], rest, kind);
+            }
+            ([Segment::Key(key), rest @ ..], _) => {
+                let field = resolved.field(key);
+                self.path.push(if resolved.mentions(key) {
+                    Step::Declared(key)
+                } else {
+                    Step::Sent(key)
+                });
+                let is_refused_here =
+                    rest.is_empty() && matches!(kind, ProblemKind::Refused { .. });
+                if is_refused_here && field.property.is_none() {
+                    self.refused_entry(&field.ids);
+                } else {
+                    self.follow(&field.ids, &value[key], rest, kind);
+                }
+            }
+            ([], ProblemKind::Refused { .. }) => self.refused(ids, value),
+            ([], ProblemKind::Incomplete { sent, missing }) => {
+                self.path.push(Step::Declared(missing));
+                self.missing(&resolved.field(missing).ids, Some(sent));
+            }
+            ([], ProblemKind::HasKeys) => self.keys_of_an_empty_struct(&resolved, value),
         }
+    }
+
+    fn refused(&mut self, ids: &[Id], value: &Value) {
+        let Some(location) = self.count_problem() else {
+            return;
+        };
+        let description = Description::of(self.checker, ids, None);
+        let words = description.words();
         let expected = match description.authored() {
             Some(authored) => format!("{words} that fits its description: {authored}"),
             None => format!("{words} that this tool can read, and this one is not"),
         };
-        self.list(
-            location,
-            ProblemRule::Other,
-            &self.echo(&place.ids, place.value),
-            expected,
-            None,
-        );
+        let state = self.echo(ids, value);
+        self.list(location, ProblemRule::Other, &state, expected, None);
+    }
+
+    /// serde does not say whether it refused a map's key or its value.
+    fn refused_entry(&mut self, ids: &[Id]) {
+        let Some(location) = self.count_problem() else {
+            return;
+        };
+        let description = Description::of(self.checker, ids, None);
+        let words = description.words();
+        let expected = format!("under a key that this tool takes, and {words}");
+        let state = "refused, for its key or its value";
+        self.list(location, ProblemRule::Other, state, expected, None);
+    }
+
+    fn keys_of_an_empty_struct(&mut self, resolved: &Resolved<'v>, value: &'v Value) {
+        let Value::Object(fields) = value else {
+            return;
+        };
+        let object = SentObject {
+            resolved,
+            fields,
+            names: Vec::new(),
+            key_rules: Vec::new(),
+        };
+        for key in fields.keys() {
+            if self.problems.has_enough() {
+                return;
+            }
+            self.at(Step::Sent(key), |this| {
+                this.unknown_key(&object, key, &mut UnknownKeys::default())
+            });
+        }
     }
 }

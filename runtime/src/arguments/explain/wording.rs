@@ -59,7 +59,7 @@ impl<'v> Explainer<'v> {
     }
 
     /// Counts a problem at the current path, and returns its location if there is room to list it.
-    fn count_problem(&mut self) -> Option<Location> {
+    pub(super) fn count_problem(&mut self) -> Option<Location> {
         if self.tally() {
             Some(self.locate(&self.path))
         } else {
@@ -84,7 +84,7 @@ impl<'v> Explainer<'v> {
         Some(Location { path, label })
     }
 
-    pub(super) fn locate(&self, path: &[Step]) -> Location {
+    fn locate(&self, path: &[Step]) -> Location {
         Location {
             path: self.render(path),
             label: path::label(path),

@@ -14,7 +14,7 @@ use self::scalars::{count_range, first_paragraph, has_any, members, numeric, rea
 use super::node::{Condition, Contains, List, Logic};
 use super::view::keywords::UNSUPPORTED;
 use super::view::resolve;
-use super::{Checker, Id, Keywords, Node, SECRET, Types, Union, View};
+use super::{Checker, Id, Keywords, Node, SECRET, TYPE_NAME, Types, Union, VARIANT_NAME, View};
 
 const LIST_KEYWORDS: [&str; 6] = [
     "minItems",
@@ -86,9 +86,11 @@ impl Checker {
             .iter()
             .map(|part| compiler.node(part))
             .collect::<Result<_, _>>()?;
+        let anything = compiler.node(&Value::Bool(true))?;
         let mut checker = Self {
             nodes: compiler.nodes,
             root,
+            anything,
             has_look_around: compiler.has_look_around,
         };
         allowed_types::compute(&mut checker)?;
@@ -164,6 +166,8 @@ impl Compiler<'_> {
             description: first_paragraph(schema, "description"),
             secret: schema.contains_key(SECRET),
             null_clears: schema.contains_key(super::NULL_CLEARS),
+            type_name: first_paragraph(schema, TYPE_NAME),
+            variant_name: first_paragraph(schema, VARIANT_NAME),
             ..Node::default()
         })
     }

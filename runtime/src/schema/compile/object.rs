@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::scalars::{count_range, read};
 use super::{Compiler, OnMismatch, Refusal};
-use crate::schema::{ALIASES, Keywords, ORDER, Object, Property};
+use crate::schema::{ALIASES, Keywords, ORDER, Object, Property, SERDE_IGNORES_KEYS};
 
 fn is_about_objects(keyword: &str) -> bool {
     keyword.ends_with("Properties")
@@ -98,6 +98,7 @@ impl Compiler<'_> {
             has_aliases: properties
                 .iter()
                 .any(|property| !property.aliases.is_empty()),
+            serde_ignores_keys: schema.contains_key(SERDE_IGNORES_KEYS),
             properties,
             order,
             required,

@@ -11,10 +11,11 @@ pub(crate) use self::strings::{drop_unadvertised_formats, rewrite_strings};
 use super::derived::Direction;
 use super::view::keywords::{UNIONS, is_annotation};
 use super::view::{append_description, each_subschema_mut, merge, single_keyword};
-use super::{ALIASES, EXPECTED, Keywords, ORDER, SECRET, View, Width};
+use super::{ALIASES, EXPECTED, Keywords, ORDER, SECRET, View, Width, labels};
 
 pub(crate) fn portable(exact: &Value, direction: Direction) -> Value {
     let mut schema = exact.clone();
+    labels::remove(&mut schema);
     rewrite(&mut schema, direction);
     // A root union is told in the order of its keys, which must not depend on serde_json's features.
     schema.sort_all_objects();

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub(crate) use self::headers::{Mirrored, mirrored};
 pub(crate) use self::parameters::of_parameters;
-use crate::arguments::{Hazard, Signature, Take, exceeds_depth};
+use crate::arguments::{Signature, Take, exceeds_depth};
 use crate::output::OutputSchema;
 use crate::schema::{Checker, Types, View};
 
@@ -20,7 +20,6 @@ pub(crate) struct Compiled {
     pub(crate) signature: Signature,
     pub(crate) advertised: Value,
     pub(crate) mirrored: Vec<Mirrored>,
-    pub(crate) hazards: Vec<Hazard>,
 }
 
 /// Adds the check of the headers, and fails if there is any problem at all.
@@ -35,7 +34,6 @@ fn finish(
             signature,
             advertised,
             mirrored,
-            hazards: Vec::new(),
         })
     } else {
         Err(problems)
@@ -71,19 +69,8 @@ pub(crate) fn of_output_schema(schema: &Value) -> Result<(OutputSchema, Value), 
 
 pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {
     let (checker, schema) = as_written(schema).map_err(refused)?;
-    finish(
-        Signature {
-            checker,
-            slots: Vec::new(),
-            choices: Vec::new(),
-            secrets: Vec::new(),
-            is_guarded: false,
-            may_have_aliases: false,
-            quick_way: None,
-        },
-        schema,
-        Vec::new(),
-    )
+    let signature = Signature::new(checker, Vec::new(), Vec::new());
+    finish(signature, schema, Vec::new())
 }
 
 /// Checks an `exactly_one_of` against the compiled schema.

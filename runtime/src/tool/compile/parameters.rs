@@ -2,14 +2,13 @@
 //!
 //! It takes two passes. The first merges each parameter's schema into the root: as one property, or
 //! as all its fields if it is flattened. The root is then compiled, which gives each parameter a
-//! node. The second pass needs those nodes, to check defaults and to find the keys of each slot.
-//!
-//! Last, the types are surveyed for what their schemas do not say. If that adds to the schema, it is compiled again.
+//! node. The second pass needs those nodes, to vet types, to check defaults and to find the keys of each slot.
 
 use serde_json::{Value, json};
 
 use super::{Compiled, constraints, finish, null_clears, refused};
-use crate::arguments::{Signature, Slot, Take, first_problem, survey};
+use crate::Limits;
+use crate::arguments::{Decoder, Signature, Slot, Take, first_problem, vet};
 use crate::redact::Redactor;
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::portable::portable;
@@ -24,10 +23,10 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
     let mut deriver = Deriver::new(Direction::Input);
     let mut problems = Vec::new();
     let mut root = into_keywords(json!({ "type": "object", "properties": {} }));
-    let mut parts = Vec::new();
+    let mut raw_parts = Vec::new();
     let mut defaults = Vec::new();
     for parameter in parameters {
-        let mut schema = Value::Object(into_keywords(deriver.raw(parameter.ty.derive)));
+        let mut schema = Value::Object(into_keywords(deriver.labelled(parameter.ty.derive)));
         for rule in parameter.rules {
             if let Err(problem) = constraints::apply(rule, &mut schema) {
                 problems.push(about(parameter, &problem));
@@ -51,11 +50,12 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             problems.push(about(parameter, problem));
             return Err(problems);
         }
-        parts.push(deriver.exact(schema));
+        raw_parts.push(schema);
         defaults.push(default);
     }
 
-    let mut exact = deriver.document(root.into());
+    let exact = deriver.document(root.into());
+    let parts = Vec::from_iter(raw_parts.iter().map(|raw| deriver.exact(raw.clone())));
     let (checker, nodes) = match Checker::with_parts(&exact, &parts) {
         Ok(compiled) => compiled,
         Err(why) => return Err([problems, refused(why)].concat()),
@@ -77,8 +77,15 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
                 &format!("another argument answers to the name `{key}` too"),
             ));
         }
+        if !is_trusted(parameter) {
+            for fault in vet(&checker, node, &raw_parts[index], &(parameter.ty.name)()) {
+                problems.push(about(parameter, &fault));
+            }
+        }
+        let decode = parameter.decode_clearable.unwrap_or(parameter.ty.decode);
+        let decoder = Decoder::new(&checker, node, decode);
         if let Some(default) = &default
-            && let Err(problem) = check_default(parameter, default, &checker, node)
+            && let Err(problem) = check_default(&decoder, default, &checker, node)
         {
             problems.push(about(parameter, &problem));
         }
@@ -107,59 +114,18 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             node,
             check,
             ty: parameter.ty,
-            decode: parameter.decode_clearable.unwrap_or(parameter.ty.decode),
+            decoder,
             absent,
             null_clears,
-            debug_text: parameter.debug_text,
-            view: None,
         });
     }
-    let mut signature = Signature {
-        checker,
-        slots,
-        choices: Vec::new(),
-        secrets,
-        is_guarded: false,
-        may_have_aliases: false,
-        quick_way: None,
-    };
-
-    let findings = survey(&mut signature, &exact);
-    set_at(
-        &mut exact,
-        &findings.clearable_fields,
-        NULL_CLEARS,
-        &json!(true),
-    );
     let mut advertised = portable(&exact, Direction::Input);
     null_clears::advertise(&mut advertised);
-    // Empty structs are closed only in what is enforced, so that committed catalogues stay as they are.
-    set_at(
-        &mut exact,
-        &findings.empty_structs,
-        "additionalProperties",
-        &json!(false),
-    );
-    if !findings.clearable_fields.is_empty() || !findings.empty_structs.is_empty() {
-        let (checker, nodes) = Checker::with_parts(&exact, &parts).map_err(refused)?;
-        signature.checker = checker;
-        for (slot, node) in signature.slots.iter_mut().zip(nodes) {
-            slot.node = node;
-        }
-    }
-    Ok(Compiled {
-        hazards: findings.hazards,
-        ..finish(signature, advertised, problems)?
-    })
-}
-
-/// Sets a keyword in the schema at each of these JSON Pointers.
-fn set_at(document: &mut Value, pointers: &[String], keyword: &str, value: &Value) {
-    for pointer in pointers {
-        if let Some(Value::Object(schema)) = document.pointer_mut(pointer) {
-            schema.insert(keyword.into(), value.clone());
-        }
-    }
+    finish(
+        Signature::new(checker, slots, secrets),
+        advertised,
+        problems,
+    )
 }
 
 fn about(parameter: &Parameter, problem: &str) -> String {
@@ -171,6 +137,13 @@ fn is_flattened(parameter: &Parameter) -> bool {
         .settings
         .iter()
         .any(|setting| matches!(setting, Setting::Flatten))
+}
+
+fn is_trusted(parameter: &Parameter) -> bool {
+    parameter
+        .settings
+        .iter()
+        .any(|setting| matches!(setting, Setting::TrustSerde))
 }
 
 fn aliases(parameter: &Parameter) -> Vec<String> {
@@ -199,7 +172,11 @@ fn annotate(schema: &mut Value, parameter: &Parameter, default: Option<&Value>) 
         match setting {
             Setting::Header(name) => schema[HEADER] = json!(name),
             Setting::Secret => schema[SECRET] = json!(true),
-            Setting::Alias(_) | Setting::Check(_) | Setting::Default(_) | Setting::Flatten => {}
+            Setting::Alias(_)
+            | Setting::Check(_)
+            | Setting::Default(_)
+            | Setting::Flatten
+            | Setting::TrustSerde => {}
         }
     }
     if let Some(default) = default {
@@ -270,7 +247,7 @@ fn keys_of(parameter: &Parameter, checker: &Checker, node: Id) -> Vec<String> {
 }
 
 fn check_default(
-    parameter: &Parameter,
+    decoder: &Decoder,
     default: &Value,
     checker: &Checker,
     node: Id,
@@ -281,7 +258,7 @@ fn check_default(
         let problem = first_problem(checker, node, "default", default, &redactor);
         return Err(format!("its default breaks its own rules: {problem}"));
     }
-    match (parameter.ty.decode)(default) {
+    match decoder.decode(checker, default, &Limits::default()) {
         Ok(_) => Ok(()),
         Err(_) => Err("its default does not deserialise from its own JSON".to_owned()),
     }

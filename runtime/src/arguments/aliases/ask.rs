@@ -1,0 +1,161 @@
+//! Asking serde which field or variant a word stands for.
+
+use serde_json::Value;
+
+use crate::arguments::decode::{
+    Allowance, Cause, Complaint, Decode, Edit, Edits, Entry, Identity, Outcome, Word,
+};
+use crate::text::near::only;
+
+/// No field or variant has this name, so it shows what serde does with one that it does not know.
+const NO_NAME: &str = "\0";
+
+fn as_word(word: Word<'_>) -> Edit<'_> {
+    Edit::Word(word)
+}
+
+/// An object with this key alone. serde answers before it comes to the value.
+fn as_only_key(word: Word<'_>) -> Edit<'_> {
+    Edit::Entries(vec![Entry::new(word, &Value::Null)])
+}
+
+/// A list or an object on the way from an argument down to the value that is asked about.
+pub(super) struct Waypoint<'v> {
+    pub(super) value: &'v Value,
+    /// The item or field that leads on.
+    pub(super) next: &'v Value,
+    /// The keys of an object that tell which variant it is.
+    pub(super) tags: Vec<&'v str>,
+    pub(super) is_tuple: bool,
+}
+
+/// The questions about one value in an argument.
+pub(super) struct Asker<'a> {
+    pub(super) decode: Decode,
+    pub(super) allowance: &'a Allowance,
+    pub(super) argument: &'a Value,
+    pub(super) route: &'a [Waypoint<'a>],
+    pub(super) value: &'a Value,
+}
+
+impl<'a> Asker<'a> {
+    /// Decodes the argument with this in place of the value. The way to it is read first, so that a
+    /// mistake elsewhere does not end the decoding before serde has answered.
+    fn ask(&self, edit: Edit<'_>) -> Outcome {
+        let mut edits = Edits::default();
+        for waypoint in self.route {
+            if waypoint.value.is_object() {
+                let mut entries = Entry::all(waypoint.value, |_| false);
+                entries.sort_by_key(|entry| {
+                    let is_tag =
+                        matches!(entry.key, Word::Text(key) if waypoint.tags.contains(&key));
+                    (!is_tag, !std::ptr::eq(entry.value, waypoint.next))
+                });
+                edits.insert(waypoint.value, Edit::Entries(entries));
+            } else if !waypoint.is_tuple {
+                let only_item = std::slice::from_ref(waypoint.next);
+                edits.insert(waypoint.value, Edit::Items(only_item));
+            }
+        }
+        edits.insert(self.value, edit);
+        Outcome::of(self.decode, self.argument, Some(&edits), self.allowance)
+    }
+
+    /// The declared name that serde takes for the same as `word`. `edit` puts a word in its place.
+    /// It finds none where serde reads from a copy.
+    fn same_as<'n>(
+        &self,
+        word: &str,
+        declared: &[&'n str],
+        edit: fn(Word<'_>) -> Edit<'_>,
+    ) -> Option<&'n str> {
+        let identity = |word: &str| -> Option<Identity> {
+            match *self.ask(edit(Word::Asked(word))).result.err()?.cause {
+                Cause::Identified(identity) => Some(identity),
+                _ => None,
+            }
+        };
+        let wanted = Some(identity(word)?);
+        // All the keys that a struct ignores are the same to it, and so is all that `other` takes.
+        if identity(NO_NAME) == wanted {
+            return None;
+        }
+        (declared.iter().copied()).find(|name| identity(name) == wanted)
+    }
+
+    /// The declared field, or externally tagged variant, that this key of the object is an alias of.
+    /// `respelt` has the key's value as each field would repair it.
+    pub(super) fn field<'n>(
+        &self,
+        key: &str,
+        declared: &[&'n str],
+        mut respelt: impl Iterator<Item = Value>,
+    ) -> Option<&'n str> {
+        if let Some(name) = self.same_as(key, declared, as_only_key) {
+            return Some(name);
+        }
+        // In a copy, a field that is given twice says its own name, if it took the first value.
+        let others = Entry::all(self.value, |other| other == key);
+        let without = self.ask(Edit::Entries(others.clone())).complaints;
+        let named_by_repeat = |value: &Value| {
+            let entry = Entry::new(Word::Text(key), value);
+            let entries = [&[entry, entry.repeated()], &others[..]].concat();
+            let twice = self.ask(Edit::Entries(entries)).complaints;
+            let mut names = twice.beyond(&without).filter_map(|it| match it {
+                Complaint::DuplicateField(name) => declared.iter().find(|own| **own == name),
+                _ => None,
+            });
+            names.next().copied()
+        };
+        named_by_repeat(&self.value[key])
+            .or_else(|| respelt.find_map(|value| named_by_repeat(&value)))
+            .or_else(|| only(self.listed_beside(key, declared).into_iter()))
+    }
+
+    /// The declared variants that this word may be an alias of. There are two if serde leaves it
+    /// in doubt.
+    pub(super) fn variants<'n>(&self, word: &str, declared: &[&'n str]) -> Vec<&'n str> {
+        match self.same_as(word, declared, as_word) {
+            Some(name) => vec![name],
+            None => self.listed_beside(word, declared),
+        }
+    }
+
+    /// In a copy, all that an enum gives away is the list of its names, when it refuses one. That
+    /// has each variant's names together, in alphabetical order. So an alias belongs to the declared
+    /// name before it or after it.
+    fn listed_beside<'n>(&self, word: &str, declared: &[&'n str]) -> Vec<&'n str> {
+        let refusal = self.ask(Edit::Word(Word::Text(NO_NAME))).complaints;
+        let lists = refusal.iter().filter_map(|complaint| match complaint {
+            Complaint::UnknownVariant(names) if names.contains(&word) => Some(names),
+            _ => None,
+        });
+        let Some(names) = only(lists) else {
+            return Vec::new();
+        };
+        let find = |name: &&str| declared.iter().copied().find(|own| own == name);
+        // A variant with `#[schemars(skip)]` is in the list too, and must not pass for an alias.
+        if !self.has_no_variant_at(names.iter().filter_map(find).count() as u64) {
+            return Vec::new();
+        }
+        let mut runs = names.chunk_by(|a, b| a < b);
+        let run = runs.find(|run| run.contains(&word)).unwrap_or_default();
+        let (before, after) = run.split_at(run.partition_point(|name| *name < word));
+        let before = before.iter().rev().find_map(find);
+        before
+            .into_iter()
+            .chain(after.iter().find_map(find))
+            .collect()
+    }
+
+    fn has_no_variant_at(&self, position: u64) -> bool {
+        let word = Word::Position(position);
+        // An inner tag is a word alone, and any other is the only key of an object.
+        let as_key = as_only_key(word);
+        [Edit::Word(word), as_key].into_iter().any(|edit| {
+            let complaints = self.ask(edit).complaints;
+            let mut complaints = complaints.iter();
+            complaints.any(|complaint| complaint == Complaint::OutOfRange(position))
+        })
+    }
+}

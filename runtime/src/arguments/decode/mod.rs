@@ -1,0 +1,184 @@
+//! Decoding an argument that has passed its schema, so that no part of it is lost on the way.
+//!
+//! `reader` is our `Deserializer`, and a plain type needs nothing more. Under `flatten`, serde can
+//! lose a key where neither the schema nor the reader shows it. `swallowed` and `undeclared` find
+//! such a key by decoding the argument again with `edits`, and comparing what serde complains of.
+
+mod edits;
+mod error;
+mod reader;
+mod subject;
+mod swallowed;
+mod undeclared;
+mod word;
+
+use serde_json::Value;
+
+pub(super) use self::edits::{Edit, Edits, Entry};
+pub use self::error::Error;
+pub(crate) use self::error::{Cause, Complaint, Complaints, Identity};
+pub(crate) use self::reader::Allowance;
+pub use self::reader::Reader;
+pub(crate) use self::subject::{Decode, Decoded, Outcome};
+use self::subject::{Subject, TooMuchWork};
+use self::swallowed::Loss;
+pub(super) use self::undeclared::has_fields_beside_map;
+pub(super) use self::word::Word;
+use super::place::{Address, Segment};
+use super::size;
+use super::vet::Rereading;
+use crate::Limits;
+use crate::schema::{Checker, Id};
+
+/// How one parameter is decoded.
+#[derive(Debug)]
+pub(crate) struct Decoder {
+    pub(super) decode: Decode,
+    node: Id,
+    pub(super) rereading: Rereading,
+    pub(super) has_fields_beside_map: bool,
+    has_bare_object: bool,
+}
+
+/// Why an argument that passed its schema cannot go to the function.
+#[derive(Debug)]
+pub(crate) enum Undecodable {
+    /// The caller can put this right.
+    Problem(Problem),
+    /// serde passed over a value that the schema declares. Only the type's author can put that right.
+    Skipped {
+        key: Option<String>,
+    },
+    TooMuchWork,
+}
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub(super) path: Vec<Segment>,
+    pub(super) kind: ProblemKind,
+}
+
+#[derive(Debug)]
+pub(super) enum ProblemKind {
+    /// The type refuses the value at the path, or its key. The reason is for the log.
+    Refused { reason: String },
+    /// The object at the path has `sent`, and lacks `missing`, which belongs with it.
+    Incomplete { sent: String, missing: &'static str },
+    /// The object at the path has keys, and its type has no fields.
+    HasKeys,
+}
+
+impl From<TooMuchWork> for Box<Undecodable> {
+    fn from(_: TooMuchWork) -> Self {
+        Box::new(Undecodable::TooMuchWork)
+    }
+}
+
+impl Decoder {
+    pub(crate) fn new(checker: &Checker, node: Id, decode: Decode) -> Self {
+        let parts = checker.with_parts_of(node);
+        Self {
+            decode,
+            node,
+            rereading: Rereading::of(checker, node),
+            has_fields_beside_map: parts.iter().any(|id| has_fields_beside_map(checker, *id)),
+            has_bare_object: parts.iter().any(|id| checker[*id].is_bare_object()),
+        }
+    }
+
+    pub(crate) fn decode(
+        &self,
+        checker: &Checker,
+        value: &Value,
+        limits: &Limits,
+    ) -> Result<Decoded, Box<Undecodable>> {
+        let subject = Subject {
+            checker,
+            node: self.node,
+            value,
+            decode: self.decode,
+            work_allowed: size::work_allowed(limits),
+            readers: self.rereading.of_checked,
+            tries: 0.into(),
+        };
+        let Outcome { result, complaints } = subject.read(None)?;
+        let decoded = result.map_err(|error| undecodable(&subject, &error))?;
+        let may_have_lost_a_key =
+            !complaints.is_empty() || self.has_fields_beside_map || self.has_bare_object;
+        if may_have_lost_a_key && let Some(problem) = self.lost_key(&subject, &complaints)? {
+            return Err(problem);
+        }
+        Ok(decoded)
+    }
+
+    #[inline(never)]
+    fn lost_key(
+        &self,
+        subject: &Subject,
+        as_sent: &Complaints,
+    ) -> Result<Option<Box<Undecodable>>, TooMuchWork> {
+        let refused = |value, reason: &str| {
+            let reason = reason.to_owned();
+            problem(subject, Address::of(value), ProblemKind::Refused { reason })
+        };
+        if self.has_fields_beside_map
+            && let Some(key) = undeclared::taken_by_a_field(subject, as_sent)?
+        {
+            let reason = "a key of a flattened map names a field that the schema does not show";
+            return Ok(Some(refused(key.value(), reason)));
+        }
+        if self.has_bare_object
+            && let Some(object) = undeclared::given_to_an_empty_struct(subject, as_sent)?
+        {
+            let at = Address::of(object);
+            return Ok(Some(problem(subject, at, ProblemKind::HasKeys)));
+        }
+        if as_sent.is_empty() {
+            return Ok(None);
+        }
+        let reason = "a flattened `Option` refused its fields, and would have been `None`";
+        let lost = swallowed::lost_key(subject, as_sent)?;
+        Ok(lost.map(|(key, loss)| match loss {
+            Loss::MissingField(missing) => {
+                let sent = key.name.to_owned();
+                let kind = ProblemKind::Incomplete { sent, missing };
+                problem(subject, Address::of(key.object), kind)
+            }
+            Loss::RefusedAsAWhole => refused(key.object, reason),
+            Loss::RefusedValue => refused(key.value(), reason),
+        }))
+    }
+}
+
+fn problem(subject: &Subject, at: Address, kind: ProblemKind) -> Box<Undecodable> {
+    let path = at.path_from(subject.value);
+    Box::new(Undecodable::Problem(Problem { path, kind }))
+}
+
+#[cold]
+fn undecodable(subject: &Subject, error: &Error) -> Box<Undecodable> {
+    let at = error.at.unwrap_or(Address::of(subject.value));
+    let refused = || {
+        let reason = error.to_string();
+        problem(subject, at, ProblemKind::Refused { reason })
+    };
+    if !matches!(*error.cause, Cause::Skipped) {
+        return refused();
+    }
+    // Whose mistake a skipped value is depends on whether the schema declares its key.
+    let mut found = Box::new(Undecodable::Skipped { key: None });
+    subject.for_each_object(&mut |object| {
+        let Some(key) = object.keys().find(|key| Address::of(key.value()) == at) else {
+            return;
+        };
+        found = if object.resolved.field(key.name).property.is_some() {
+            let key = Some(key.name.to_owned());
+            Box::new(Undecodable::Skipped { key })
+        } else if object.is_bare(subject.checker) {
+            problem(subject, Address::of(key.object), ProblemKind::HasKeys)
+        } else {
+            refused()
+        };
+    });
+    found
+}

@@ -1,0 +1,85 @@
+//! Keys that a schema allows without declaring them, and that do not end up in a map.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::edits::{Edit, Edits, Entry, Key};
+use super::error::Complaints;
+use super::subject::{Subject, TooMuchWork};
+use super::word::Word;
+use crate::schema::{Checker, Id};
+
+/// Whether the node may be a struct with a flattened map. If all its fields are skipped, only its
+/// name tells it from a plain map.
+pub(crate) fn has_fields_beside_map(checker: &Checker, id: Id) -> bool {
+    let node = &checker[id];
+    let is_named = node.type_name.is_some() || node.variant_name.is_some();
+    node.object.as_ref().is_some_and(|object| {
+        object.is_open(checker) && (is_named || object.declared().next().is_some())
+    })
+}
+
+/// The first key that passed as one of a flattened map, and that serde gives to a field beside it.
+///
+/// ```text
+/// struct Job { #[schemars(skip)] admin: bool, #[serde(flatten)] rest: Map }
+/// ```
+///
+/// The schema does not know `admin`, nor any alias. But a field objects to being given twice.
+pub(super) fn taken_by_a_field<'a>(
+    subject: &Subject<'a>,
+    as_sent: &Complaints,
+) -> Result<Option<Key<'a>>, TooMuchWork> {
+    let mut keys = Vec::new();
+    subject.for_each_object(&mut |object| {
+        let mut nodes = object.resolved.nodes.iter();
+        if nodes.any(|id| has_fields_beside_map(subject.checker, *id)) {
+            let is_undeclared = |key: &Key| object.resolved.field(key.name).property.is_none();
+            keys.extend(object.keys().filter(is_undeclared));
+        }
+    });
+    if keys.is_empty() {
+        return Ok(None);
+    }
+    let found = subject.search(&keys, &|keys| {
+        let repeated = subject.read(Some(&Edits::repeating(keys)))?;
+        // An untagged variant that fails in any case may object too, but only in place of another
+        // complaint.
+        let objects = repeated.complaints.duplicates() > as_sent.duplicates()
+            && (repeated.result.is_err() || repeated.complaints.total() > as_sent.total());
+        Ok(objects.then_some(()))
+    })?;
+    Ok(found.map(|(key, ())| key))
+}
+
+/// The first object that has keys, and that serde reads as a struct with no fields.
+///
+/// Such a struct has the schema `{"type": "object"}`, which people also write for a free-form map.
+/// Only a struct takes a position in place of a key.
+pub(super) fn given_to_an_empty_struct<'a>(
+    subject: &Subject<'a>,
+    as_sent: &Complaints,
+) -> Result<Option<&'a Value>, TooMuchWork> {
+    // The answer depends on the type alone, so one object of each is enough.
+    let mut asked = HashSet::new();
+    let mut keys = Vec::new();
+    subject.for_each_object(&mut |object| {
+        if let Some(key) = object.keys().next()
+            && object.is_bare(subject.checker)
+            && asked.insert(object.resolved.nodes.clone())
+        {
+            keys.push(key);
+        }
+    });
+    for key in keys {
+        let mut edits = Edits::default();
+        let entry = Entry::new(Word::Position(u64::MAX), key.value());
+        edits.insert(key.object, Edit::Entries(vec![entry]));
+        let outcome = subject.read(Some(&edits))?;
+        if outcome.result.is_ok() && outcome.complaints.beyond(as_sent).next().is_none() {
+            return Ok(Some(key.object));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,127 @@
+//! Values that between them have each variant and each field of a schema. Some may not pass it.
+
+use serde_json::{Value, json};
+
+use crate::schema::View;
+use crate::schema::sample::Sampler;
+
+/// How many lists and objects deep the samples vary, which is also where a recursive type ends.
+const DEEPEST: usize = 6;
+
+pub(super) struct Samples<'a>(Sampler<'a>);
+
+impl<'a> Samples<'a> {
+    pub(super) fn new(document: View<'a>) -> Self {
+        Self(Sampler::new(document))
+    }
+
+    pub(super) fn of(&self, schema: View<'_>, depth: usize) -> Vec<Value> {
+        if depth == DEEPEST {
+            return Vec::from_iter(self.0.value(schema, 0));
+        }
+        let mut samples = Vec::new();
+        for alternative in self.0.alternatives(schema) {
+            let schema = View::of(&alternative);
+            samples.extend_from_slice(schema.list("examples").unwrap_or_default());
+            if let Some(members) = schema.members() {
+                samples.extend_from_slice(members);
+                continue;
+            }
+            if schema.has_type("object") {
+                samples.extend(self.objects(schema, depth + 1));
+            } else if schema.has_type("array") {
+                samples.extend(self.lists(schema, depth + 1));
+            } else {
+                samples.extend(self.scalars(schema));
+            }
+            if schema.has_type("null") {
+                samples.push(Value::Null);
+            }
+        }
+        samples
+    }
+
+    /// Two values where it can, so that a field which ignores one cannot have it as its default.
+    fn scalars(&self, schema: View<'_>) -> Vec<Value> {
+        match self.0.value(schema, 0) {
+            Some(Value::Bool(_)) => vec![true.into(), false.into()],
+            Some(Value::String(text)) if !schema.has("format") => {
+                vec![text.as_str().into(), format!("{text}x").into()]
+            }
+            Some(Value::Number(number)) => {
+                let next = number.as_i64().and_then(|it| it.checked_add(1));
+                let mut samples = vec![number.into()];
+                samples.extend(next.map(Value::from));
+                samples
+            }
+            other => Vec::from_iter(other),
+        }
+    }
+
+    /// The least object, that with each sample of one field, and one with every field.
+    fn objects(&self, schema: View<'_>, depth: usize) -> Vec<Value> {
+        let least = self.0.object(schema, 0).value;
+        let mut fields = Vec::from_iter(schema.properties());
+        // A map's keys are strings or numbers, and this will do for either.
+        let any_key = "1";
+        for child in schema.children() {
+            if matches!(child.keyword, "additionalProperties" | "patternProperties") {
+                fields.push((any_key, child.schema));
+            }
+        }
+        let mut samples = vec![least.clone()];
+        let mut full = least.clone();
+        for (key, field) in fields {
+            for value in self.of(field, depth) {
+                if full.get(key).is_none() {
+                    full[key] = value.clone();
+                }
+                let mut sample = least.clone();
+                sample[key] = value;
+                samples.push(sample);
+            }
+        }
+        samples.push(full);
+        samples
+    }
+
+    /// The empty list, and the least one with each sample of one item.
+    fn lists(&self, schema: View<'_>, depth: usize) -> Vec<Value> {
+        let mut samples = vec![json!([])];
+        let Some(Value::Array(least)) = self.0.value(schema, 0) else {
+            return samples;
+        };
+        let mut items = Vec::from_iter(schema.subschemas("prefixItems"));
+        if items.is_empty() {
+            items.push(schema.subschema("items"));
+        }
+        for (index, item) in items.into_iter().enumerate().take(least.len()) {
+            for value in self.of(item, depth) {
+                let mut sample = least.clone();
+                sample[index] = value;
+                samples.push(sample.into());
+            }
+        }
+        samples
+    }
+}
+
+/// A copy of the value for each string in it, with `text` in that string's place.
+pub(super) fn with_one_text_replaced(value: &Value, text: &str) -> Vec<Value> {
+    let mut copies = Vec::from_iter(value.is_string().then(|| text.into()));
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        for replaced in with_one_text_replaced(item, text) {
+            let mut copy = value.clone();
+            copy[index] = replaced;
+            copies.push(copy);
+        }
+    }
+    for (key, field) in value.as_object().into_iter().flatten() {
+        for replaced in with_one_text_replaced(field, text) {
+            let mut copy = value.clone();
+            copy[key] = replaced;
+            copies.push(copy);
+        }
+    }
+    copies
+}
