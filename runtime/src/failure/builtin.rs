@@ -43,31 +43,6 @@ pub(crate) enum GivenBy {
     Relays,
 }
 
-impl GivenBy {
-    /// The code that a tool gains when its author opts in to these failures, with a timeout for
-    /// instance. It is `None` for those that a tool has whatever its author does.
-    ///
-    /// A catalogue that already has this code was written after the author opted in. So whatever
-    /// it lacks of these failures, the library has added since.
-    pub(crate) fn telltale_code(self) -> Option<&'static str> {
-        let spec = match self {
-            Self::EveryTool | Self::ReadOnlyTools | Self::ToolsThatMayWrite | Self::Relays => {
-                return None;
-            }
-            Self::RepeatableToolsWithTimeout
-            | Self::OtherToolsWithTimeout
-            | Self::HookedToolsWithTimeout => &TIMED_OUT,
-            Self::RateLimitsInRedis => &RATE_STORE_UNAVAILABLE,
-            Self::Tasks => &STILL_RUNNING,
-            Self::TasksInRedis => &TASK_STORE_UNAVAILABLE,
-            Self::HandleError => &UNKNOWN_HANDLE,
-            Self::Unanswered => &USER_DECLINED,
-            Self::Upstream => &UPSTREAM_FAILED,
-        };
-        Some(spec.code)
-    }
-}
-
 /// One row of the table.
 #[derive(Debug)]
 pub(crate) struct Builtin {

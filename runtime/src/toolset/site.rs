@@ -26,16 +26,6 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// As [`CallSite::linked_tool`], without regard to the tool that failed.
-    pub(crate) fn linked_from_anywhere<'s>(&'s self, link: &'s str) -> Option<&'s str> {
-        let links = &self.toolset.0.links;
-        if links.is_foreign(link) {
-            Some(link)
-        } else {
-            links.resolve_anywhere(link)
-        }
-    }
-
     fn visible_tool(&self, link: &str) -> Option<&str> {
         let name = self.toolset.0.links.resolve(link, self.tool())?;
         let info = &self.toolset.tool(name)?.info;

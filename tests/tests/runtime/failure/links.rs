@@ -8,7 +8,7 @@ use toolfix::{Kind, Then};
 use toolfix_tests::log::Log;
 use toolfix_tests::{failure, toolset};
 
-use super::fixes::{NO_FIX_LEFT, count, newest_note, save_note};
+use super::fixes::{NO_FIX_LEFT, count, save_note};
 
 struct Database;
 
@@ -101,33 +101,4 @@ async fn a_link_between_functions_means_the_tool_of_the_same_batch() {
         let report = failure(toolset.call(&format!("{prefix}_count"), json!({})).await);
         assert_eq!(report.tools(), [format!("{prefix}_save_note")]);
     }
-}
-
-#[test]
-fn a_catalogue_from_before_failures_were_fitted_to_their_tool_passes() {
-    let instance = |prefix| prefixed(prefix, Arc::new(Database).tools());
-    let tools = [
-        instance("prod"),
-        instance("staging"),
-        tools![save_note, newest_note],
-    ];
-    let toolset = toolset(tools.concat());
-    let mut file: serde_json::Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
-    for tool in file["tools"].as_array_mut().unwrap() {
-        tool.as_object_mut().unwrap().remove("settings");
-        for failure in tool["failures"].as_array_mut().unwrap() {
-            if failure["code"] == "exists" {
-                failure["fix"] = json!("remove it with `prod_drop_table`.");
-                failure["tools"] = json!(["prod_drop_table"]);
-            } else if failure["code"] == "no_such_note" {
-                failure["param"] = json!("title");
-            }
-        }
-    }
-    let earlier = toolfix::catalog::Catalog::from_json(file.to_string()).unwrap();
-    assert_eq!(toolset.catalog().changes_since(&earlier).len(), 3);
-    let path = crate::programs::scratch();
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(&path, file.to_string()).unwrap();
-    toolfix::testing::assert_catalog(&toolset, path);
 }

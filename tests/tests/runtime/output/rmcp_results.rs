@@ -120,18 +120,3 @@ async fn blocks_are_content_and_have_no_schema() {
     );
     assert_has(&toolset.catalog().to_json(), "\"relayed\"");
 }
-
-#[test]
-fn a_catalogue_that_has_rmcps_schema_passes() {
-    let toolset = toolset(tools![broken]);
-    let mut file: Value = serde_json::from_str(&toolset.catalog().to_json()).unwrap();
-    file["tools"][0]["outputSchema"] = json!(schemars::schema_for!(CallToolResult));
-    file["tools"][0]["failures"]
-        .as_array_mut()
-        .unwrap()
-        .retain(|it| it["code"] != "relayed");
-    let path = crate::programs::scratch();
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(&path, file.to_string()).unwrap();
-    toolfix::testing::assert_catalog(&toolset, path);
-}
