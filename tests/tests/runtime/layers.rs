@@ -168,7 +168,6 @@ fn the_runtimes_imports_run_one_way() {
 }
 
 #[test]
-#[ignore = "pairs remain in `arguments` and `schema`"]
 fn no_two_files_import_each_other() {
     let mut found = pairs_that_import_each_other(&sources_of("runtime"));
     found.extend(pairs_that_import_each_other(&sources_of("macros")));
