@@ -36,13 +36,20 @@ pub(crate) const VAGUE_PHRASES: &[&str] = &[
 ];
 
 /// These are at home in a good fix, such as "try again with fewer seats", but do not make one.
+///
+/// To refuse a good fix is worse than to let a poor one by, so no run of them may be a step. That
+/// is why "in" never stands alone: "check in" is one.
 const FILLER: &[&str] = &[
-    "try again, try it again, try once more, call again, call it again, retry, re try, again",
-    "wait, later, soon, shortly, a moment, a few moments, a bit, a while, for a while, some time",
-    "fix, check, see above, it, this, the error, the problem, the issue, the request, the call",
-    "the input, your input, your request, the arguments, your arguments",
-    "error, failed, unknown, none, nothing, no fix, n a, na, not applicable",
-    "please, sorry, just, simply, and, or, then, in, after, if the problem persists",
+    "try again, try it again, try once more, try the request again, call again, call it again",
+    "retry, re try, again, wait, later, soon, shortly, a moment, a few moments, a bit, a while",
+    "some time, for a while, in a moment, in a few moments, in a bit, in a while, in some time",
+    "fix, correct, check, see above, see the error message, provide valid input, it, this",
+    "the error, the problem, the issue, the request, the call, the operation, the input",
+    "your input, your request, the arguments, your arguments, contact your system administrator",
+    "error, internal error, internal server error, an unexpected error occurred, failed, unknown",
+    "none, nothing, no fix, no fix available, there is no fix, n a, na, not applicable",
+    "if the problem persists, if the issue persists, if the error persists, if this persists",
+    "please, sorry, just, simply, and, or, then, after",
 ];
 
 /// Whether the text is made only of vague phrases and filler, whatever its case and punctuation.

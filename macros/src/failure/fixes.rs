@@ -151,6 +151,17 @@ mod tests {
             "(none)",
             "fix the problem",
             "see above",
+            "try again after a while",
+            "Wait and try the request again.",
+            "retry the operation",
+            "An unexpected error occurred. Please try again.",
+            "Internal server error",
+            "Try again. If the issue persists, contact your system administrator.",
+            "correct the input and try again",
+            "provide valid input",
+            "see the error message",
+            "there is no fix",
+            "no fix available",
         ] {
             assert_eq!(errors_for(fix), 1, "{fix}");
         }
@@ -173,6 +184,16 @@ mod tests {
             "fix \"error\"",
             "[`retry`]",
             "retry in India",
+            "check in",
+            "check in later",
+            "check it in, then try again",
+            "try a later time",
+            "wait for the call",
+            "try again in a few minutes",
+            "try again after midnight",
+            "tell the user to try again later",
+            "use something else as the name",
+            "see the error in the build's log",
             "座席を減らす",
         ] {
             assert_eq!(errors_for(fix), 0, "{fix}");
