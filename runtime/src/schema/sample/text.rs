@@ -34,12 +34,18 @@ fn spell(hir: &Hir, stretch: usize) -> Option<String> {
             let mut text = String::new();
             for part in parts {
                 text += &spell(part, stretch)?;
+                if text.len() > LONGEST {
+                    return None;
+                }
             }
-            (text.len() <= LONGEST).then_some(text)
+            Some(text)
         }
         HirKind::Repetition(repetition) => {
             let most = repetition.max.map_or(usize::MAX, |max| max as usize);
             let repeats = stretch.min(most).max(repetition.min as usize);
+            if repeats == 0 {
+                return Some(String::new());
+            }
             let once = spell(&repetition.sub, stretch)?;
             (repeats.saturating_mul(once.len()) <= LONGEST).then(|| once.repeat(repeats))
         }
@@ -67,6 +73,7 @@ mod tests {
             (r"^[A-Z]{2}\d{1,4}$", 1, "XX1"),
             (r"^(?:ab|c)-(é+)?[^\]x]\.$", 1, "ab-X."),
             (r"^[a-z]*$", 3, "xxx"),
+            (r"^a(x{9999})?$", 1, "a"),
             (r"^[\u4e00-\u9fff]$", 1, "一"),
             (r"^(?<year>\d{4})\b-\x41\p{Lu}$", 1, "1111-AX"),
         ] {
