@@ -78,3 +78,35 @@ fn state_and_links_may_come_from_anywhere_in_the_builder() {
         .build();
     assert_eq!(toolset.unwrap().list(&Caller::local()).count(), 3);
 }
+
+/// serde reads every integer as the first variant, and rounds a large one.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only `Debug` reads the fields")]
+enum Weight {
+    Measured(f64),
+    Counted(i64),
+}
+
+#[tokio::test]
+async fn trust_serde_lets_build_take_a_type_that_serde_could_misread() {
+    /// Weigh a parcel.
+    #[mcp_tool]
+    fn trusting(#[arg(trust_serde, alias = "mass")] weight: Weight) -> String {
+        format!("{weight:?}")
+    }
+
+    /// Weigh a parcel.
+    #[mcp_tool]
+    fn wary(#[arg(trust_serde = false)] _weight: Weight) {}
+
+    let toolset = crate::toolset(tools![trusting]);
+    let text = crate::read(&toolset, "trusting", serde_json::json!({ "mass": 1.5 })).await;
+    assert_eq!(text, "Measured(1.5)");
+
+    let error = Toolset::builder().tools(tools![wary]).build().unwrap_err();
+    assert!(
+        error.to_string().contains("`#[arg(trust_serde)]`"),
+        "{error}"
+    );
+}
