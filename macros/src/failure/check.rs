@@ -10,7 +10,7 @@ use super::naming;
 use super::parse::{Field, Variant};
 use super::texts::{self, Piece};
 use crate::errors::Errors;
-use crate::keys::{Entry, TextOrField, Word};
+use crate::keys::{Entry, FieldName, TextOrField, Word};
 use crate::syntax::duration::Millis;
 
 /// One variant, checked.
@@ -255,14 +255,6 @@ fn shown<'a>(variant: &'a Variant<'a>, code: String, errors: &mut Errors) -> Sho
     }
 }
 
-/// What the string in quotes means, for a key that takes either that or a field.
-trait FixedValue: Sized {
-    fn parse(text: &LitStr, errors: &mut Errors) -> Option<Self>;
-
-    /// How to write a fixed value, for an author who wrote `word` with no quotes.
-    fn help(word: &str) -> String;
-}
-
 /// The names that `param` gives. The runtime shows the first that the failing tool has.
 pub struct ArgumentNames(Vec<LitStr>);
 
@@ -273,35 +265,17 @@ impl ToTokens for ArgumentNames {
     }
 }
 
-impl FixedValue for ArgumentNames {
-    fn parse(text: &LitStr, _: &mut Errors) -> Option<Self> {
-        Some(Self(vec![text.clone()]))
-    }
-
-    fn help(word: &str) -> String {
-        format!("to name the argument, write `param = \"{word}\"`")
-    }
-}
-
-/// A wait, for `retry_after`.
-impl FixedValue for Millis {
-    fn parse(text: &LitStr, errors: &mut Errors) -> Option<Self> {
-        Self::from_literal(text, errors)
-    }
-
-    fn help(_: &str) -> String {
-        "put a fixed wait in quotes, as in `retry_after = \"5s\"`".to_owned()
-    }
-}
-
 fn param<'a>(
     variant: &'a Variant<'a>,
     errors: &mut Errors,
 ) -> Option<ValueSource<'a, ArgumentNames>> {
     let key = &variant.keys.param;
     match key.value(errors)? {
-        Param::One(value) => value_source(variant, key.entry()?, value, errors),
-        Param::Several(names) => Some(ValueSource::Fixed(ArgumentNames(names))),
+        Param::Names(names) => Some(ValueSource::Fixed(ArgumentNames(names))),
+        Param::Field(field) => {
+            let help = format!("to name the argument, write `param = \"{}\"`", field.name);
+            field_source(variant, key.entry()?, field, &help, errors)
+        }
     }
 }
 
@@ -310,29 +284,32 @@ fn retry_after<'a>(
     errors: &mut Errors,
 ) -> Option<ValueSource<'a, Millis>> {
     let key = &variant.keys.retry_after;
-    let value = key.value(errors)?;
-    value_source(variant, key.entry()?, value, errors)
+    match key.value(errors)? {
+        TextOrField::Text(text) => Millis::from_literal(&text, errors).map(ValueSource::Fixed),
+        TextOrField::Field(field) => {
+            let help = "put a fixed wait in quotes, as in `retry_after = \"5s\"`";
+            field_source(variant, key.entry()?, field, help, errors)
+        }
+    }
 }
 
-fn value_source<'a, T: FixedValue>(
+/// The field that a key names. `help` says how to write a fixed value, in case that was meant.
+fn field_source<'a, T>(
     variant: &'a Variant<'a>,
     entry: &Entry,
-    value: TextOrField,
+    FieldName { name, span }: FieldName,
+    help: &str,
     errors: &mut Errors,
 ) -> Option<ValueSource<'a, T>> {
-    let (name, span) = match value {
-        TextOrField::Text(text) => return T::parse(&text, errors).map(ValueSource::Fixed),
-        // In `retry_after = 5`, the number is more likely a wait than a field.
-        TextOrField::Numbered(name, _) if variant.field(&name).is_none() => {
-            entry.report_malformed(TextOrField::WANTED, errors);
-            return None;
-        }
-        TextOrField::Named(name, span) | TextOrField::Numbered(name, span) => (name, span),
-    };
     if let Some(field) = variant.field(&name) {
         return Some(ValueSource::Field(field, span));
     }
-    let mut help = T::help(&name);
+    // In `retry_after = 5`, the number is more likely a wait than a field.
+    if name.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+        entry.report_malformed(TextOrField::WANTED, errors);
+        return None;
+    }
+    let mut help = help.to_owned();
     if !variant.fields.is_empty() {
         help = format!("{}\nhelp: {help}", variant.field_choices(&name));
     }

@@ -20,7 +20,6 @@ use super::check::{Case, Class, Shown, Unless, ValueSource};
 use super::parse::{Field, Item, Variant};
 use super::template;
 use super::texts::{Piece, Placeholder};
-use crate::keys::Word;
 use crate::link;
 use crate::spans::{generated_at, inferred_at, local_variable, trait_item};
 use crate::syntax::{mentions, quote_option};
@@ -92,12 +91,6 @@ struct Expansion<'a> {
     listings: Vec<TokenStream>,
 }
 
-/// A value that an arm passes to `fill`, for every placeholder with this field and format spec.
-struct FillValue<'a> {
-    placeholder: &'a Placeholder<'a>,
-    code: TokenStream,
-}
-
 impl Expansion<'_> {
     fn arm(&mut self, case: &Case) -> TokenStream {
         let variant = case.variant;
@@ -130,7 +123,7 @@ impl Expansion<'_> {
 
     fn transparent(&mut self, field: &Field) -> TokenStream {
         let runtime = self.runtime;
-        self.require_bound(field, quote!(#runtime::ToolFailure));
+        self.require_bound(field.ty, quote!(#runtime::ToolFailure));
         // Both demand one trait at the same tokens, so rustc reports a missing impl once.
         let list = trait_item(field.ty, "Transparent", "list");
         let hand_over = trait_item(field.ty, "Transparent", "hand_over");
@@ -142,10 +135,10 @@ impl Expansion<'_> {
     /// The first typed failure among the field's sources, or else the `fault`.
     fn unless(&mut self, unless: &Unless, fault: &TokenStream) -> TokenStream {
         let field = unless.field;
-        self.require_bound(field, quote!(__private::OpaqueError));
+        self.require_bound(field.ty, quote!(__private::OpaqueError));
         let mut recognisers = Vec::new();
         for ty in &unless.types {
-            self.require_bound_of_type(ty, quote!(__private::TypedFailure));
+            self.require_bound(ty, quote!(__private::TypedFailure));
             let list = trait_item(ty, "TypedFailure", "list");
             self.listings.push(quote!(#list(list);));
             recognisers.push(trait_item(ty, "TypedFailure", "recognise"));
@@ -158,11 +151,11 @@ impl Expansion<'_> {
     /// Adds the variant's row, and returns the expression that makes its `Failure`.
     fn shown(&mut self, shown: &Shown, variant: &Variant) -> TokenStream {
         let fields = &variant.fields;
-        let mut values = Vec::new();
-        let message = self.pieces(&shown.message, &mut values);
+        let mut placeholders = Vec::new();
+        let message = pieces(&shown.message, &mut placeholders);
         let mut fixes = Vec::new();
         for fix in &shown.fixes {
-            let pieces = self.pieces(&fix.pieces, &mut values);
+            let pieces = pieces(&fix.pieces, &mut placeholders);
             let when = fix
                 .when
                 .as_ref()
@@ -174,7 +167,7 @@ impl Expansion<'_> {
         let row_tokens = self.spec(shown, variant, &message, &fixes);
         self.specs.push(row_tokens);
 
-        let values = values.iter().map(|value| &value.code);
+        let values = placeholders.into_iter().map(|it| self.show(it));
         let mut failure = quote!(SPECS[#row].fill(&[#(#values),*]));
         for (index, fix) in shown.fixes.iter().enumerate() {
             if let Some(when) = &fix.when {
@@ -184,7 +177,7 @@ impl Expansion<'_> {
         }
         if let Some(ValueSource::Field(field, span)) = shown.param {
             self.require_bound(
-                field,
+                field.ty,
                 quote!(::core::convert::AsRef<::core::primitive::str>),
             );
             let value = binding(field, span);
@@ -197,7 +190,7 @@ impl Expansion<'_> {
             failure = quote!(__private::with_wait(#failure, #duration(#value)));
         }
         for field in fields.iter().filter(|field| field.detail) {
-            self.require_bound(field, quote!(::core::fmt::Display));
+            self.require_bound(field.ty, quote!(::core::fmt::Display));
             let value = binding(field, field.ty.span());
             let text = trait_item(field.ty, "Detail", "text");
             let redaction = redaction(field);
@@ -206,52 +199,10 @@ impl Expansion<'_> {
         failure
     }
 
-    /// A template's table.
-    fn pieces<'a>(
-        &mut self,
-        pieces: &'a [Piece<'a>],
-        values: &mut Vec<FillValue<'a>>,
-    ) -> TokenStream {
-        let mut table = Vec::new();
-        for piece in pieces {
-            table.push(match piece {
-                Piece::Words(words) => quote!(__private::Piece::Words(#words)),
-                Piece::Link(path) => {
-                    let id = link::linked_tool_id(path);
-                    quote!(__private::Piece::Link(#id))
-                }
-                Piece::Field(placeholder) => {
-                    let name = &placeholder.field.name;
-                    let index = self.value_index(placeholder, values);
-                    quote!(__private::Piece::Field(#name, #index))
-                }
-            });
-        }
-        quote!(&[#(#table),*])
-    }
-
-    /// Where the placeholder's value is in `values`. Equal placeholders share one, so a missing trait is one error.
-    fn value_index<'a>(
-        &mut self,
-        placeholder: &'a Placeholder<'a>,
-        values: &mut Vec<FillValue<'a>>,
-    ) -> usize {
-        let is_same = |value: &FillValue| {
-            value.placeholder.field.name == placeholder.field.name
-                && value.placeholder.format_spec == placeholder.format_spec
-        };
-        if let Some(index) = values.iter().position(is_same) {
-            return index;
-        }
-        let code = self.show(placeholder);
-        values.push(FillValue { placeholder, code });
-        values.len() - 1
-    }
-
     /// The expression that turns a placeholder's field into text.
     fn show(&mut self, placeholder: &Placeholder) -> TokenStream {
         let Placeholder { field, span, .. } = *placeholder;
-        self.require_bound(field, quote!(__private::Placeholder));
+        self.require_bound(field.ty, quote!(__private::Placeholder));
         let value = binding(field, span);
         let redaction = redaction(field);
 
@@ -259,7 +210,7 @@ impl Expansion<'_> {
             && let Some(format_trait) = template::format_trait(spec)
         {
             let format_trait = format_ident!("{format_trait}");
-            self.require_bound(field, quote!(::core::fmt::#format_trait));
+            self.require_bound(field.ty, quote!(::core::fmt::#format_trait));
             // Going through `Formatted` puts a missing `Display` in our words.
             let display = if format_trait == "Display" {
                 trait_item(inferred_at(span), "Formatted", "display")
@@ -276,12 +227,8 @@ impl Expansion<'_> {
         }
     }
 
-    /// If the field's type is generic, gives the impl the bound that a use of the field needs.
-    fn require_bound(&mut self, field: &Field, bound: TokenStream) {
-        self.require_bound_of_type(field.ty, bound);
-    }
-
-    fn require_bound_of_type(&mut self, ty: &syn::Type, bound: TokenStream) {
+    /// If the type is generic, gives the impl the bound that a use of it needs.
+    fn require_bound(&mut self, ty: &syn::Type, bound: TokenStream) {
         let type_params = self.item.generics.type_params();
         let type_params: Vec<_> = type_params.map(|param| param.ident.to_string()).collect();
         // With `Box<Self>: ToolFailure` as a bound of `Self: ToolFailure`, rustc could prove neither.
@@ -328,6 +275,37 @@ impl Expansion<'_> {
     }
 }
 
+/// A template's table. `placeholders` gathers those whose values the arm passes to `fill`.
+fn pieces<'a>(pieces: &'a [Piece<'a>], placeholders: &mut Vec<&'a Placeholder<'a>>) -> TokenStream {
+    let mut table = Vec::new();
+    for piece in pieces {
+        table.push(match piece {
+            Piece::Words(words) => quote!(__private::Piece::Words(#words)),
+            Piece::Link(path) => {
+                let id = link::linked_tool_id(path);
+                quote!(__private::Piece::Link(#id))
+            }
+            Piece::Field(placeholder) => {
+                let name = &placeholder.field.name;
+                let index = value_index(placeholder, placeholders);
+                quote!(__private::Piece::Field(#name, #index))
+            }
+        });
+    }
+    quote!(&[#(#table),*])
+}
+
+/// Adds the placeholder if it is new. Equal ones share a value, so a missing trait is one error.
+fn value_index<'a>(new: &'a Placeholder<'a>, known: &mut Vec<&'a Placeholder<'a>>) -> usize {
+    let is_same =
+        |old: &&Placeholder| old.field.name == new.field.name && old.format_spec == new.format_spec;
+    if let Some(index) = known.iter().position(is_same) {
+        return index;
+    }
+    known.push(new);
+    known.len() - 1
+}
+
 /// A fix's `when`, with each field in scope as a reference: `left`, or `_0` for a tuple's.
 fn condition(when: &Expr, fields: &[Field]) -> TokenStream {
     let mut names = Vec::new();
@@ -371,14 +349,9 @@ fn value_source(source: &ValueSource<impl quote::ToTokens>) -> TokenStream {
     }
 }
 
-/// The runtime's name for a word: `not_found` gives `NotFound`.
-fn runtime_variant(value: impl Word) -> Ident {
-    let mut name = String::new();
-    for part in value.word().split('_') {
-        name += &part[..1].to_uppercase();
-        name += &part[1..];
-    }
-    format_ident!("{name}")
+/// The runtime's `Kind` and `Then` name their variants as ours do.
+fn runtime_variant(value: impl std::fmt::Debug) -> Ident {
+    Ident::new(&format!("{value:?}"), Span::call_site())
 }
 
 /// The variable that an arm binds a field to. Errors about this use of it point at `span`.

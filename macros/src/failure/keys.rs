@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, LitStr, Path, Token, Type};
 
 use crate::errors::Errors;
-use crate::keys::{Entry, FromEntry, TextOrField, Word, keys};
+use crate::keys::{Entry, FieldName, FromEntry, TextOrField, Word, keys};
 use crate::syntax::{plain_expr, string_literal};
 
 keys! {
@@ -61,9 +61,9 @@ keys! {
 }
 
 pub enum Param {
-    One(TextOrField),
-    /// `param = ["title", "from_title"]`
-    Several(Vec<LitStr>),
+    /// `param = "seats"`, or `param = ["title", "from_title"]`
+    Names(Vec<LitStr>),
+    Field(FieldName),
 }
 
 impl FromEntry for Param {
@@ -71,7 +71,10 @@ impl FromEntry for Param {
 
     fn from_entry(entry: &Entry, errors: &mut Errors) -> Option<Self> {
         let Some(Expr::Array(list)) = entry.assigned().map(plain_expr) else {
-            return TextOrField::from_entry(entry, errors).map(Self::One);
+            return match TextOrField::from_entry(entry, errors)? {
+                TextOrField::Text(name) => Some(Self::Names(vec![name])),
+                TextOrField::Field(field) => Some(Self::Field(field)),
+            };
         };
         let help = r#"write it as in `param = ["title", "from_title"]`"#;
         if list.elems.is_empty() {
@@ -93,7 +96,7 @@ impl FromEntry for Param {
                 ),
             }
         }
-        Some(Self::Several(names))
+        Some(Self::Names(names))
     }
 }
 
@@ -115,8 +118,8 @@ impl FromEntry for Types {
     }
 }
 
-/// The runtime's `Kind`.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// The runtime's `Kind`. Its variants have the same names.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Kind {
     #[default]
     Business,
@@ -129,31 +132,19 @@ pub enum Kind {
 }
 
 impl Word for Kind {
-    const ALL: &'static [Self] = &[
-        Self::Business,
-        Self::Input,
-        Self::NotFound,
-        Self::Upstream,
-        Self::Denied,
-        Self::RateLimited,
-        Self::Timeout,
+    const ALL: &'static [(&'static str, Self)] = &[
+        ("business", Self::Business),
+        ("input", Self::Input),
+        ("not_found", Self::NotFound),
+        ("upstream", Self::Upstream),
+        ("denied", Self::Denied),
+        ("rate_limited", Self::RateLimited),
+        ("timeout", Self::Timeout),
     ];
-
-    fn word(self) -> &'static str {
-        match self {
-            Self::Business => "business",
-            Self::Input => "input",
-            Self::NotFound => "not_found",
-            Self::Upstream => "upstream",
-            Self::Denied => "denied",
-            Self::RateLimited => "rate_limited",
-            Self::Timeout => "timeout",
-        }
-    }
 }
 
-/// The runtime's `Then`.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// The runtime's `Then`. Its variants have the same names.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Then {
     #[default]
     CallAgain,
@@ -164,21 +155,11 @@ pub enum Then {
 }
 
 impl Word for Then {
-    const ALL: &'static [Self] = &[
-        Self::CallAgain,
-        Self::CallAgainIfSafe,
-        Self::CheckFirst,
-        Self::AskUser,
-        Self::Stop,
+    const ALL: &'static [(&'static str, Self)] = &[
+        ("call_again", Self::CallAgain),
+        ("call_again_if_safe", Self::CallAgainIfSafe),
+        ("check_first", Self::CheckFirst),
+        ("ask_user", Self::AskUser),
+        ("stop", Self::Stop),
     ];
-
-    fn word(self) -> &'static str {
-        match self {
-            Self::CallAgain => "call_again",
-            Self::CallAgainIfSafe => "call_again_if_safe",
-            Self::CheckFirst => "check_first",
-            Self::AskUser => "ask_user",
-            Self::Stop => "stop",
-        }
-    }
 }

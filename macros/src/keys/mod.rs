@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use proc_macro2::TokenStream;
 use syn::{Attribute, Path};
 
-pub use self::values::{Text, TextOrField, Word};
+pub use self::values::{FieldName, Text, TextOrField, Word};
 pub use self::written::{Entry, Known, Written};
 use crate::errors::Errors;
 

@@ -105,10 +105,13 @@ fn is_blank(text: &LitStr) -> bool {
 pub enum TextOrField {
     /// `param = "seats"`
     Text(LitStr),
-    /// `param = name`
-    Named(String, Span),
-    /// `param = 0`
-    Numbered(String, Span),
+    Field(FieldName),
+}
+
+/// The `name` of `param = name`, or the `0` of `param = 0`.
+pub struct FieldName {
+    pub name: String,
+    pub span: Span,
 }
 
 impl TextOrField {
@@ -118,14 +121,15 @@ impl TextOrField {
 impl FromEntry for TextOrField {
     fn from_entry(entry: &Entry, errors: &mut Errors) -> Option<Self> {
         let expr = Expr::from_entry(entry, errors)?;
+        let field = |name, span| Some(Self::Field(FieldName { name, span }));
         if let Expr::Path(path) = plain_expr(&expr)
             && let Some(name) = path.path.get_ident()
         {
-            return Some(Self::Named(name.unraw().to_string(), name.span()));
+            return field(name.unraw().to_string(), name.span());
         }
         match literal(&expr) {
             Some(Lit::Str(text)) if !is_blank(text) => Some(Self::Text(text.clone())),
-            Some(Lit::Int(index)) => Some(Self::Numbered(index.to_string(), index.span())),
+            Some(Lit::Int(index)) => field(index.to_string(), index.span()),
             _ => {
                 entry.report_malformed(Self::WANTED, errors);
                 None
@@ -135,11 +139,14 @@ impl FromEntry for TextOrField {
 }
 
 /// An enum whose variants are written as bare words, as in `kind = not_found`.
-pub trait Word: Copy + 'static {
-    /// In the order in which errors list them.
-    const ALL: &'static [Self];
+pub trait Word: Copy + PartialEq + 'static {
+    /// Each variant with its word, in the order in which errors list them.
+    const ALL: &'static [(&'static str, Self)];
 
-    fn word(self) -> &'static str;
+    fn word(self) -> &'static str {
+        let row = Self::ALL.iter().find(|(_, value)| *value == self);
+        row.expect("every variant is listed").0
+    }
 }
 
 impl<W: Word> FromEntry for W {
@@ -149,10 +156,10 @@ impl<W: Word> FromEntry for W {
             return None;
         };
         let written = path.path.segments.last()?.ident.to_string();
-        if let Some(&value) = W::ALL.iter().find(|value| value.word() == written) {
+        if let Some(&(_, value)) = W::ALL.iter().find(|(word, _)| *word == written) {
             return Some(value);
         }
-        let words: Vec<_> = W::ALL.iter().map(|value| value.word()).collect();
+        let words: Vec<_> = W::ALL.iter().map(|(word, _)| *word).collect();
         errors.add(
             path,
             format!("unknown value `{written}` for `{}`", entry.name()),

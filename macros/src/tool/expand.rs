@@ -9,12 +9,12 @@ use syn::{Path, ReturnType, Type, Visibility};
 
 use super::argument::{Argument, Passing};
 use super::check::{Hints, Tool};
-use super::shape::{Shape, type_arguments};
+use super::shape::{Shape, is_named, type_arguments};
 use super::signature::{Input, is_owned_arc};
 use crate::link::{linked_tool_id, tool_id};
 use crate::spans::{generated_at, inferred, local_variable, relocated, trait_item};
 use crate::syntax::duration::Rate;
-use crate::syntax::{plain_type, quote_option};
+use crate::syntax::quote_option;
 
 /// The hidden marker type, which lets `tools![]` and links find a tool by its function's own name.
 ///
@@ -238,22 +238,12 @@ fn returns(output: &ReturnType, probe: &Ident) -> TokenStream {
         ReturnType::Default => &unit,
     };
     let (value, error) = match type_arguments(ty).as_slice() {
-        [value, error] if is_named_result(ty) => (*value, *error),
+        [value, error] if is_named(ty, "Result") => (*value, *error),
         _ => (ty, ty),
     };
     let sending = trait_item(inferred(value), "ToolResult", "SENDING");
     let raising = trait_item(inferred(error), "ToolError", "RAISING");
     quote!(#probe.split().open().classify().returns(#sending, #raising))
-}
-
-fn is_named_result(ty: &Type) -> bool {
-    let Type::Path(path) = plain_type(ty) else {
-        return false;
-    };
-    path.path
-        .segments
-        .last()
-        .is_some_and(|last| last.ident == "Result")
 }
 
 /// `|call, values| callee(…)`, which takes each parameter from the call or from the decoded values.

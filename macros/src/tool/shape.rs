@@ -1,7 +1,7 @@
 //! What a type's spelling alone proves. Anything else is checked against its schema at `build()`.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
 use crate::syntax::plain_type;
 
@@ -68,7 +68,7 @@ impl<'a> Shape<'a> {
 }
 
 /// The type's name, unless its path shows that it is not the standard library's.
-pub fn std_name(ty: &Type) -> Option<String> {
+fn std_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = plain_type(ty) else {
         return None;
     };
@@ -83,13 +83,22 @@ pub fn std_name(ty: &Type) -> Option<String> {
     Some(segments.last()?.ident.to_string())
 }
 
+/// The `Name<A>` of `module::Name<A>`.
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match plain_type(ty) {
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+/// Whether the type has this name, in whichever module.
+pub fn is_named(ty: &Type, name: &str) -> bool {
+    last_segment(ty).is_some_and(|last| last.ident == name)
+}
+
 /// The `A` and `B` of `Name<'a, A, B>`.
 pub fn type_arguments(ty: &Type) -> Vec<&Type> {
-    let Type::Path(path) = plain_type(ty) else {
-        return Vec::new();
-    };
-    let Some(PathArguments::AngleBracketed(list)) =
-        path.path.segments.last().map(|last| &last.arguments)
+    let Some(PathArguments::AngleBracketed(list)) = last_segment(ty).map(|last| &last.arguments)
     else {
         return Vec::new();
     };

@@ -5,7 +5,7 @@ use syn::{Attribute, Pat, Receiver, ReceiverKind, ReturnType, Signature, Type};
 
 use super::argument::{self, Argument};
 use super::parse::Parameter;
-use super::shape::{Obstacles, is_unsized};
+use super::shape::{Obstacles, is_named, is_unsized};
 use crate::errors::Errors;
 use crate::syntax::plain_type;
 
@@ -92,16 +92,7 @@ fn is_shared(receiver: &Receiver) -> bool {
 
 /// Whether it is `self: Arc<Self>`.
 pub fn is_owned_arc(receiver: &Receiver) -> bool {
-    let ReceiverKind::Typed(_, ty) = &receiver.kind else {
-        return false;
-    };
-    let Type::Path(ty) = plain_type(ty) else {
-        return false;
-    };
-    ty.path
-        .segments
-        .last()
-        .is_some_and(|last| last.ident == "Arc")
+    matches!(&receiver.kind, ReceiverKind::Typed(_, ty) if is_named(ty, "Arc"))
 }
 
 /// `None` if the parameter can have no role, which is reported.
