@@ -21,8 +21,6 @@ pub(crate) enum Strictness {
 }
 
 /// Repairs the arguments, and returns the first few different repairs. It goes no deeper than `levels`.
-///
-/// When strict, it only respells what the schema itself counts as the same: `2.0` as `2`, and an alias as its name.
 pub(crate) fn repair(
     checker: &Checker,
     arguments: &mut Value,
@@ -30,7 +28,7 @@ pub(crate) fn repair(
     levels: usize,
 ) -> Vec<Repair> {
     let mut repairer = Repairer::new(checker, strictness);
-    let Some(patch) = repairer.patch(&[checker.root], arguments, levels, Position::Root) else {
+    let Some(patch) = repairer.patch(&[checker.root], arguments, levels) else {
         return Vec::new();
     };
     let repairs = repairer.repairs;
@@ -40,8 +38,7 @@ pub(crate) fn repair(
 
 /// What lenient repair would make of a value, if it were sent where these schemas apply.
 pub(super) fn repaired(checker: &Checker, ids: &[Id], mut value: Value, levels: usize) -> Value {
-    let patch =
-        Repairer::new(checker, Strictness::Lenient).patch(ids, &value, levels, Position::Nested);
+    let patch = Repairer::new(checker, Strictness::Lenient).patch(ids, &value, levels);
     if let Some(patch) = patch {
         patch.apply(&mut value);
     }
@@ -63,13 +60,6 @@ fn is_added_by_client(key: &str, arguments: &Map<String, Value>, resolved: &Reso
         "random_string" => resolved.declared().next().is_none(),
         _ => false,
     }
-}
-
-/// Where a value is in the arguments.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Position {
-    Root,
-    Nested,
 }
 
 /// Finds the [`Patch`] for a value. Each method gives `None` if there is nothing to change.
@@ -105,19 +95,18 @@ impl<'v> Repairer<'v> {
         self.strictness == Strictness::Lenient
     }
 
+    /// A value inside reaches the root's schema only through a `$ref`, which has a node of its own.
+    fn is_root(&self, ids: &[Id]) -> bool {
+        ids == [self.checker.root]
+    }
+
     fn record(&mut self, kind: RepairKind) {
         repairs::record(&mut self.repairs, &self.path, kind);
     }
 
-    fn patch(
-        &mut self,
-        ids: &[Id],
-        value: &'v Value,
-        levels: usize,
-        position: Position,
-    ) -> Option<Patch> {
+    fn patch(&mut self, ids: &[Id], value: &'v Value, levels: usize) -> Option<Patch> {
         // The root is not checked again: repair is called once it is known to need work.
-        if position == Position::Nested && self.validator.passes_untouched(ids, value) {
+        if !self.is_root(ids) && self.validator.passes_untouched(ids, value) {
             return None;
         }
         let wrong_before = self.still_wrong;
@@ -127,9 +116,7 @@ impl<'v> Repairer<'v> {
                 self.string(ids, text, levels).map(Patch::Replace)
             }
             Value::Array(items) => self.items(ids, value, items, levels.checked_sub(1)?),
-            Value::Object(fields) => {
-                self.fields(ids, value, fields, levels.checked_sub(1)?, position)
-            }
+            Value::Object(fields) => self.fields(ids, value, fields, levels.checked_sub(1)?),
             _ => None,
         };
         if patch.is_none()
@@ -229,7 +216,7 @@ impl<'v> Repairer<'v> {
                 repairs: std::mem::take(&mut self.repairs),
                 ..Repairer::new(self.checker, Strictness::Lenient)
             };
-            let patch = inner.patch(ids, &value, levels, Position::Nested);
+            let patch = inner.patch(ids, &value, levels);
             self.repairs = inner.repairs;
             self.still_wrong += inner.still_wrong;
             if let Some(patch) = patch {
@@ -256,7 +243,7 @@ impl<'v> Repairer<'v> {
             }
             resolved.item(index, &mut item_ids);
             self.path.push(Step::Index(index));
-            if let Some(patch) = self.patch(&item_ids, item, levels, Position::Nested) {
+            if let Some(patch) = self.patch(&item_ids, item, levels) {
                 patches.push(ItemPatch { index, patch });
             }
             self.path.pop();
@@ -274,7 +261,6 @@ impl<'v> Repairer<'v> {
         object: &'v Value,
         fields: &'v Map<String, Value>,
         levels: usize,
-        position: Position,
     ) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, object);
         let mut patches = Vec::new();
@@ -306,14 +292,14 @@ impl<'v> Repairer<'v> {
             }
 
             let is_clients_key = self.is_lenient()
-                && position == Position::Root
+                && self.is_root(ids)
                 && field.property.is_none()
                 && is_added_by_client(key, fields, &resolved);
             let wrong_elsewhere = self.still_wrong;
             let patch = if is_clients_key {
                 None
             } else {
-                self.patch(&field.ids, value, levels, Position::Nested)
+                self.patch(&field.ids, value, levels)
             };
             let means_absent = self.is_lenient()
                 && patch.is_none()
