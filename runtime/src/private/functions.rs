@@ -86,16 +86,12 @@ pub fn asynchronous<R: 'static>(
     returns: Returns<R>,
     start: Start<R>,
 ) -> Tool {
-    let Returns {
-        finish,
-        schema,
-        failures,
-    } = returns;
+    let finish = returns.finish;
     let function = Function::Asynchronous(Arc::new(move |call, mut values| {
         let (running, finish) = (start(call, &mut values), Arc::clone(&finish));
         Box::pin(async move { finish(running.await) })
     }));
-    declared(declaration, function, schema, failures)
+    declared(declaration, function, returns.schema, returns.failures)
 }
 
 pub fn blocking<R: 'static>(
@@ -103,19 +99,11 @@ pub fn blocking<R: 'static>(
     returns: Returns<R>,
     run: Run<R>,
 ) -> Tool {
-    let Returns {
-        finish,
-        schema,
-        failures,
-    } = returns;
-    declared(
-        declaration,
-        Function::Blocking(Arc::new(move |call, mut values| {
-            finish(run(call, &mut values))
-        })),
-        schema,
-        failures,
-    )
+    let finish = returns.finish;
+    let function = Function::Blocking(Arc::new(move |call, mut values| {
+        finish(run(call, &mut values))
+    }));
+    declared(declaration, function, returns.schema, returns.failures)
 }
 
 fn declared(

@@ -121,18 +121,14 @@ impl Icon {
     }
 
     /// Sets its type, such as `image/png`.
-    pub fn mime_type(self, mime_type: impl Into<String>) -> Self {
-        Self {
-            mime_type: Some(mime_type.into()),
-            ..self
-        }
+    pub fn mime_type(mut self, mime_type: impl Into<String>) -> Self {
+        self.mime_type = Some(mime_type.into());
+        self
     }
 
     /// Sets the sizes that it suits, such as `48x48` or `any`.
-    pub fn sizes(self, sizes: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            sizes: sizes.into_iter().map(Into::into).collect(),
-            ..self
-        }
+    pub fn sizes(mut self, sizes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.sizes = sizes.into_iter().map(Into::into).collect();
+        self
     }
 }

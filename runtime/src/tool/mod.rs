@@ -193,19 +193,15 @@ impl Tool {
     }
 
     /// Limits each caller's calls to this tool, within the toolset's own limit.
-    pub fn rate_limit(self, rate: Rate) -> Self {
-        Self {
-            rate: Some(rate),
-            ..self
-        }
+    pub fn rate_limit(mut self, rate: Rate) -> Self {
+        self.rate = Some(rate);
+        self
     }
 
     /// Ends a call that takes longer, with the failure `timed_out`.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self {
-            timeout: Some(timeout),
-            ..self
-        }
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
     }
 
     /// Says whether the work may take longer than a client will wait. It then goes on after the call is answered.
@@ -214,48 +210,42 @@ impl Tool {
     /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the result by calling again.
     ///
     /// The manual has more under [Long calls](crate::manual::long_calls).
-    pub fn task(self, is_task: bool) -> Self {
-        Self { is_task, ..self }
+    pub fn task(mut self, is_task: bool) -> Self {
+        self.is_task = is_task;
+        self
     }
 
     /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 45 seconds.
-    pub fn hand_off_after(self, wait: Duration) -> Self {
-        Self {
-            hand_off_after: Some(wait),
-            ..self
-        }
+    pub fn hand_off_after(mut self, wait: Duration) -> Self {
+        self.hand_off_after = Some(wait);
+        self
     }
 
     /// Says whether a [`task`](Self::task) is only for clients that have the tasks extension. The others then get
     /// JSON-RPC `-32021`. This suits work that takes hours, for which no model should keep calling.
-    pub fn task_only(self, is_task_only: bool) -> Self {
-        Self {
-            is_task_only,
-            ..self
-        }
+    pub fn task_only(mut self, is_task_only: bool) -> Self {
+        self.is_task_only = is_task_only;
+        self
     }
 
     /// Declares the structured result of a [dynamic](Self::dynamic) tool. The schema's root must be an object.
     /// A success that does not fit it is a server fault.
-    pub fn output_schema(self, schema: Value) -> Self {
-        Self {
-            written_output: Some(schema),
-            ..self
-        }
+    pub fn output_schema(mut self, schema: Value) -> Self {
+        self.written_output = Some(schema);
+        self
     }
 
     /// Names the tool that shows whether this one took effect. Each failure of this tool that says to
     /// [check first](crate::Then::CheckFirst) then tells the model to call that tool, if the caller has it.
-    pub fn check_with(self, tool: impl Into<String>) -> Self {
-        Self {
-            check_with: Some(tool.into()),
-            ..self
-        }
+    pub fn check_with(mut self, tool: impl Into<String>) -> Self {
+        self.check_with = Some(tool.into());
+        self
     }
 
     /// Says whether results are sent as they are, terminal escapes and hidden characters included.
-    pub fn raw_output(self, raw_output: bool) -> Self {
-        Self { raw_output, ..self }
+    pub fn raw_output(mut self, raw_output: bool) -> Self {
+        self.raw_output = raw_output;
+        self
     }
 
     /// Demands exactly one of these optional arguments, by their names on the wire.
