@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::branch::{self, Undecided};
-use crate::schema::{Checker, Id, Object, Property, Types, Union, Validator};
+use crate::schema::{Checker, Id, Object, Property, Types, Union, Validator, distinct};
 
 pub(super) struct Resolved<'v> {
     checker: &'v Checker,
@@ -132,26 +132,9 @@ impl<'v> Resolved<'v> {
 
     /// Every key that is declared or required, each once.
     pub(super) fn names(&self) -> Vec<&'v str> {
-        let mut names = Vec::with_capacity(8);
-        let mut add = |name: &'v String| {
-            if !names.contains(&name.as_str()) {
-                names.push(name.as_str());
-            }
-        };
-        for object in self.objects() {
-            for property in object.declared() {
-                add(&property.name);
-            }
-        }
-        for property in &self.common {
-            add(&property.name);
-        }
-        for object in self.objects() {
-            for name in &object.required {
-                add(name);
-            }
-        }
-        names
+        let declared = self.declared().map(|property| &property.name);
+        let required = self.objects().flat_map(|object| &object.required);
+        distinct(declared.chain(required).map(String::as_str))
     }
 
     /// The properties of every branch of every union met, chosen or not.
@@ -161,13 +144,8 @@ impl<'v> Resolved<'v> {
 
     /// As `names`, and then those that only another branch declares.
     pub(super) fn names_in_any_branch(&self) -> Vec<&'v str> {
-        let mut names = self.names();
-        for property in self.declared_in_branches() {
-            if !names.contains(&property.name.as_str()) {
-                names.push(&property.name);
-            }
-        }
-        names
+        let others = self.declared_in_branches().map(|it| it.name.as_str());
+        distinct(self.names().into_iter().chain(others))
     }
 
     pub(super) fn requires(&self, key: &str) -> bool {

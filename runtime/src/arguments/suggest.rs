@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{dates, exceeds_depth, repair};
 use crate::failure::Suggestion;
 use crate::schema::format::Format;
-use crate::schema::{Checker, Id, Types};
+use crate::schema::{Checker, Id, Types, distinct};
 use crate::text::escape_to_one_line;
 use crate::text::near::{LONGEST, closest, only, same_but_for_style};
 
@@ -49,12 +49,8 @@ pub(super) fn for_value(
         _ if allowed_types.has_any(Types::ARRAY) => vec![in_a_list(checker, ids, sent.clone())],
         _ => return None,
     };
-    let mut passing: Vec<Value> = Vec::new();
-    for candidate in candidates {
-        if !passing.contains(&candidate) && checker.passes(ids, &candidate) {
-            passing.push(candidate);
-        }
-    }
+    let mut passing = distinct(candidates);
+    passing.retain(|candidate| checker.passes(ids, candidate));
     if passing.is_empty() {
         let member = closest(sent.as_str()?, members.into_iter())?;
         return Some(Suggestion::Closest(member.to_owned()));

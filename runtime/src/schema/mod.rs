@@ -44,6 +44,8 @@ pub(crate) const ALIASES: &str = "x-aliases";
 pub(crate) const EXPECTED: &str = "x-expected";
 /// A property for which `null` means "clear it", which is not the same as leaving it out.
 pub(crate) const NULL_CLEARS: &str = "x-null-clears";
+/// What the model is told of such a property.
+pub(crate) const NULL_CLEARS_ADVICE: &str = "Send null to clear it, or leave it out to keep it.";
 /// The order in which an object's properties were declared.
 pub(crate) const ORDER: &str = "x-toolfix-order";
 /// A value that is never shown.
@@ -60,3 +62,14 @@ const SERDE_IGNORES_KEYS: &str = "x-toolfix-serde-ignores-keys";
 
 /// A schema that is not `true` or `false`.
 pub(crate) type Keywords = serde_json::Map<String, serde_json::Value>;
+
+/// Each value once, in the order of first appearance.
+pub(crate) fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for value in values {
+        if !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
+    seen
+}

@@ -9,7 +9,7 @@ use crate::arguments::branch::is_blank;
 use crate::arguments::path::{self, Step};
 use crate::arguments::resolve::Resolved;
 use crate::failure::{Problem, ProblemRule, Suggestion};
-use crate::schema::{Description, Id};
+use crate::schema::{Description, Id, NULL_CLEARS_ADVICE, distinct};
 use crate::text::words::{end_sentence, series, ticked};
 use crate::text::{escape_to_one_line, quoted, truncate};
 
@@ -60,11 +60,10 @@ impl<'v> Explainer<'v> {
 
     /// Counts a problem at the current path, and returns its location if there is room to list it.
     pub(super) fn count_problem(&mut self) -> Option<Location> {
-        if self.tally() {
-            Some(self.locate(&self.path))
-        } else {
-            None
-        }
+        self.tally().then(|| Location {
+            path: self.render(&self.path),
+            label: path::label(&self.path),
+        })
     }
 
     /// As `count_problem`, where the last key of the path is itself refused. The schema may name that key even so,
@@ -82,13 +81,6 @@ impl<'v> Explainer<'v> {
         }
         let path = self.render(&self.path);
         Some(Location { path, label })
-    }
-
-    fn locate(&self, path: &[Step]) -> Location {
-        Location {
-            path: self.render(path),
-            label: path::label(path),
-        }
     }
 
     pub(super) fn render(&self, path: &[Step]) -> String {
@@ -143,9 +135,7 @@ impl<'v> Explainer<'v> {
     pub(super) fn advice(&self, ids: &[Id], value: &Value) -> Option<Advice> {
         // A blank may mean either, so nothing is offered for it.
         if is_blank(value) && ids.iter().any(|id| self.checker[*id].null_clears) {
-            return Some(Advice::Hint(
-                "Send null to clear it, or leave it out to keep it.",
-            ));
+            return Some(Advice::Hint(NULL_CLEARS_ADVICE));
         }
         match self.suggestion(ids, value) {
             Some(suggestion) => Some(Advice::Offer(suggestion)),
@@ -186,14 +176,8 @@ impl<'v> Explainer<'v> {
         let Some(location) = self.count_problem() else {
             return;
         };
-        let mut members: Vec<&Value> = Vec::new();
-        for tag in tags {
-            for member in self.checker[*tag].members.iter().flatten() {
-                if !members.contains(&member) {
-                    members.push(member);
-                }
-            }
-        }
+        let enums = tags.iter().flat_map(|tag| &self.checker[*tag].members);
+        let members = distinct(enums.flatten());
         let expected = Description::of_members(members.into_iter());
         match sent {
             Some(sent) => {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::scalars::{count_range, read};
 use super::{Compiler, OnMismatch, Refusal};
-use crate::schema::{ALIASES, Keywords, ORDER, Object, Property, SERDE_IGNORES_KEYS};
+use crate::schema::{ALIASES, Keywords, ORDER, Object, Property, SERDE_IGNORES_KEYS, distinct};
 
 fn is_about_objects(keyword: &str) -> bool {
     keyword.ends_with("Properties")
@@ -50,12 +50,7 @@ impl Compiler<'_> {
         if !schema.keys().any(|keyword| is_about_objects(keyword)) {
             return Ok(None);
         }
-        let mut required = Vec::new();
-        for name in names(schema, "required")? {
-            if !required.contains(&name) {
-                required.push(name);
-            }
-        }
+        let required = distinct(names(schema, "required")?);
         let mut properties = Vec::new();
         for (name, node) in self.subschema_map(schema, "properties")? {
             let aliases = match schema["properties"][&name].as_object() {

@@ -1,7 +1,7 @@
 //! The words for a list and for an object.
 
 use super::{DEPTH, Description, MEMBERS, extent, member};
-use crate::schema::Types;
+use crate::schema::{Types, distinct};
 use crate::text::escape_to_one_line;
 use crate::text::words::{first_few, series, ticked};
 
@@ -49,16 +49,13 @@ impl Description<'_> {
     pub(super) fn object(&self) -> String {
         let rules = || self.nodes().filter_map(|node| node.object.as_deref());
         let mut keys: Vec<String> = Vec::new();
-        for name in rules().flat_map(|rules| &rules.required) {
+        for name in distinct(rules().flat_map(|rules| &rules.required)) {
             let tag = rules()
                 .find_map(|rules| self.checker[rules.property(name)?.node].members.as_deref());
-            let key = match tag {
+            keys.push(match tag {
                 Some([tag]) => format!("`{}` set to {}", escape_to_one_line(name), member(tag)),
                 _ => ticked(escape_to_one_line(name)),
-            };
-            if !keys.contains(&key) {
-                keys.push(key);
-            }
+            });
         }
         let mut words = match extent(rules().map(|rules| rules.size.clone()), "key") {
             Some(size) => format!("an object of {size}"),

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::{Checker, Id, Node, Number, Types, equal};
+use super::{Checker, Id, Node, Number, Types, distinct, equal};
 use crate::text::words::{count, first_few};
 use crate::text::{escape_to_one_line, quoted, truncate};
 
@@ -202,14 +202,12 @@ impl<'a> Description<'a> {
                     .members(allowed_types)
                     .unwrap_or_else(|| combined.by_type(branch_types))
             };
-            if !alternatives.contains(&words) {
-                alternatives.push(words);
-            }
+            alternatives.push(words);
         }
         if alternatives.is_empty() {
             return None;
         }
-        Some(alternatives.join(", or "))
+        Some(distinct(alternatives).join(", or "))
     }
 
     /// The types that some rule here is about.
@@ -256,14 +254,14 @@ impl<'a> Description<'a> {
         if types.has_any(Types::OBJECT) {
             phrases.push(self.object());
         }
-        match phrases
-            .into_iter()
-            .reduce(|all, one| format!("{all}, or {one}"))
-        {
-            Some(words) => words,
-            None if is_untyped => "any value".to_owned(),
-            None if allowed_types == Types::NULL => "null".to_owned(),
-            None => "left out".to_owned(),
+        if !phrases.is_empty() {
+            phrases.join(", or ")
+        } else if is_untyped {
+            "any value".to_owned()
+        } else if allowed_types == Types::NULL {
+            "null".to_owned()
+        } else {
+            "left out".to_owned()
         }
     }
 }

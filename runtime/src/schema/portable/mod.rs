@@ -7,11 +7,12 @@ mod strings;
 
 use serde_json::{Value, json};
 
-pub(crate) use self::strings::{drop_unadvertised_formats, rewrite_strings};
+pub(crate) use self::strings::drop_unadvertised_formats;
+use self::strings::rewrite_strings;
 use super::derived::Direction;
 use super::view::keywords::{UNIONS, is_annotation};
 use super::view::{append_description, each_subschema_mut, merge, single_keyword};
-use super::{ALIASES, EXPECTED, Keywords, ORDER, SECRET, View, Width, labels};
+use super::{ALIASES, EXPECTED, Keywords, ORDER, SECRET, View, Width, distinct, labels};
 
 pub(crate) fn portable(exact: &Value, direction: Direction) -> Value {
     let mut schema = exact.clone();
@@ -165,17 +166,6 @@ fn give_items(schema: &mut Keywords) {
         allowed.push(rest);
     }
     schema.insert("items".into(), any_of(allowed));
-}
-
-/// Each value once, in the order of first appearance.
-fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for value in values {
-        if !seen.contains(&value) {
-            seen.push(value);
-        }
-    }
-    seen
 }
 
 fn any_of(mut schemas: Vec<Value>) -> Value {

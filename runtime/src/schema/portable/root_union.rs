@@ -11,9 +11,9 @@
 
 use serde_json::{Value, json};
 
-use super::{any_of, distinct};
+use super::any_of;
 use crate::schema::view::append_description;
-use crate::schema::{Keywords, View};
+use crate::schema::{Keywords, View, distinct};
 use crate::text::words::{series, ticked};
 
 pub(super) fn flatten(root: &mut Keywords) {

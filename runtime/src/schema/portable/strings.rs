@@ -29,7 +29,7 @@ fn layout_of_own_format(format: &str) -> Option<&'static str> {
 
 /// Respells each pattern for JavaScript, and moves into the description each format that a client
 /// would trip over.
-pub(crate) fn rewrite_strings(advertised: &mut Value, direction: Direction) {
+pub(super) fn rewrite_strings(advertised: &mut Value, direction: Direction) {
     respell_patterns(advertised);
     move_formats(advertised, direction);
     advertised.sort_all_objects();

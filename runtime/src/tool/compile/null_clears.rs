@@ -12,9 +12,7 @@ use serde_json::{Value, json};
 
 use crate::schema::view::keywords::is_annotation;
 use crate::schema::view::{append_description, each_subschema_mut};
-use crate::schema::{HEADER, Keywords, NULL_CLEARS, View};
-
-const SENTENCE: &str = "Send null to clear it, or leave it out to keep it.";
+use crate::schema::{HEADER, Keywords, NULL_CLEARS, NULL_CLEARS_ADVICE, View};
 
 /// Rewrites each part of a portable schema that is marked with [`NULL_CLEARS`].
 pub(super) fn advertise(schema: &mut Value) {
@@ -27,7 +25,7 @@ pub(super) fn advertise(schema: &mut Value) {
     if keywords.remove(NULL_CLEARS).is_none() {
         return;
     }
-    append_description(keywords, SENTENCE);
+    append_description(keywords, NULL_CLEARS_ADVICE);
     if can_be_a_union {
         add_null(keywords);
     }
