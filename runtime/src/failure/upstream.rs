@@ -161,8 +161,16 @@ fn wait_of_header(header: &str, now: SystemTime) -> Option<Duration> {
         // RFC 9110 has whole seconds only, but some services send a fraction.
         return Duration::try_from_secs_f64(seconds).ok();
     }
-    let date = httpdate::parse_http_date(header).ok()?;
+    let date = httpdate::parse_http_date(&with_two_digit_day(header)).ok()?;
     Some(date.duration_since(now).unwrap_or_default())
+}
+
+/// RFC 9110 wants `Sun, 06 Nov`, but Java's `RFC_1123_DATE_TIME` writes `Sun, 6 Nov`.
+fn with_two_digit_day(date: &str) -> String {
+    match date.split_once(", ") {
+        Some((weekday, rest)) if rest.find(' ') == Some(1) => format!("{weekday}, 0{rest}"),
+        _ => date.to_owned(),
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -237,6 +245,7 @@ mod tests {
             (" 120 ", 120.0),
             ("0.5", 0.5),
             ("Sun, 06 Nov 1994 08:49:37 GMT", 37.0),
+            ("Sun, 6 Nov 1994 08:49:37 GMT", 37.0),
             ("Sunday, 06-Nov-94 08:49:37 GMT", 37.0),
             ("Sun Nov  6 08:49:37 1994", 37.0),
             ("Sat, 05 Nov 1994 08:49:37 GMT", 0.0),
