@@ -21,6 +21,7 @@ fn the_authors_words_are_as_released() {
         ("basket", basket::toolset(), "The basket is empty"),
     ] {
         let toolset = builder.build().unwrap();
+        // The folder of the examples is a link into the release, so `..` is the release too.
         let file = fs::read_to_string(format!("../tests/catalogs/{name}.json")).unwrap();
         assert_eq!(authors_changes(&toolset, &file), [], "{name}");
         let reworded = file.replace(message, "Other words");
