@@ -4,7 +4,8 @@
 //! To add one:
 //!
 //! 1. Add an entry to the table below. `Field("limit", 0)` is a placeholder for the first value that
-//!    it is filled with, and `template: None` makes a server fault. The catalogue lists the entry for
+//!    it is filled with. With no `fix`, the renderer gives the one that suits the closing step, and
+//!    with nothing after `given_by` the entry is a server fault. The catalogue lists the entry for
 //!    the tools that its [`GivenBy`] names; the compiler shows where a new one of those is needed.
 //! 2. Raise it with `builtin::NAME.fill(&[…])`, or `fill_with(value)` if it has one placeholder. If it
 //!    has a `WAIT`, set that with `.retry_after(…)`.
@@ -52,339 +53,323 @@ pub(crate) struct Builtin {
 
 /// Makes a `static` of each entry, and [`ALL`] of them, so that none can be left out of the list.
 macro_rules! builtins {
-    ($($name:ident { code: $code:literal, given_by: $given_by:ident, template: $template:expr $(,)? })*) => {
-        $(pub(crate) static $name: FailureSpec = FailureSpec { code: $code, template: $template };)*
+    ($($name:ident { code: $code:literal, given_by: $given_by:ident, $($rest:tt)* })*) => {
+        $(pub(crate) static $name: FailureSpec = FailureSpec {
+            code: $code,
+            template: template!($($rest)*),
+        };)*
 
-        pub(crate) static ALL: &[Builtin] = &[$(Builtin { spec: &$name, given_by: GivenBy::$given_by }),*];
+        pub(crate) static ALL: &[Builtin] =
+            &[$(Builtin { spec: &$name, given_by: GivenBy::$given_by }),*];
     };
 }
 
-/// One fix, which always applies.
-macro_rules! fix {
-    ($($piece:expr),* $(,)?) => {
-        &[FixTemplate { pieces: &[$($piece),*], when: None }]
+/// The part of an entry that the model is told.
+macro_rules! template {
+    () => { None };
+    (
+        kind: $kind:ident,
+        message: $message:expr,
+        $(fix: $fix:expr,)?
+        then: $then:ident,
+        $(retry_after: $wait:expr,)?
+    ) => {
+        Some(Template {
+            variant: None,
+            kind: Kind::$kind,
+            then: Then::$then,
+            message: $message,
+            fixes: &[$(FixTemplate { pieces: $fix, when: None })?],
+            param: None,
+            retry_after: optional!($($wait)?),
+            fields: &[],
+        })
+    };
+}
+
+macro_rules! optional {
+    () => {
+        None
+    };
+    ($value:expr) => {
+        Some($value)
     };
 }
 
 const LIMIT: Piece = Field("limit", 0);
 const NOTHING_DONE: Piece = Words("; nothing was done");
 const NOT_FINISHED: &[Piece] = &[Words("The call did not finish within "), LIMIT];
+const STORE_IS_DOWN: &[Piece] = &[Words("The server's store is not answering")];
 const SERVICE: Piece = Field("service", 0);
 /// Such as `HTTP 503`.
 const OUTCOME: Piece = Field("outcome", 1);
-const SAME_ARGUMENTS: &[FixTemplate] = fix![Words("keep the same arguments")];
-/// No fix, so that the renderer gives the one that suits the closing step.
-const SUITS_THE_STEP: &[FixTemplate] = &[];
-const WAIT: Option<Source<Duration>> = Some(Source::Field("wait"));
-const STORE_IS_DOWN: Template = Template {
-    retry_after: Some(Source::Fixed(Duration::from_secs(5))),
-    ..call_again(
-        Kind::Upstream,
-        &[Words("The server's store is not answering")],
-        SAME_ARGUMENTS,
-    )
-};
-
-const fn call_again(
-    kind: Kind,
-    message: &'static [Piece],
-    fixes: &'static [FixTemplate],
-) -> Template {
-    Template {
-        variant: None,
-        kind,
-        then: Then::CallAgain,
-        message,
-        fixes,
-        param: None,
-        retry_after: None,
-        fields: &[],
-    }
-}
+const SAME_ARGUMENTS: &[Piece] = &[Words("keep the same arguments")];
+const WAIT: Source<Duration> = Source::Field("wait");
 
 builtins! {
     INVALID_ARGUMENTS {
         code: "invalid_arguments",
         given_by: EveryTool,
-        template: Some(call_again(
-            Kind::Input,
-            &[Words("Invalid arguments for "), CalledTool, NOTHING_DONE],
-            fix![Words("correct these arguments")],
-        )),
+        kind: Input,
+        message: &[Words("Invalid arguments for "), CalledTool, NOTHING_DONE],
+        fix: &[Words("correct these arguments")],
+        then: CallAgain,
     }
     ARGUMENTS_TOO_LARGE {
         code: "arguments_too_large",
         given_by: EveryTool,
-        template: Some(call_again(
-            Kind::Input,
-            &[Words("The arguments are over the limit of "), LIMIT, NOTHING_DONE],
-            fix![Words("send smaller, flatter arguments, and split the work over several calls")],
-        )),
+        kind: Input,
+        message: &[Words("The arguments are over the limit of "), LIMIT, NOTHING_DONE],
+        fix: &[Words("send smaller, flatter arguments, and split the work over several calls")],
+        then: CallAgain,
     }
     RATE_LIMITED {
         code: "rate_limited",
         given_by: EveryTool,
-        template: Some(Template {
-            retry_after: WAIT,
-            ..call_again(
-                Kind::RateLimited,
-                &[Words("This call is over the limit of "), LIMIT, NOTHING_DONE],
-                SAME_ARGUMENTS,
-            )
-        }),
+        kind: RateLimited,
+        message: &[Words("This call is over the limit of "), LIMIT, NOTHING_DONE],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: WAIT,
     }
     RATE_STORE_UNAVAILABLE {
         code: "store_unavailable",
         given_by: RateLimitsInRedis,
-        template: Some(STORE_IS_DOWN),
+        kind: Upstream,
+        message: STORE_IS_DOWN,
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: Source::Fixed(Duration::from_secs(5)),
     }
     TIMED_OUT_HARMLESSLY {
         code: "timed_out",
         given_by: RepeatableToolsWithTimeout,
-        template: Some(call_again(
-            Kind::Timeout,
-            NOT_FINISHED,
-            fix![Words("ask for less in one call, if the arguments allow it")],
-        )),
+        kind: Timeout,
+        message: NOT_FINISHED,
+        fix: &[Words("ask for less in one call, if the arguments allow it")],
+        then: CallAgain,
     }
     TIMED_OUT {
         code: "timed_out",
         given_by: OtherToolsWithTimeout,
-        template: Some(Template {
-            then: Then::CheckFirst,
-            ..call_again(Kind::Timeout, NOT_FINISHED, SUITS_THE_STEP)
-        }),
+        kind: Timeout,
+        message: NOT_FINISHED,
+        then: CheckFirst,
     }
     TIMED_OUT_IN_A_HOOK {
         code: "timed_out",
         given_by: HookedToolsWithTimeout,
-        template: Some(call_again(
-            Kind::Timeout,
-            &[Words("The call could not start within "), LIMIT, NOTHING_DONE],
-            SAME_ARGUMENTS,
-        )),
+        kind: Timeout,
+        message: &[Words("The call could not start within "), LIMIT, NOTHING_DONE],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
     }
     READ_TOO_LARGE {
         code: "output_too_large",
         given_by: ReadOnlyTools,
-        template: Some(call_again(
-            Kind::Business,
-            &[
-                Words("The result is over the limit of "),
-                LIMIT,
-                Words(", so it was not sent; nothing was changed"),
-            ],
-            fix![Words("ask for less, with a filter, a range or a lower count")],
-        )),
+        kind: Business,
+        message: &[
+            Words("The result is over the limit of "),
+            LIMIT,
+            Words(", so it was not sent; nothing was changed"),
+        ],
+        fix: &[Words("ask for less, with a filter, a range or a lower count")],
+        then: CallAgain,
     }
     OUTPUT_TOO_LARGE {
         code: "output_too_large",
         given_by: ToolsThatMayWrite,
-        template: Some(Template {
-            then: Then::Stop,
-            ..call_again(
-                Kind::Business,
-                &[
-                    Words("The call ran, but its result is over the limit of "),
-                    LIMIT,
-                    Words(", so it was not sent"),
-                ],
-                fix![Words(
-                    "treat the work as done, and look up what you need of it with a tool that \
-                     only reads",
-                )],
-            )
-        }),
+        kind: Business,
+        message: &[
+            Words("The call ran, but its result is over the limit of "),
+            LIMIT,
+            Words(", so it was not sent"),
+        ],
+        fix: &[Words(
+            "treat the work as done, and look up what you need of it with a tool that only \
+             reads",
+        )],
+        then: Stop,
     }
     STILL_RUNNING {
         code: "still_running",
         given_by: Tasks,
-        template: Some(call_again(
-            Kind::Timeout,
-            &[Words("The work is still running ("), Field("progress", 0), Words(")")],
-            fix![Words("keep the same arguments, so that the next call waits for this work and does not start it again")],
-        )),
+        kind: Timeout,
+        message: &[Words("The work is still running ("), Field("progress", 0), Words(")")],
+        fix: &[Words(
+            "keep the same arguments, so that the next call waits for this work and does not \
+             start it again",
+        )],
+        then: CallAgain,
     }
     TOO_MANY_TASKS {
         code: "too_many_tasks",
         given_by: Tasks,
-        template: Some(Template {
-            retry_after: Some(Source::Fixed(Duration::from_secs(10))),
-            ..call_again(
-                Kind::RateLimited,
-                &[Words("The server holds as much long work as it can"), NOTHING_DONE],
-                SAME_ARGUMENTS,
-            )
-        }),
+        kind: RateLimited,
+        message: &[Words("The server holds as much long work as it can"), NOTHING_DONE],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: Source::Fixed(Duration::from_secs(10)),
     }
     WORK_LOST {
         code: "work_lost",
         given_by: Tasks,
-        template: Some(Template {
-            then: Then::CallAgainIfSafe,
-            ..call_again(
-                Kind::Upstream,
-                &[Words("The result of this work is lost: its server stopped, or it was not collected in time")],
-                SUITS_THE_STEP,
-            )
-        }),
+        kind: Upstream,
+        message: &[Words(
+            "The result of this work is lost: its server stopped, or it was not collected in \
+             time",
+        )],
+        then: CallAgainIfSafe,
     }
     TASK_STORE_UNAVAILABLE {
         code: "store_unavailable",
         given_by: TasksInRedis,
-        template: Some(STORE_IS_DOWN),
+        kind: Upstream,
+        message: STORE_IS_DOWN,
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: Source::Fixed(Duration::from_secs(5)),
     }
     UNKNOWN_HANDLE {
         code: "unknown_handle",
         given_by: HandleError,
-        template: Some(call_again(
-            Kind::NotFound,
-            &[Words("The handle is unknown or has expired")],
-            fix![Words("create a new handle with "), Field("creator", 0), Words(", and send that one")],
-        )),
+        kind: NotFound,
+        message: &[Words("The handle is unknown or has expired")],
+        fix: &[
+            Words("create a new handle with "), Field("creator", 0), Words(", and send that one"),
+        ],
+        then: CallAgain,
     }
     TOO_MANY_HANDLES {
         code: "too_many_handles",
         given_by: HandleError,
-        template: Some(Template {
-            retry_after: WAIT,
-            ..call_again(
-                Kind::RateLimited,
-                &[Words("The server holds as many handles as it can, so none was created")],
-                fix![Words("go on with a handle that you have, or wait for one to expire")],
-            )
-        }),
+        kind: RateLimited,
+        message: &[Words("The server holds as many handles as it can, so none was created")],
+        fix: &[Words("go on with a handle that you have, or wait for one to expire")],
+        then: CallAgain,
+        retry_after: WAIT,
     }
     HANDLE_STORE_UNAVAILABLE {
         code: "store_unavailable",
         given_by: HandleError,
-        template: Some(STORE_IS_DOWN),
+        kind: Upstream,
+        message: STORE_IS_DOWN,
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: Source::Fixed(Duration::from_secs(5)),
     }
     HANDLE_STORE_UNCONFIRMED {
         code: "store_unconfirmed",
         given_by: HandleError,
-        template: Some(Template {
-            then: Then::CheckFirst,
-            ..call_again(
-                Kind::Upstream,
-                &[Words("The server's store did not confirm the change")],
-                SUITS_THE_STEP,
-            )
-        }),
+        kind: Upstream,
+        message: &[Words("The server's store did not confirm the change")],
+        then: CheckFirst,
     }
     HANDLE_FAULT {
         code: "handle_fault",
         given_by: HandleError,
-        template: None,
     }
     USER_DECLINED {
         code: "user_declined",
         given_by: Unanswered,
-        template: Some(Template {
-            then: Then::Stop,
-            ..call_again(
-                Kind::Denied,
-                &[Words("The user declined")],
-                fix![Words("go on without this, or ask the user what they want instead")],
-            )
-        }),
+        kind: Denied,
+        message: &[Words("The user declined")],
+        fix: &[Words("go on without this, or ask the user what they want instead")],
+        then: Stop,
     }
     USER_CANCELLED {
         code: "user_cancelled",
         given_by: Unanswered,
-        template: Some(Template {
-            then: Then::AskUser,
-            ..call_again(
-                Kind::Denied,
-                &[Words("The user left the question unanswered")],
-                fix![Words("decide whether to go ahead")],
-            )
-        }),
+        kind: Denied,
+        message: &[Words("The user left the question unanswered")],
+        fix: &[Words("decide whether to go ahead")],
+        then: AskUser,
     }
     UPSTREAM_UNAVAILABLE {
         code: "upstream_unavailable",
         given_by: Upstream,
-        template: Some(Template {
-            retry_after: WAIT,
-            ..call_again(
-                Kind::Upstream,
-                &[Words("Could not use "), SERVICE, Words(" just now ("), OUTCOME, Words(")")],
-                SAME_ARGUMENTS,
-            )
-        }),
+        kind: Upstream,
+        message: &[Words("Could not use "), SERVICE, Words(" just now ("), OUTCOME, Words(")")],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: WAIT,
     }
     UPSTREAM_FAILED {
         code: "upstream_failed",
         given_by: Upstream,
-        template: Some(Template {
-            then: Then::CallAgainIfSafe,
-            ..call_again(
-                Kind::Upstream,
-                &[Words("A request to "), SERVICE, Words(" failed ("), OUTCOME, Words(")")],
-                SUITS_THE_STEP,
-            )
-        }),
+        kind: Upstream,
+        message: &[Words("A request to "), SERVICE, Words(" failed ("), OUTCOME, Words(")")],
+        then: CallAgainIfSafe,
     }
     UPSTREAM_RATE_LIMITED {
         code: "upstream_rate_limited",
         given_by: Upstream,
-        template: Some(Template {
-            retry_after: WAIT,
-            ..call_again(
-                Kind::RateLimited,
-                &[Words("There were too many requests to "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-                SAME_ARGUMENTS,
-            )
-        }),
+        kind: RateLimited,
+        message: &[
+            Words("There were too many requests to "), SERVICE, Words(" ("), OUTCOME, Words(")"),
+        ],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: WAIT,
     }
     UPSTREAM_DENIED {
         code: "upstream_denied",
         given_by: Upstream,
-        template: Some(Template {
-            then: Then::AskUser,
-            ..call_again(
-                Kind::Denied,
-                &[Words("Access was denied by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-                fix![Words("check this server's credentials, permissions and subscription for "), SERVICE],
-            )
-        }),
+        kind: Denied,
+        message: &[Words("Access was denied by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
+        fix: &[
+            Words("check this server's credentials, permissions and subscription for "), SERVICE,
+        ],
+        then: AskUser,
     }
     UPSTREAM_NOT_FOUND {
         code: "upstream_not_found",
         given_by: Upstream,
-        template: Some(call_again(
-            Kind::NotFound,
-            &[Words("What you asked for was not found by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-            fix![Words("look up the right name or id with a tool that only reads, and send that")],
-        )),
+        kind: NotFound,
+        message: &[
+            Words("What you asked for was not found by "),
+            SERVICE,
+            Words(" ("),
+            OUTCOME,
+            Words(")"),
+        ],
+        fix: &[Words("look up the right name or id with a tool that only reads, and send that")],
+        then: CallAgain,
     }
     UPSTREAM_CONFLICT {
         code: "upstream_conflict",
         given_by: Upstream,
-        template: Some(call_again(
-            Kind::Business,
-            &[Words("The call conflicts with the current state of "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-            fix![Words("look up that state with a tool that only reads, and change the arguments to match")],
-        )),
+        kind: Business,
+        message: &[
+            Words("The call conflicts with the current state of "),
+            SERVICE,
+            Words(" ("),
+            OUTCOME,
+            Words(")"),
+        ],
+        fix: &[Words(
+            "look up that state with a tool that only reads, and change the arguments to match",
+        )],
+        then: CallAgain,
     }
     UPSTREAM_REFUSED {
         code: "upstream_refused",
         given_by: Upstream,
-        template: Some(call_again(
-            Kind::Business,
-            &[Words("The request was refused by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
-            fix![Words("change the arguments that it objects to")],
-        )),
+        kind: Business,
+        message: &[Words("The request was refused by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
+        fix: &[Words("change the arguments that it objects to")],
+        then: CallAgain,
     }
     UPSTREAM_FAULT {
         code: "upstream_fault",
         given_by: Upstream,
-        template: None,
     }
     RELAYED {
         code: "relayed",
         given_by: Relays,
-        template: Some(call_again(Kind::Business, &[Field("text", 0)], SUITS_THE_STEP)),
+        kind: Business,
+        message: &[Field("text", 0)],
+        then: CallAgain,
     }
 }
 
