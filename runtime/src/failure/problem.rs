@@ -1,6 +1,5 @@
 //! The mistakes in a call's arguments.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +16,7 @@ pub struct Problem {
     pub(super) expected: String,
     /// Kept as text, so that a word from a later release survives being relayed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    rule: Option<Cow<'static, str>>,
+    rule: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     replacement: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,7 +28,7 @@ pub struct Problem {
 /// The sort of rule that a [`Problem`] breaks. It displays as the word that `_meta` has.
 ///
 /// The order of the variants means nothing, and may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ProblemRule {
@@ -55,39 +54,9 @@ pub enum ProblemRule {
     Other,
 }
 
-impl ProblemRule {
-    const ALL: [Self; 10] = [
-        Self::Missing,
-        Self::Unknown,
-        Self::Type,
-        Self::Range,
-        Self::Length,
-        Self::Member,
-        Self::Pattern,
-        Self::Format,
-        Self::Check,
-        Self::Other,
-    ];
-
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Unknown => "unknown",
-            Self::Type => "type",
-            Self::Range => "range",
-            Self::Length => "length",
-            Self::Member => "member",
-            Self::Pattern => "pattern",
-            Self::Format => "format",
-            Self::Check => "check",
-            Self::Other => "other",
-        }
-    }
-}
-
 impl fmt::Display for ProblemRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+        self.serialize(f)
     }
 }
 
@@ -116,7 +85,7 @@ impl Problem {
         let mut problem = Self {
             path,
             expected,
-            rule: Some(Cow::Borrowed(rule.as_str())),
+            rule: Some(rule.to_string()),
             replacement: None,
             rename: None,
             closest: None,
@@ -142,10 +111,7 @@ impl Problem {
 
     /// The sort of rule that was broken. It is `None` if the server gave none, or one that this release does not know.
     pub fn rule(&self) -> Option<ProblemRule> {
-        let word = self.rule.as_deref()?;
-        ProblemRule::ALL
-            .into_iter()
-            .find(|rule| rule.as_str() == word)
+        serde_json::from_value(self.rule.as_deref()?.into()).ok()
     }
 
     /// The value that was sent, respelt so that it passes.

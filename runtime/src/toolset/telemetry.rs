@@ -3,6 +3,7 @@
 //!
 //! The fields with a dot in their name follow OpenTelemetry's conventions for MCP servers.
 
+use std::fmt::Display;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
@@ -161,13 +162,13 @@ pub(super) fn repair(tool: &str, repairs: &[Repair]) {
         target: "toolfix",
         tool,
         paths = paths(),
-        repairs = by_path(repairs.iter().map(|it| (&it.path, it.kind.as_str()))),
+        repairs = by_path(repairs.iter().map(|it| (&it.path, it.kind))),
         "arguments repaired"
     );
 }
 
 /// `copies:missing, rows[].age:range`
-fn by_path<'a>(labels: impl ExactSizeIterator<Item = (&'a String, &'a str)>) -> String {
+fn by_path<'a>(labels: impl ExactSizeIterator<Item = (&'a String, impl Display)>) -> String {
     let labels = labels.map(|(path, what)| format!("{}:{what}", escape_to_one_line(path)));
     first_few(labels, KEYS_LOGGED)
 }
@@ -197,7 +198,7 @@ pub(super) fn failure(
         code = &*failed.code,
         kind = report.and_then(|report| report.kind()).map(display),
         paths = paths(),
-        problems = by_path(failed.problems.iter().map(|it| (&it.path, it.rule.as_str()))),
+        problems = by_path(failed.problems.iter().map(|it| (&it.path, it.rule))),
         cause = redactor.for_log(&raised.cause),
         "call failed"
     );
