@@ -105,31 +105,6 @@ fn traceparent(context: &ToolContext) -> Option<&str> {
     is_well_formed.then_some(sent)
 }
 
-/// What OpenTelemetry calls a call's `error.type`.
-#[derive(Clone, Copy)]
-pub(super) enum ErrorType {
-    /// A result with `isError`.
-    Tool,
-    JsonRpc(i64),
-}
-
-impl ErrorType {
-    pub(super) fn of(reply: &Reply) -> Option<Self> {
-        match reply {
-            Reply::Failure(_) => Some(Self::Tool),
-            Reply::ProtocolError(error) => Some(Self::JsonRpc(error.code())),
-            _ => None,
-        }
-    }
-
-    fn name(self) -> String {
-        match self {
-            Self::Tool => "tool_error".to_owned(),
-            Self::JsonRpc(code) => code.to_string(),
-        }
-    }
-}
-
 /// Tells the author of something that works, but not as well as they may think.
 pub(super) fn warning(tool: &str, warning: &str) {
     let headline = match tool {
@@ -152,16 +127,11 @@ pub(super) fn malformed(tool: &str, code: &str, error: &ProtocolError) {
 }
 
 pub(super) fn repair(tool: &str, repairs: &[Repair]) {
-    let paths = || {
-        first_few(
-            repairs.iter().map(|it| escape_to_one_line(&it.path)),
-            KEYS_LOGGED,
-        )
-    };
+    let paths = repairs.iter().map(|it| escape_to_one_line(&it.path));
     tracing::info!(
         target: "toolfix",
         tool,
-        paths = paths(),
+        paths = first_few(paths.clone(), KEYS_LOGGED),
         repairs = by_path(repairs.iter().map(|it| (&it.path, it.kind))),
         "arguments repaired"
     );
@@ -204,15 +174,22 @@ pub(super) fn failure(
     );
 }
 
-pub(super) fn finished(tool: &str, trace: &Trace, counted: &Counted, error: Option<ErrorType>) {
+/// A call that was cancelled has no reply.
+pub(super) fn finished(tool: &str, trace: &Trace, counted: &Counted, reply: Option<&Reply>) {
+    // As OpenTelemetry defines `error.type`.
+    let error_type = || match reply? {
+        Reply::Failure(_) => Some("tool_error".to_owned()),
+        Reply::ProtocolError(error) => Some(error.code().to_string()),
+        _ => None,
+    };
     let span = &trace.span;
-    if let Some(error) = error
-        && !span.is_disabled()
+    if !span.is_disabled()
+        && let Some(error_type) = error_type()
     {
         span.record("otel.status_code", "ERROR");
-        span.record("error.type", error.name());
-        if let ErrorType::JsonRpc(code) = error {
-            span.record("rpc.response.status_code", code.to_string());
+        span.record("error.type", &error_type);
+        if let Some(Reply::ProtocolError(_)) = reply {
+            span.record("rpc.response.status_code", &error_type);
         }
     }
     let Some(started) = trace.started else { return };
@@ -229,7 +206,7 @@ pub(super) fn finished(tool: &str, trace: &Trace, counted: &Counted, error: Opti
         outcome,
         code,
         duration_ms = started.elapsed().as_secs_f64() * 1000.0,
-        "error.type" = error.map(ErrorType::name),
+        "error.type" = error_type(),
         "call finished"
     );
 }

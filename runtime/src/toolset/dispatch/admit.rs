@@ -1,11 +1,5 @@
 //! The stage `admit`: is the request sound, and what are the function's arguments?
 
-// With serde_json's `preserve_order`, which any crate in a build may turn on, a `Success` is large.
-#![allow(
-    clippy::result_large_err,
-    reason = "boxing it would cost each good call an allocation"
-)]
-
 use std::sync::Arc;
 
 use serde_json::Value;

@@ -16,12 +16,11 @@ use crate::redact::{Redactor, SECRET};
 use crate::reply::shown_name;
 use crate::toolset::serving::Busy;
 use crate::toolset::{Serving, telemetry};
-use crate::{Caller, Finished, Reply, Toolset, panic};
+use crate::{Finished, Reply, Toolset, panic};
 
 /// What a call carries for the `after` hooks, from its start.
 #[derive(Clone)]
 pub(super) struct Observer {
-    toolset: Toolset,
     started: Instant,
     /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it cancels.
     busy: Busy,
@@ -35,45 +34,9 @@ impl Observer {
             return None;
         }
         Some(Box::new(Self {
-            toolset: toolset.clone(),
             started: Instant::now(),
             busy: serving.busy(),
         }))
-    }
-
-    fn report(
-        self,
-        tool: &str,
-        caller: &Caller,
-        arguments: Arc<Arguments>,
-        reply: Option<&Reply>,
-    ) -> Option<JoinHandle<()>> {
-        let log = |tool: &str, fault: Raised| {
-            telemetry::fault(tool, &fault, &Redactor::empty());
-        };
-        let Ok(runtime) = Handle::try_current() else {
-            let cause =
-                "the `after` hooks did not run, since the call ended outside a Tokio runtime";
-            log(tool, Raised::fault("no_runtime", cause.to_owned()));
-            return None;
-        };
-        let finished = Finished {
-            tool: tool.into(),
-            caller: caller.clone(),
-            arguments,
-            reply: reply.cloned().map(Arc::new),
-            elapsed: self.started.elapsed(),
-        };
-        let hooks = async move {
-            for hook in &self.toolset.0.hooks.after {
-                let running = pin!(async { hook(finished.clone()).await });
-                if let Err(panic) = panic::catch_async(running).await {
-                    log(finished.tool(), panic.into());
-                }
-            }
-            drop(self.busy);
-        };
-        Some(runtime.spawn(hooks.in_current_span()))
     }
 }
 
@@ -87,10 +50,35 @@ impl OpenCall {
     pub(super) fn report(&mut self, reply: Option<&Reply>) -> Option<JoinHandle<()>> {
         let observer = self.observer.take()?;
         let _entered = self.trace.span.enter();
-        let caller = self.invocation.context.caller();
-        let unknown_name = self.unknown_name.as_deref().map(shown_name);
-        let name = unknown_name.as_deref().unwrap_or(self.tool.info.name());
-        observer.report(name, caller, self.without_secrets(), reply)
+        let tool = match &self.unknown_name {
+            Some(name) => shown_name(name).into(),
+            None => self.tool.info.name().into(),
+        };
+        let finished = Finished {
+            tool,
+            caller: self.invocation.context.caller().clone(),
+            arguments: self.without_secrets(),
+            reply: reply.cloned().map(Arc::new),
+            elapsed: observer.started.elapsed(),
+        };
+        let Ok(runtime) = Handle::try_current() else {
+            let cause =
+                "the `after` hooks did not run, since the call ended outside a Tokio runtime";
+            let fault = Raised::fault("no_runtime", cause.to_owned());
+            telemetry::fault(finished.tool(), &fault, &Redactor::empty());
+            return None;
+        };
+        let toolset = self.toolset.clone();
+        let hooks = async move {
+            for hook in &toolset.0.hooks.after {
+                let running = pin!(async { hook(finished.clone()).await });
+                if let Err(panic) = panic::catch_async(running).await {
+                    telemetry::fault(finished.tool(), &panic.into(), &Redactor::empty());
+                }
+            }
+            drop(observer.busy);
+        };
+        Some(runtime.spawn(hooks.in_current_span()))
     }
 
     fn without_secrets(&self) -> Arc<Arguments> {

@@ -7,7 +7,6 @@ use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, first_step};
 use crate::redact::Redactor;
 use crate::reply::Outgoing;
-use crate::toolset::telemetry::ErrorType;
 use crate::toolset::usage::{Counted, FailedCall};
 use crate::toolset::{Site, telemetry};
 use crate::{ProtocolError, Reply, panic};
@@ -58,7 +57,7 @@ impl OpenCall {
             let (outgoing, counted) = self.reply(ending);
             (self.serving.check_reply)(&outgoing.reply)
                 .map_err(|why| Raised::fault("unsendable", why))?;
-            self.log_end(&counted, ErrorType::of(&outgoing.reply));
+            self.log_end(&counted, Some(&outgoing.reply));
             Ok((outgoing, counted))
         };
         let (outgoing, counted) = match panic::catch(answer) {
@@ -106,11 +105,11 @@ impl OpenCall {
     #[cold]
     fn last_resort(&self, fault: &Raised) -> (Outgoing, Counted) {
         let redactor = self.redactor();
-        let error = telemetry::fault(self.tool.info.name(), fault, &redactor);
+        let reply = Reply::ProtocolError(telemetry::fault(self.tool.info.name(), fault, &redactor));
         let counted = Counted::Failure(FailedCall::new(fault.failure.redacted_code(&redactor)));
         // If this panics too, the fault that is in the log already is the one to mend.
-        let _ = panic::catch(|| self.log_end(&counted, Some(ErrorType::JsonRpc(error.code()))));
-        (Reply::ProtocolError(error).into(), counted)
+        let _ = panic::catch(|| self.log_end(&counted, Some(&reply)));
+        (reply.into(), counted)
     }
 
     pub(super) fn site(&self) -> Site<'_> {
@@ -122,8 +121,8 @@ impl OpenCall {
         }
     }
 
-    fn log_end(&self, counted: &Counted, error: Option<ErrorType>) {
-        telemetry::finished(self.tool.info.name(), &self.trace, counted, error);
+    fn log_end(&self, counted: &Counted, reply: Option<&Reply>) {
+        telemetry::finished(self.tool.info.name(), &self.trace, counted, reply);
     }
 
     fn reply(&self, ending: Ending) -> (Outgoing, Counted) {
@@ -194,7 +193,6 @@ impl Site<'_> {
         match raised.failure.class() {
             Class::Actionable(failure) => {
                 let code = raised.failure.redacted_code(redactor).into_owned();
-
                 if failure.had_blank_fix
                     || problems
                         .as_ref()

@@ -12,6 +12,12 @@
 //! A stage that ends the call gives an [`Ending`], and every ending goes through `finish`. A panic
 //! in any stage is a server fault. [`long`] has the same stages for work that may outlive its call.
 
+// With serde_json's `preserve_order`, which any crate in a build may turn on, a `Success` is large.
+#![allow(
+    clippy::result_large_err,
+    reason = "boxing it would cost each good call an allocation"
+)]
+
 mod admit;
 mod after;
 mod finish;
@@ -101,10 +107,6 @@ impl Ending {
 }
 
 /// What some stages gave, or how they ended the call.
-#[allow(
-    clippy::result_large_err,
-    reason = "boxing it would cost each good call an allocation"
-)]
 fn settle<T>(caught: Result<Result<T, Ending>, Panic>) -> Result<T, Ending> {
     caught.unwrap_or_else(|panic| Err(Ending::failure(panic)))
 }

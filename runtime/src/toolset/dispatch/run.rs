@@ -1,9 +1,5 @@
 //! The stages `before` and `run`: call the hooks and the function under the tool's timeout, and make the function's
 //! value a result.
-#![allow(
-    clippy::result_large_err,
-    reason = "boxing it would cost each good call an allocation"
-)]
 
 use std::future::poll_fn;
 use std::sync::Arc;
