@@ -32,38 +32,13 @@ impl RateLimit<'_> {
     pub(crate) const WHOLE_TOOLSET: &'static str = "*";
 
     /// Counts one call in this process, if there is room for it.
-    pub(crate) fn spend_in_memory(self, caller: &Caller) -> Result<(), NotAllowed> {
+    pub(crate) fn spend_in_memory(self, caller: &Caller) -> Result<(), Raised> {
         let spent = self.in_memory.spend(self.quota, caller);
         spent.map_err(|wait| self.refusal(wait))
     }
 
-    fn refusal(self, wait: Duration) -> NotAllowed {
-        let rate = self.quota.rate;
-        NotAllowed::OverLimit { rate, wait }
-    }
-}
-
-/// Why a call may not go ahead.
-pub(crate) enum NotAllowed {
-    OverLimit {
-        rate: Rate,
-        wait: Duration,
-    },
-    #[cfg(feature = "redis")]
-    Outage(crate::redis::RequestError),
-}
-
-impl From<NotAllowed> for Raised {
-    fn from(refusal: NotAllowed) -> Self {
-        match refusal {
-            NotAllowed::OverLimit { rate, wait } => {
-                (builtin::RATE_LIMITED.fill_with(rate).retry_after(wait)).into()
-            }
-            #[cfg(feature = "redis")]
-            NotAllowed::Outage(outage) => Self {
-                failure: builtin::RATE_STORE_UNAVAILABLE.fill(&[]),
-                cause: outage.to_string(),
-            },
-        }
+    fn refusal(self, wait: Duration) -> Raised {
+        let failure = builtin::RATE_LIMITED.fill_with(self.quota.rate);
+        failure.retry_after(wait).into()
     }
 }

@@ -5,26 +5,27 @@ use std::time::Duration;
 
 use redis::{Script, ScriptInvocation};
 
-use super::{NotAllowed, RateLimit};
-use crate::redis::{Breaker, Health, RequestError};
+use super::RateLimit;
+use crate::failure::{Raised, builtin};
+use crate::redis::{Breaker, RequestError};
 use crate::{Caller, Redis, log, panic};
 
 const GCRA: &str = include_str!("gcra.lua");
 
 impl RateLimit<'_> {
     /// Counts one call in Redis, if there is room for it.
-    pub(crate) async fn spend_in_redis(
-        self,
-        redis: &Redis,
-        caller: &Caller,
-    ) -> Result<(), NotAllowed> {
+    pub(crate) async fn spend_in_redis(self, redis: &Redis, caller: &Caller) -> Result<(), Raised> {
         let script = spending(redis, self, caller);
         let verdict = |wait| match wait {
             None => Ok(()),
             Some(wait) => Err(self.refusal(wait)),
         };
         let Some(breaker) = redis.rate_breaker() else {
-            return verdict(run(redis, &script).await.map_err(NotAllowed::Outage)?);
+            let wait = run(redis, &script).await.map_err(|outage| Raised {
+                failure: builtin::RATE_STORE_UNAVAILABLE.fill(&[]),
+                cause: outage.to_string(),
+            })?;
+            return verdict(wait);
         };
         if breaker.is_up() {
             match run(redis, &script).await {
@@ -70,7 +71,7 @@ async fn probe(redis: Redis, breaker: Arc<Breaker>, script: ScriptInvocation<'st
 }
 
 fn note_outage(breaker: &Breaker, error: &RequestError) {
-    if breaker.mark_down() == Health::Up {
+    if breaker.mark_down() {
         let cause = error.to_string();
         let headline = "rate limits are counted in this process";
         log::warn(headline, Some(&format!("Redis: {cause}")), || {
@@ -80,7 +81,7 @@ fn note_outage(breaker: &Breaker, error: &RequestError) {
 }
 
 fn note_recovery(breaker: &Breaker) {
-    if breaker.mark_up() != Health::Up {
+    if breaker.mark_up() {
         let _ = panic::catch(|| {
             tracing::info!(target: "toolfix", "rate limits are counted in Redis again");
         });

@@ -16,7 +16,7 @@ use redis::aio::MultiplexedConnection;
 use redis::{Client, ErrorKind, FromRedisValue, RedisResult, ScriptInvocation};
 use tokio::time::{Instant, timeout_at};
 
-pub(crate) use self::breaker::{Breaker, Health};
+pub(crate) use self::breaker::Breaker;
 use self::connection::SharedConnection;
 pub(crate) use self::error::RequestError;
 use self::error::is_from_a_replica;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::Caller;
+use crate::failure::Raised;
 use crate::limits::TaskLimits;
-use crate::rate_limit::{NotAllowed, RateLimit};
+use crate::rate_limit::RateLimit;
 use crate::work::{MemoryStore, Registry, Store};
 
 #[derive(Clone, Default)]
@@ -17,11 +18,7 @@ pub(super) enum Storage {
 
 impl Storage {
     /// Counts one call against the limit, if there is room for it.
-    pub(super) async fn spend(
-        &self,
-        limit: RateLimit<'_>,
-        caller: &Caller,
-    ) -> Result<(), NotAllowed> {
+    pub(super) async fn spend(&self, limit: RateLimit<'_>, caller: &Caller) -> Result<(), Raised> {
         match self {
             Self::Memory => limit.spend_in_memory(caller),
             // Boxed, so that a call which needs no Redis does not carry this future.
