@@ -1,21 +1,30 @@
 //! Something that happens at most once, and that tasks can wait for.
 
-use tokio::sync::watch;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tokio::sync::Notify;
 
 #[derive(Default)]
-pub(crate) struct Flag(watch::Sender<bool>);
+pub(crate) struct Flag {
+    is_set: AtomicBool,
+    on_set: Notify,
+}
 
 impl Flag {
     pub(crate) fn set(&self) {
-        self.0.send_replace(true);
+        self.is_set.store(true, Ordering::SeqCst);
+        self.on_set.notify_waiters();
     }
 
     pub(crate) fn is_set(&self) -> bool {
-        *self.0.borrow()
+        self.is_set.load(Ordering::SeqCst)
     }
 
     pub(crate) async fn wait(&self) {
-        // This cannot fail, since `self` holds the sender.
-        let _ = self.0.subscribe().wait_for(|is_set| *is_set).await;
+        // This comes first, so that a `set` just after the check is not missed.
+        let notified = self.on_set.notified();
+        if !self.is_set() {
+            notified.await;
+        }
     }
 }

@@ -2,30 +2,31 @@
 
 pub(crate) mod elicitation;
 mod extensions;
-mod inserted;
 
+use std::any::Any;
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 
 use self::elicitation::Elicitation;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::elicitation::can_elicit;
 pub use self::elicitation::{Answer, Unanswered};
 pub(crate) use self::extensions::Extensions;
-use self::inserted::Inserted;
-pub(crate) use self::inserted::InsertedValue;
 use crate::Caller;
+use crate::flag::Flag;
 use crate::reply::TASKS_EXTENSION;
 use crate::text::{escape_to_one_line, truncate};
 
 /// The key of `_meta` under which a client of 2026-07-28 says what it can do.
 pub(crate) const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const PROGRESS_CHARS: usize = 500;
+
+/// A value that a hook hands to a tool.
+pub(crate) type InsertedValue = Arc<dyn Any + Send + Sync>;
 
 /// What a tool knows of the call that it is answering. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
 ///
@@ -54,14 +55,15 @@ const PROGRESS_CHARS: usize = 500;
 #[derive(Clone)]
 pub struct ToolContext {
     call: Arc<Inner>,
-    inserted: Option<Arc<Inserted>>,
+    /// The latest first. Each clone has its own list, since [`extension`](Self::extension) lends a
+    /// value out for as long as the clone lives.
+    inserted: Vec<InsertedValue>,
 }
 
 struct Inner {
     caller: Caller,
     attachments: Attachments,
-    is_cancelled: AtomicBool,
-    on_cancel: Notify,
+    cancelled: Flag,
 }
 
 /// What a transport adds to a call.
@@ -114,25 +116,23 @@ impl ToolContext {
         let call = Arc::new(Inner {
             caller,
             attachments,
-            is_cancelled: AtomicBool::new(false),
-            on_cancel: Notify::new(),
+            cancelled: Flag::default(),
         });
         Self {
             call,
-            inserted: None,
+            inserted: Vec::new(),
         }
     }
 
     /// Adds values for [`extension`](Self::extension). Clones that were made before do not get them.
     pub(crate) fn insert(&mut self, values: Vec<InsertedValue>) {
-        if !values.is_empty() {
-            let earlier = self.inserted.take();
-            self.inserted = Some(Arc::new(Inserted { values, earlier }));
+        for value in values {
+            self.inserted.insert(0, value);
         }
     }
 
     pub(crate) fn drop_inserted(&mut self) {
-        self.inserted = None;
+        self.inserted.clear();
     }
 
     /// Who is calling.
@@ -153,7 +153,7 @@ impl ToolContext {
     /// The value of this type that was attached to the call by a [`before`](crate::ToolsetBuilder::before) hook, by the
     /// server that mounts the toolset, or by HTTP middleware. They are searched in that order.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        let inserted = self.inserted.as_ref().and_then(|inserted| inserted.get());
+        let inserted = self.inserted.iter().find_map(|value| value.downcast_ref());
         inserted.or_else(|| self.call.attachments.extensions.get())
     }
 
@@ -184,16 +184,13 @@ impl ToolContext {
     ///
     /// An `async` tool is dropped then, so this is for work that it has spawned.
     pub async fn cancelled(&self) {
-        let notified = self.call.on_cancel.notified();
-        if !self.is_cancelled() {
-            notified.await;
-        }
+        self.call.cancelled.wait().await;
     }
 
     /// Whether the call was cancelled or timed out. A function that is not `async` cannot be stopped, so a long one
     /// should check this from time to time.
     pub fn is_cancelled(&self) -> bool {
-        self.call.is_cancelled.load(Ordering::SeqCst)
+        self.call.cancelled.is_set()
     }
 
     /// Every value of an `Mcp-Param-*` header, or `None` if the client is not bound to send them:
@@ -218,8 +215,7 @@ impl ToolContext {
     }
 
     pub(crate) fn cancel(&self) {
-        self.call.is_cancelled.store(true, Ordering::SeqCst);
-        self.call.on_cancel.notify_waiters();
+        self.call.cancelled.set();
     }
 
     pub(crate) fn request(&self) -> &RequestFacts {

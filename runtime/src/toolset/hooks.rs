@@ -110,8 +110,7 @@ impl Call {
     /// It is dropped when the call ends. If the tool has given its context to other work, it is dropped once that
     /// work lets go.
     pub fn insert<T: Send + Sync + 'static>(&self, value: T) {
-        let mut inserted = lock(&self.inserted);
-        inserted.push(Box::new(value));
+        lock(&self.inserted).push(Arc::new(value));
     }
 
     pub(super) fn take_inserted(&self) -> Vec<InsertedValue> {

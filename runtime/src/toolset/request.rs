@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::pin::Pin;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -108,7 +109,7 @@ impl Request {
 
     /// Attaches a value for [`ToolContext::extension`], as HTTP middleware would.
     pub fn extension<T: Send + Sync + 'static>(mut self, value: T) -> Self {
-        self.extensions.push(Box::new(value));
+        self.extensions.push(Arc::new(value));
         self
     }
 
