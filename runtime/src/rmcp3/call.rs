@@ -9,7 +9,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
-use super::client::{LiveClient, Peer};
+use super::client::{LiveClient, reporting};
 use super::identify::take_extension;
 use super::{Context, Mount, revision, wire};
 use crate::context::elicitation::{Delivery, Elicitation, Seal};
@@ -87,8 +87,7 @@ impl Mount {
         };
         let toolset = self.toolset();
         let tool_context = toolset.context(caller, attachments);
-        let reporter =
-            progress.map(|token| (Peer(context.peer), token, tool_context.watch_progress()));
+        let reporter = progress.map(|token| (token, tool_context.watch_progress()));
         let call = toolset.dispatch(Incoming {
             name: &request.name,
             arguments,
@@ -98,8 +97,8 @@ impl Mount {
         });
         // rmcp moves its future several times, so a small one is cheaper.
         let mut call: Running<'static, Outgoing> = Box::pin(call);
-        if let Some((peer, token, reports)) = reporter {
-            call = Box::pin(async move { peer.reporting(call, token, reports).await });
+        if let Some((token, reports)) = reporter {
+            call = Box::pin(reporting(call, context.peer, token, reports));
         }
         let cancellation = context.ct;
         Ok(async move {
@@ -135,7 +134,7 @@ impl Mount {
             }
         } else {
             Delivery::Live(Box::new(LiveClient {
-                peer: Peer(context.peer.clone()),
+                peer: context.peer.clone(),
                 timeout: self.sealer.lifetime(),
             }))
         }

@@ -51,7 +51,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::RoleServer;
-use rmcp::model::{ServerCapabilities, TASKS_EXTENSION_ID};
+use rmcp::model::{RequestStateCodec, ServerCapabilities, TASKS_EXTENSION_ID};
 use rmcp::service::RequestContext;
 
 #[cfg(any(feature = "stdio", feature = "http"))]
@@ -143,19 +143,15 @@ impl Mount {
 
     /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it
     /// repeats a call. Replicas must share one. The default is random, so a question does not outlive the process.
-    pub fn state_key(self, key: [u8; 32]) -> Self {
-        Self {
-            sealer: Arc::new(self.sealer.with_key(key)),
-            ..self
-        }
+    pub fn state_key(mut self, key: [u8; 32]) -> Self {
+        Arc::make_mut(&mut self.sealer).codec = RequestStateCodec::new_unchecked(key);
+        self
     }
 
     /// Sets how long the user has to answer a question. The default is 30 minutes.
-    pub fn state_lifetime(self, lifetime: Duration) -> Self {
-        Self {
-            sealer: Arc::new(self.sealer.with_lifetime(lifetime)),
-            ..self
-        }
+    pub fn state_lifetime(mut self, lifetime: Duration) -> Self {
+        Arc::make_mut(&mut self.sealer).lifetime = lifetime;
+        self
     }
 
     /// Whether the toolset has this tool, for any caller.

@@ -194,6 +194,11 @@ async fn ask_by_mailbox<T: DeserializeOwned>(
 }
 
 impl Elicitation {
+    /// Ends the call as a server fault.
+    async fn fault<T>(&self, cause: String) -> T {
+        self.interrupt(|state| state.fault = Some(cause)).await
+    }
+
     /// Reserves `confirm#2`, or the first free one after it.
     fn unused_key(&self, key: &str) -> String {
         let mut attempt = 2;
@@ -242,17 +247,11 @@ impl ToolContext {
         }
         let form = match Form::of::<T>() {
             Ok(form) => form,
-            Err(fault) => {
-                return elicitation
-                    .interrupt(|state| state.fault = Some(fault))
-                    .await;
-            }
+            Err(cause) => return elicitation.fault(cause).await,
         };
         if !elicitation.state().keys.insert(key.to_owned()) {
-            let fault = format!("two questions have the key `{key}`");
-            return elicitation
-                .interrupt(|state| state.fault = Some(fault))
-                .await;
+            let cause = format!("two questions have the key `{key}`");
+            return elicitation.fault(cause).await;
         }
         let question = escape_controls(&question.into()).into_owned();
         match (self.route(), elicitation.mailbox.get()) {
@@ -271,9 +270,7 @@ impl ToolContext {
         let capabilities = self.meta().get(CAPABILITIES);
         match &self.elicitation().delivery {
             Delivery::Live(client)
-                if capabilities.is_none()
-                    && client.can_elicit()
-                    && client.form_support() != FormSupport::None =>
+                if capabilities.is_none() && client.form_support() != FormSupport::None =>
             {
                 Route::Live(client.as_ref())
             }

@@ -44,17 +44,13 @@ pub(crate) const TIME_TO_ANSWER: Duration = Duration::from_secs(30 * 60);
 
 /// A client that takes `elicitation/create` requests while a call is open.
 pub(crate) trait Client: Send + Sync {
-    /// Whether it said that it can show a form.
-    fn can_elicit(&self) -> bool;
-    /// What its revision of the protocol has.
-    fn form_support(&self) -> FormSupport {
-        FormSupport::Full
-    }
+    /// The forms that it can show.
+    fn form_support(&self) -> FormSupport;
     fn time_to_answer(&self) -> Duration;
     fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>>;
 }
 
-/// The forms that a revision of the protocol has.
+/// The forms that a client has declared, and that its revision of the protocol has.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum FormSupport {
     None,
