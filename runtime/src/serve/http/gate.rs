@@ -3,20 +3,23 @@
 use std::pin::pin;
 
 use axum::body::Body;
-use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::response::IntoResponse;
+use http::header::WWW_AUTHENTICATE;
 use http::request::Parts;
-use http::{HeaderValue, Response, StatusCode};
+use http::{Response, StatusCode};
+use rmcp::ErrorData;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::credentials::{AuthError, Credentials, Refusal};
+use super::errors::error_response;
 use super::oauth::{OAuth, is_plain};
+use crate::Caller;
 use crate::panic::{self, Panic};
 use crate::redact::Redactor;
-use crate::rmcp3::Mount;
+use crate::rmcp3::{Mount, error_data};
 use crate::tool::invoke::Running;
 use crate::toolset::fault_outside_a_tool;
-use crate::{Caller, ProtocolError};
 
 type Authenticate =
     dyn Fn(Credentials) -> Running<'static, Result<Caller, AuthError>> + Send + Sync;
@@ -29,7 +32,7 @@ pub(super) struct Gate {
     /// The author has named origins. Pages on loopback are served by default, but may not read the answers.
     pub(super) lets_browsers_in: bool,
     /// Set if the settings are not usable. Nobody is then let in.
-    pub(super) fault: Option<ProtocolError>,
+    pub(super) fault: Option<ErrorData>,
 }
 
 impl Gate {
@@ -39,8 +42,12 @@ impl Gate {
 
     /// The answer to a request that needs no credentials, and is no business of rmcp's.
     pub(super) fn answer_itself(&self, request: &Parts) -> Option<Response<Body>> {
-        if let Some(fault) = &self.fault {
-            return Some(error_response(StatusCode::INTERNAL_SERVER_ERROR, fault));
+        if let Some(fault) = self.fault.clone() {
+            return Some(error_response(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                fault,
+                None,
+            ));
         }
         let oauth = self.oauth.as_ref()?;
         oauth
@@ -57,36 +64,31 @@ impl Gate {
         let token = credentials.bearer().map(Value::from);
         let incident = |code, cause: &str| {
             let redactor = Redactor::new(&Value::Null, token.iter());
-            fault_outside_a_tool(code, &redactor.without_secrets(cause))
+            error_data(fault_outside_a_tool(code, &redactor.without_secrets(cause)))
         };
-        Some(
-            match panic::catch_async(pin!(self.caller(credentials))).await {
-                Ok(Ok(mut caller)) => {
-                    // A function may let a request in as anonymous, and that caller has no token to better.
-                    caller.may_step_up = self.steps_up() && caller.id().is_some();
-                    request.extensions.insert(caller);
-                    return None;
-                }
-                Ok(Err(AuthError(Refusal::Invalid))) => {
-                    // RFC 6750 names an error only if a token was sent.
-                    let error = token.is_some().then_some("invalid_token");
-                    let scopes = self.oauth.as_ref().map_or(&[][..], |oauth| &oauth.scopes);
-                    self.challenge(StatusCode::UNAUTHORIZED, error, scopes)
-                }
-                Ok(Err(AuthError(Refusal::Unavailable { cause }))) => {
-                    let fault = incident("authentication_unavailable", &cause);
-                    let mut response = error_response(StatusCode::SERVICE_UNAVAILABLE, &fault);
-                    response
-                        .headers_mut()
-                        .insert(RETRY_AFTER, HeaderValue::from_static("5"));
-                    response
-                }
-                Err(panic) => {
-                    let fault = incident(Panic::CODE, &panic.to_string());
-                    error_response(StatusCode::INTERNAL_SERVER_ERROR, &fault)
-                }
-            },
-        )
+        let refusal = match panic::catch_async(pin!(self.caller(credentials))).await {
+            Ok(Ok(mut caller)) => {
+                // A function may let a request in as anonymous, and that caller has no token to better.
+                caller.may_step_up = self.steps_up() && caller.id().is_some();
+                request.extensions.insert(caller);
+                return None;
+            }
+            Ok(Err(AuthError(Refusal::Invalid))) => {
+                // RFC 6750 names an error only if a token was sent.
+                let error = token.is_some().then_some("invalid_token");
+                let scopes = self.oauth.as_ref().map_or(&[][..], |oauth| &oauth.scopes);
+                self.challenge(StatusCode::UNAUTHORIZED, error, scopes)
+            }
+            Ok(Err(AuthError(Refusal::Unavailable { cause }))) => {
+                let fault = incident("authentication_unavailable", &cause);
+                error_response(StatusCode::SERVICE_UNAVAILABLE, fault, None)
+            }
+            Err(panic) => {
+                let fault = incident(Panic::CODE, &panic.to_string());
+                error_response(StatusCode::INTERNAL_SERVER_ERROR, fault, None)
+            }
+        };
+        Some(refusal)
     }
 
     /// With OAuth and no function to ask, only a caller whom middleware has named is let in.
@@ -150,22 +152,8 @@ impl Gate {
             parameters.push(format!(r#"scope="{}""#, scopes.join(" ")));
         }
         let challenge = format!("Bearer {}", parameters.join(", "));
-        let challenge = HeaderValue::from_str(challenge.trim_end()).expect("it is printable ASCII");
-        let mut response = Response::new(Body::empty());
-        *response.status_mut() = status;
-        response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
-        response
+        (status, [(WWW_AUTHENTICATE, challenge.trim_end())]).into_response()
     }
-}
-
-fn error_response(status: StatusCode, error: &ProtocolError) -> Response<Body> {
-    let body = json!({ "jsonrpc": "2.0", "error": error.to_json() });
-    let mut response = Response::new(body.to_string().into());
-    *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    response
 }
 
 /// Encodes what could not stand between a header's quotes.

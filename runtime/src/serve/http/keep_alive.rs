@@ -13,9 +13,10 @@ use axum::body::{Body, Bytes};
 use http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use http::{HeaderValue, Response, StatusCode};
 use http_body::Frame;
-use rmcp::model::{RequestId, ServerJsonRpcMessage};
+use rmcp::model::RequestId;
 use tokio::time::{Sleep, sleep, timeout};
 
+use super::errors::error_body;
 use super::sessions::session_ended;
 use crate::serve::unserved::unserved;
 
@@ -57,8 +58,7 @@ fn error_for(status: StatusCode, id: Option<RequestId>) -> Body {
     } else {
         unserved("late_status", &format!("The call ended with {status}"))
     };
-    let text = serde_json::to_vec(&ServerJsonRpcMessage::error(error, id));
-    Body::from(text.expect("an error of ours is JSON"))
+    error_body(error, id)
 }
 
 /// Dropping it drops rmcp's future or stream, which cancels the call.

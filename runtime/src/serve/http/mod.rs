@@ -3,6 +3,7 @@
 mod connection;
 mod cors;
 mod credentials;
+mod errors;
 mod gate;
 mod keep_alive;
 mod limits;
@@ -29,6 +30,7 @@ pub use self::service::HttpService;
 use self::sessions::BoundedSessions;
 use super::{AbortOnDrop, Server};
 use crate::Caller;
+use crate::rmcp3::error_data;
 use crate::toolset::fault_outside_a_tool;
 
 /// How long calls in flight get to finish, once shutdown begins.
@@ -156,7 +158,8 @@ impl Server {
             limits,
         } = self.http;
         if let Some(Err(mistake)) = gate.oauth.as_ref().map(OAuth::check) {
-            gate.fault = Some(fault_outside_a_tool("bad_oauth", &mistake.to_string()));
+            let fault = fault_outside_a_tool("bad_oauth", &mistake.to_string());
+            gate.fault = Some(error_data(fault));
         }
         config
             .allowed_hosts

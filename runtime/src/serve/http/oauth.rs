@@ -3,10 +3,11 @@
 use std::io;
 
 use axum::body::Body;
+use axum::response::IntoResponse;
 use http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN, ALLOW, CONTENT_TYPE,
 };
-use http::{HeaderValue, Method, Response, StatusCode, Uri};
+use http::{Method, Response, StatusCode, Uri};
 use serde_json::json;
 
 /// Where RFC 9728 puts the metadata. The resource's own path follows it.
@@ -119,19 +120,13 @@ impl OAuth {
         if self.serves(path) {
             return self.metadata(method);
         }
-        let mut response = Response::new(Body::empty());
-        *response.status_mut() = StatusCode::NOT_FOUND;
-        response
+        StatusCode::NOT_FOUND.into_response()
     }
 
     /// The metadata is public, so any page may read it.
     pub(super) fn metadata(&self, method: &Method) -> Response<Body> {
-        let mut response = Response::new(Body::empty());
-        let headers = response.headers_mut();
-        headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-        match *method {
+        let response = match *method {
             Method::GET | Method::HEAD => {
-                headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
                 let mut metadata = json!({
                     "resource": self.resource,
                     "authorization_servers": [self.issuer],
@@ -140,17 +135,16 @@ impl OAuth {
                 if !self.scopes.is_empty() {
                     metadata["scopes_supported"] = json!(self.scopes);
                 }
-                *response.body_mut() = metadata.to_string().into();
+                ([(CONTENT_TYPE, "application/json")], metadata.to_string()).into_response()
             }
-            Method::OPTIONS => {
-                headers.insert(ACCESS_CONTROL_ALLOW_HEADERS, HeaderValue::from_static("*"));
-            }
-            _ => {
-                headers.insert(ALLOW, HeaderValue::from_static("GET, HEAD, OPTIONS"));
-                *response.status_mut() = StatusCode::METHOD_NOT_ALLOWED;
-            }
-        }
-        response
+            Method::OPTIONS => [(ACCESS_CONTROL_ALLOW_HEADERS, "*")].into_response(),
+            _ => (
+                StatusCode::METHOD_NOT_ALLOWED,
+                [(ALLOW, "GET, HEAD, OPTIONS")],
+            )
+                .into_response(),
+        };
+        ([(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], response).into_response()
     }
 }
 

@@ -10,14 +10,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
+use axum::response::IntoResponse;
 use bytes::Buf;
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::request::Parts;
-use http::{HeaderValue, Response, StatusCode};
+use http::{Response, StatusCode};
 use rmcp::ErrorData;
-use rmcp::model::{RequestId, ServerJsonRpcMessage};
+use rmcp::model::RequestId;
 use tokio::time::Instant;
 
+use super::errors::error_response;
 use super::keep_alive;
 use super::sessions::{BoundedSessions, Withdrawal};
 use super::waiting_room::{Seat, WaitingRoom};
@@ -51,14 +52,8 @@ pub(super) struct Received {
     seat: Option<Seat>,
 }
 
-/// Why a body is not passed on.
-pub(super) enum Refusal {
-    TimedOut,
-    /// The waiting room stayed full.
-    Busy(ErrorData),
-    Unreadable,
-    TooLarge(Id, ErrorData),
-}
+/// The answer to a body that is not passed on.
+type Refusal = Box<Response<Body>>;
 
 impl Receiver {
     pub(super) fn new(limits: &Limits, timeout: Duration, sessions: Arc<BoundedSessions>) -> Self {
@@ -84,7 +79,13 @@ impl Receiver {
                 content,
                 seat,
             }),
-            Err(error) => Err(Refusal::TooLarge(heading.id, error)),
+            Err(error) => {
+                let id = match heading.id {
+                    Id::Known(id) => Some(id),
+                    _ => None,
+                };
+                Err(error_response(StatusCode::PAYLOAD_TOO_LARGE, error, id).into())
+            }
         }
     }
 
@@ -152,15 +153,18 @@ impl Receiver {
         let mut timed_from = Instant::now();
         while !incoming.is_too_long() {
             let next = poll_fn(|cx| {
-                body.as_mut()
-                    .poll_frame(cx)
-                    .map_err(|_| Refusal::Unreadable)
+                body.as_mut().poll_frame(cx).map_err(|_| {
+                    invalid_body(StatusCode::BAD_REQUEST, "The body could not be read")
+                })
             });
             let time_left = self.timeout.saturating_sub(timed_from.elapsed());
             let frame = match tokio::time::timeout(time_left, next).await {
                 Ok(Some(frame)) => frame?,
                 Ok(None) => break,
-                Err(_) => return Err(Refusal::TimedOut),
+                Err(_) => {
+                    let message = "The body did not arrive in time";
+                    return Err(invalid_body(StatusCode::REQUEST_TIMEOUT, message));
+                }
             };
             let Ok(mut data) = frame.into_data() else {
                 continue;
@@ -169,9 +173,10 @@ impl Receiver {
             if length > SMALL_MESSAGE_BYTES {
                 let asked_at = Instant::now();
                 let growing = self.waiting_room.grow(seat.get_or_insert_default(), length);
-                tokio::time::timeout(self.timeout, growing)
-                    .await
-                    .map_err(|_| Refusal::Busy(self.overload.refusal()))?;
+                if tokio::time::timeout(self.timeout, growing).await.is_err() {
+                    let error = self.overload.refusal();
+                    return Err(error_response(StatusCode::SERVICE_UNAVAILABLE, error, None).into());
+                }
                 // That wait was not the client's doing.
                 timed_from += asked_at.elapsed();
             }
@@ -216,42 +221,13 @@ fn response_to(withdrawal: Withdrawal) -> Response<Body> {
     match withdrawal {
         Withdrawal::Cancelled => keep_alive::event_stream(Body::empty()),
         Withdrawal::SessionEnded => {
-            let mut response = Response::new(Body::from("Not Found: Session not found"));
-            *response.status_mut() = StatusCode::NOT_FOUND;
-            response
+            let body = Body::from("Not Found: Session not found");
+            (StatusCode::NOT_FOUND, body).into_response()
         }
     }
 }
 
-impl Refusal {
-    pub(super) fn into_response(self) -> Response<Body> {
-        let invalid = |message| ErrorData::invalid_request(message, None);
-        let (status, id, error) = match self {
-            Self::TimedOut => (
-                StatusCode::REQUEST_TIMEOUT,
-                None,
-                invalid("The body did not arrive in time"),
-            ),
-            Self::Busy(error) => (StatusCode::SERVICE_UNAVAILABLE, None, error),
-            Self::Unreadable => (
-                StatusCode::BAD_REQUEST,
-                None,
-                invalid("The body could not be read"),
-            ),
-            Self::TooLarge(Id::Known(id), error) => {
-                (StatusCode::PAYLOAD_TOO_LARGE, Some(id), error)
-            }
-            Self::TooLarge(_, error) => (StatusCode::PAYLOAD_TOO_LARGE, None, error),
-        };
-        let text = serde_json::to_vec(&ServerJsonRpcMessage::error(error, id));
-        let mut response = Response::new(Body::from(text.expect("an error of ours is JSON")));
-        *response.status_mut() = status;
-        let json = HeaderValue::from_static("application/json");
-        response.headers_mut().insert(CONTENT_TYPE, json);
-        if status == StatusCode::SERVICE_UNAVAILABLE {
-            let seconds = HeaderValue::from_static("5");
-            response.headers_mut().insert(RETRY_AFTER, seconds);
-        }
-        response
-    }
+fn invalid_body(status: StatusCode, message: &'static str) -> Refusal {
+    let error = ErrorData::invalid_request(message, None);
+    Box::new(error_response(status, error, None))
 }

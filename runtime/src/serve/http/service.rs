@@ -126,7 +126,7 @@ impl Inner {
     {
         let received = match self.receiver.receive(body).await {
             Ok(received) => received,
-            Err(refusal) => return refusal.into_response(),
+            Err(refusal) => return *refusal,
         };
         let kind = received.heading.kind;
         if kind == Kind::Call
