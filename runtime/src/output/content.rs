@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// One block of a result: text, an image, audio, a link or a resource. It serialises as the protocol has it.
 ///
@@ -76,6 +76,17 @@ pub(crate) enum Embedded {
     },
 }
 
+/// Who a block of [`Content`] is meant for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Audience {
+    /// The person who uses the client.
+    User,
+    /// The model.
+    Assistant,
+}
+
 impl Content {
     /// Text for the model.
     pub fn text(text: impl Into<String>) -> Self {
@@ -135,6 +146,49 @@ impl Content {
                 blob,
             },
         })
+    }
+
+    /// Says who the block is meant for. A client may ignore this, so it cannot hide a block from the model.
+    ///
+    /// ```
+    /// use toolfix::{Audience, Content};
+    ///
+    /// let chart = Content::image(b"<svg/>", "image/svg+xml").audience([Audience::User]).priority(0.9);
+    /// ```
+    #[must_use]
+    pub fn audience(self, audience: impl IntoIterator<Item = Audience>) -> Self {
+        self.annotated("audience", json!(Vec::from_iter(audience)))
+    }
+
+    /// Says how much the block matters, from 0 for not at all to 1 for most. Other numbers count as the nearer of
+    /// the two, and NaN says nothing.
+    #[must_use]
+    pub fn priority(self, priority: f64) -> Self {
+        if priority.is_nan() {
+            return self;
+        }
+        self.annotated("priority", priority.clamp(0.0, 1.0).into())
+    }
+
+    /// Says when what the block shows was last changed, as in `2026-03-05T09:30:00Z`.
+    #[must_use]
+    pub fn last_modified(self, time: impl Into<String>) -> Self {
+        self.annotated("lastModified", time.into().into())
+    }
+
+    fn annotated(self, key: &str, value: Value) -> Self {
+        let mut block = match self.0 {
+            Block::Foreign(block) => block,
+            plain => json!(plain),
+        };
+        // Another server's block may be any JSON at all.
+        if block.is_object() {
+            if !block["annotations"].is_object() {
+                block["annotations"] = json!({});
+            }
+            block["annotations"][key] = value;
+        }
+        Self(Block::Foreign(block))
     }
 
     /// The text, if this is a text block.

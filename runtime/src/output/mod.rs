@@ -1,6 +1,5 @@
 //! What a tool returns, and how it becomes a result.
 
-mod annotations;
 mod applicable;
 mod content;
 mod dynamic;
@@ -10,10 +9,9 @@ mod finish;
 
 use serde_json::{Map, Value};
 
-pub use self::annotations::Audience;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::content::Block;
-pub use self::content::Content;
+pub use self::content::{Audience, Content};
 pub use self::dynamic::DynamicResult;
 pub(crate) use self::dynamic::IntoContent;
 pub(crate) use self::dynamic::sealed::Finish;
