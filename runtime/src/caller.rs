@@ -86,11 +86,9 @@ impl Caller {
 
     /// Gives the caller these scopes, and no others.
     #[must_use]
-    pub fn scopes(self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            scopes: Some(scopes.into_iter().map(Into::into).collect()),
-            ..self
-        }
+    pub fn scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.scopes = Some(scopes.into_iter().map(Into::into).collect());
+        self
     }
 
     /// The id given to [`new`](Self::new). Local and anonymous callers have none.

@@ -105,59 +105,48 @@ impl Default for Limits {
 
 impl Limits {
     /// The size of a call's arguments, as compact JSON before escaping. The default is 4 MiB.
-    pub fn argument_bytes(self, argument_bytes: usize) -> Self {
-        Self {
-            argument_bytes,
-            ..self
-        }
+    pub fn argument_bytes(mut self, argument_bytes: usize) -> Self {
+        self.argument_bytes = argument_bytes;
+        self
     }
 
     /// How deep arguments may nest, their own object included. The default is 64, and the most is 128.
-    pub fn argument_depth(self, levels: usize) -> Self {
-        Self {
-            argument_depth: levels.min(128),
-            ..self
-        }
+    pub fn argument_depth(mut self, levels: usize) -> Self {
+        self.argument_depth = levels.min(128);
+        self
     }
 
     /// The size of a result's text and JSON. Images, audio and blobs do not count. The default is 1 MiB.
-    pub fn result_bytes(self, result_bytes: usize) -> Self {
-        Self {
-            result_bytes,
-            ..self
-        }
+    pub fn result_bytes(mut self, result_bytes: usize) -> Self {
+        self.result_bytes = result_bytes;
+        self
     }
 
     /// How many mistakes in the arguments a failure lists. The rest are only counted. The default is 10, and the
     /// least is 1.
-    pub fn problems(self, problems: usize) -> Self {
-        Self {
-            problems: problems.max(1),
-            ..self
-        }
+    pub fn problems(mut self, problems: usize) -> Self {
+        self.problems = problems.max(1);
+        self
     }
 
     /// How many characters of a wrong value are quoted back. The default is 80. Names and enum
     /// values that the tool declares are never cut.
-    pub fn echo_chars(self, echo_chars: usize) -> Self {
-        Self { echo_chars, ..self }
+    pub fn echo_chars(mut self, echo_chars: usize) -> Self {
+        self.echo_chars = echo_chars;
+        self
     }
 
     /// How many characters a failure may have, detail aside. The default is 4,000. The least is 1,000,
     /// so that there is always room for the fix.
-    pub fn failure_chars(self, chars: usize) -> Self {
-        Self {
-            failure_chars: chars.max(1000),
-            ..self
-        }
+    pub fn failure_chars(mut self, chars: usize) -> Self {
+        self.failure_chars = chars.max(1000);
+        self
     }
 
     /// How many more characters a failure's detail may have. The default is 6,000.
-    pub fn detail_chars(self, detail_chars: usize) -> Self {
-        Self {
-            detail_chars,
-            ..self
-        }
+    pub fn detail_chars(mut self, detail_chars: usize) -> Self {
+        self.detail_chars = detail_chars;
+        self
     }
 }
 

@@ -162,14 +162,12 @@ impl<T: Send + 'static> Handles<T> {
     /// Redis can lose a live handle: in a restart, in a failover, or by evicting it, unless its `maxmemory-policy` is
     /// `noeviction`. The log warns once of a policy that evicts.
     #[cfg(feature = "redis")]
-    pub fn redis(self, redis: &crate::Redis, name: &str) -> Self
+    pub fn redis(mut self, redis: &crate::Redis, name: &str) -> Self
     where
         T: serde::Serialize + serde::de::DeserializeOwned,
     {
-        Self {
-            store: Store::Redis(Arc::new(self::redis::RedisStore::new(redis, name))),
-            ..self
-        }
+        self.store = Store::Redis(Arc::new(self::redis::RedisStore::new(redis, name)));
+        self
     }
 
     /// Stores a value, and returns its id.

@@ -102,30 +102,24 @@ impl Redis {
     }
 
     /// What every key starts with, so that several servers can use one store. The default is `toolfix`.
-    pub fn prefix(self, prefix: &str) -> Self {
-        Self {
-            prefix: prefix.into(),
-            ..self
-        }
+    pub fn prefix(mut self, prefix: &str) -> Self {
+        self.prefix = prefix.into();
+        self
     }
 
     /// How long one request may take, connecting included. The default is 2 seconds, and the most is an hour.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self {
-            timeout: timeout.min(Duration::from_secs(60 * 60)),
-            ..self
-        }
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout.min(Duration::from_secs(60 * 60));
+        self
     }
 
     /// Counts rate limits in this process while Redis is down or refuses to count. Without this, every call fails.
     ///
     /// Each replica then allows a caller the whole rate. Only the calls that meet the outage first wait for the
     /// [`timeout`](Self::timeout); after that, Redis is tried in the background. Handles still fail.
-    pub fn local_rate_limits_when_down(self) -> Self {
-        Self {
-            rate_breaker: Some(Arc::default()),
-            ..self
-        }
+    pub fn local_rate_limits_when_down(mut self) -> Self {
+        self.rate_breaker = Some(Arc::default());
+        self
     }
 
     pub(crate) fn rate_breaker(&self) -> Option<&Arc<Breaker>> {

@@ -132,13 +132,11 @@ impl Mount {
 
     /// Says who is calling. On stdio, `|_| Caller::local()` gives every scope.
     pub fn caller(
-        self,
+        mut self,
         identify: impl Fn(&RequestContext<RoleServer>) -> Caller + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            identify: Arc::new(identify),
-            ..self
-        }
+        self.identify = Arc::new(identify);
+        self
     }
 
     /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it

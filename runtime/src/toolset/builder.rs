@@ -94,26 +94,23 @@ impl ToolsetBuilder {
     }
 
     /// Limits each caller's calls to all tools together. The default is 1,000 a second.
-    pub fn rate_limit(self, rate: Rate) -> Self {
-        Self {
-            rate: Some(rate),
-            ..self
-        }
+    pub fn rate_limit(mut self, rate: Rate) -> Self {
+        self.rate = Some(rate);
+        self
     }
 
     /// Sets the limits on sizes, on tasks and on how much runs at once.
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
     }
 
     /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as `42`.
     ///
     /// The manual has more under [Arguments and schemas](crate::manual::arguments).
-    pub fn strict(self) -> Self {
-        Self {
-            strictness: Strictness::Strict,
-            ..self
-        }
+    pub fn strict(mut self) -> Self {
+        self.strictness = Strictness::Strict;
+        self
     }
 
     /// Hides a tool from a caller unless this test passes. The tool's scopes and any earlier tests still apply.
@@ -214,11 +211,9 @@ impl ToolsetBuilder {
     ///
     /// Needs the feature `redis`.
     #[cfg(feature = "redis")]
-    pub fn redis(self, redis: &crate::Redis) -> Self {
-        Self {
-            storage: Storage::Redis(redis.clone()),
-            ..self
-        }
+    pub fn redis(mut self, redis: &crate::Redis) -> Self {
+        self.storage = Storage::Redis(redis.clone());
+        self
     }
 
     /// Makes the toolset. Every schema and pattern is compiled here, so that no call has to do it.

@@ -103,8 +103,9 @@ impl Toolset {
 
 impl Request {
     /// Says who is calling. The default is [`Caller::local`].
-    pub fn caller(self, caller: Caller) -> Self {
-        Self { caller, ..self }
+    pub fn caller(mut self, caller: Caller) -> Self {
+        self.caller = caller;
+        self
     }
 
     /// Attaches a value for [`ToolContext::extension`], as HTTP middleware would.

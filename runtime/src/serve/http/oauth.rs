@@ -51,20 +51,16 @@ impl OAuth {
 
     /// Sets the scopes that a client asks for at first. With [`step_up`](Self::step_up), give only the fewest that
     /// are of use.
-    pub fn scopes(self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            scopes: scopes.into_iter().map(Into::into).collect(),
-            ..self
-        }
+    pub fn scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.scopes = scopes.into_iter().map(Into::into).collect();
+        self
     }
 
     /// Lists a tool to a caller who lacks its scopes, and answers its call with a 403 that names them, so that the
     /// client can get a better token. Without this, such a tool is unknown. `visible_when` hides a tool either way.
-    pub fn step_up(self) -> Self {
-        Self {
-            steps_up: true,
-            ..self
-        }
+    pub fn step_up(mut self) -> Self {
+        self.steps_up = true;
+        self
     }
 
     /// Where the metadata is served. In a router of your own, send this path to the

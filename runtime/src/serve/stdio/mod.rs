@@ -30,11 +30,9 @@ use crate::{Caller, Limits};
 /// Needs the feature `stdio`.
 impl Server {
     /// Says who the caller on stdio is. The default is [`Caller::local`], who has every scope.
-    pub fn local_caller(self, local_caller: Caller) -> Self {
-        Self {
-            local_caller,
-            ..self
-        }
+    pub fn local_caller(mut self, local_caller: Caller) -> Self {
+        self.local_caller = local_caller;
+        self
     }
 
     /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are answered and the
