@@ -139,7 +139,7 @@ pub(super) struct FailedCheck {
 }
 
 /// The problems of one call. Only the first few are kept, so their number does not cost memory.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Problems {
     /// Each with its line of text.
     pub(super) listed: Vec<(String, Problem)>,
@@ -159,13 +159,8 @@ impl Problems {
 
     pub(crate) fn with_room(room: usize) -> Self {
         Self {
-            listed: Vec::new(),
-            checks: Vec::new(),
-            unlisted: 0,
             room,
-            arguments: Vec::new(),
-            has_unknown_key: false,
-            labels: Vec::new(),
+            ..Self::default()
         }
     }
 

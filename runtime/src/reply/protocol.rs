@@ -31,12 +31,16 @@ pub struct ProtocolError {
 }
 
 impl ProtocolError {
-    pub(crate) fn invalid_params(message: impl Into<String>) -> Self {
+    fn new(code: i64, message: impl Into<String>, data: Option<Value>) -> Self {
         Self {
-            code: INVALID_PARAMS,
+            code,
             message: message.into(),
-            data: None,
+            data,
         }
+    }
+
+    pub(crate) fn invalid_params(message: impl Into<String>) -> Self {
+        Self::new(INVALID_PARAMS, message, None)
     }
 
     pub(crate) fn unknown_tool(name: &str, near_miss: Option<&str>) -> Self {
@@ -47,11 +51,7 @@ impl ProtocolError {
     }
 
     pub(crate) fn header_mismatch(message: String) -> Self {
-        Self {
-            code: HEADER_MISMATCH,
-            message,
-            data: None,
-        }
+        Self::new(HEADER_MISMATCH, message, None)
     }
 
     pub(crate) fn internal(incident: &str) -> Self {
@@ -59,35 +59,24 @@ impl ProtocolError {
     }
 
     pub(crate) fn internal_saying(message: &str, incident: &str) -> Self {
-        Self {
-            code: INTERNAL_ERROR,
-            message: message.to_owned(),
-            data: Some(json!({ "incident": incident })),
-        }
+        let data = json!({ "incident": incident });
+        Self::new(INTERNAL_ERROR, message, Some(data))
     }
 
     pub(crate) fn needs_elicitation() -> Self {
         let message =
-            "This tool must ask the user a question, and the client has not declared `elicitation`"
-                .into();
-        Self {
-            code: MISSING_CAPABILITY,
-            message,
-            data: Some(json!({ "requiredCapabilities": { "elicitation": { "form": {} } } })),
-        }
+            "This tool must ask the user a question, and the client has not declared `elicitation`";
+        let data = json!({ "requiredCapabilities": { "elicitation": { "form": {} } } });
+        Self::new(MISSING_CAPABILITY, message, Some(data))
     }
 
     pub(crate) fn needs_tasks() -> Self {
-        Self {
-            code: MISSING_CAPABILITY,
-            message: format!("This needs a client that declares `{TASKS_EXTENSION}`"),
-            data: Some(
-                json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION: {} } } }),
-            ),
-        }
+        let message = format!("This needs a client that declares `{TASKS_EXTENSION}`");
+        let data = json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION: {} } } });
+        Self::new(MISSING_CAPABILITY, message, Some(data))
     }
 
-    pub(crate) fn to_json(&self) -> Value {
+    pub(super) fn to_json(&self) -> Value {
         let mut error = json!({ "code": self.code, "message": self.message });
         if let Some(data) = &self.data {
             error["data"] = data.clone();

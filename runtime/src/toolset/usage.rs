@@ -51,6 +51,7 @@ pub(super) enum Counted {
     Failure(FailedCall),
 }
 
+#[derive(Default)]
 pub(super) struct FailedCall {
     pub(super) code: Cow<'static, str>,
     /// The declared arguments at fault.
@@ -63,9 +64,7 @@ impl FailedCall {
     pub(super) fn new(code: Cow<'static, str>) -> Self {
         Self {
             code,
-            arguments: Vec::new(),
-            has_unknown_key: false,
-            problems: Vec::new(),
+            ..Self::default()
         }
     }
 }
