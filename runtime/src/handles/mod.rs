@@ -23,7 +23,7 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 ///
 /// An id has 128 random bits. One that is unknown, expired or another caller's gives the same failure,
 /// `unknown_handle`. A Tokio task drops each value when its handle expires, so `T` must be
-/// `Send + 'static`.
+/// `Send + 'static`, and the runtime needs its timer.
 ///
 /// The manual has more under [State and replicas](crate::manual::state).
 ///
