@@ -1,17 +1,23 @@
 //! The credentials that the command hands to a server, which may repeat them in a refusal or on its stderr.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::session::Target;
 use crate::audit::remote::AuditError;
-use crate::redact::Redactor;
+use crate::redact::{Redactor, SECRET};
 
 /// A variable or a header whose name has one of these holds a credential.
 const NAME_PARTS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "COOKIE"];
 /// A shorter value is more likely a switch, and would be found in any report.
 const SHORTEST: usize = 8;
 
-pub(super) struct Credentials(Vec<Value>);
+pub(super) struct Credentials {
+    values: Vec<Value>,
+    /// The first few characters of each.
+    openings: Vec<Value>,
+}
 
 impl Credentials {
     pub(super) fn of(target: &Target) -> Self {
@@ -31,17 +37,43 @@ impl Credentials {
                 // In `Bearer abc`, the server may repeat the last word alone.
                 let last_word = value.split_whitespace().next_back().unwrap_or_default();
                 values.extend([value, last_word]);
+                // A report puts a margin before each line of a key that has several.
+                values.extend(value.lines().map(str::trim));
             }
         }
         values.retain(|value| value.len() >= SHORTEST);
+        values.sort_unstable();
         values.dedup();
-        Self(values.into_iter().map(Value::from).collect())
+        let opening = |value: &&str| value.chars().take(SHORTEST).collect::<String>().into();
+        Self {
+            openings: values.iter().map(opening).collect(),
+            values: values.into_iter().map(Value::from).collect(),
+        }
     }
 
     /// A report escapes the server's text for JSON or Markdown, and a redactor sees through that.
     pub(super) fn hide(&self, text: &str) -> String {
-        let redactor = Redactor::new(&Value::Null, self.0.iter());
-        redactor.without_secrets(text).into_owned()
+        let redactor = Redactor::new(&Value::Null, self.values.iter());
+        let text = self.hide_in_cut_lines(text);
+        redactor.without_secrets(&text).into_owned()
+    }
+
+    /// A long line ends in `…`, perhaps in the middle of a credential, which then matches nothing.
+    /// So such a line is hidden from where a credential opens.
+    fn hide_in_cut_lines(&self, text: &str) -> String {
+        let redactor = Redactor::new(&Value::Null, self.openings.iter());
+        let mut shown = String::new();
+        for piece in text.split_inclusive(['\n', '…']) {
+            if piece.ends_with('…')
+                && let Cow::Owned(marked) = redactor.without_secrets(piece)
+                && let Some((before, _)) = marked.split_once(SECRET)
+            {
+                shown += &format!("{before}{SECRET}…");
+            } else {
+                shown += piece;
+            }
+        }
+        shown
     }
 
     pub(super) fn hide_in_error(&self, error: AuditError) -> AuditError {

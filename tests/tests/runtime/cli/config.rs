@@ -255,6 +255,32 @@ fn a_credential_stays_out_of_the_report_however_the_format_escapes_it() {
 }
 
 #[test]
+fn a_credential_stays_out_of_the_report_when_its_line_is_cut() {
+    let key = "open_sesame1".repeat(60);
+    let mut script = answering(result(&format!("Bad `seats` for the key {key}."), true));
+    script["answers"]["toolfix_audit_no_such_tool"] = result(&format!("Bad key: {key}."), true);
+    for format in ["--format=text", "--format=json", "--format=markdown"] {
+        let options = ["--tool=book", &format!("--env=API_KEY={key}"), format];
+        let run = audit(&options, &script);
+        assert!(!run.stdout.contains("sesame"), "{}", run.stdout);
+        assert_has(&run.stdout, "Bad key: [secret]");
+        if format == "--format=json" {
+            assert!(run.rules().iter().any(|rule| rule == "unknown-tool"));
+        }
+    }
+}
+
+#[test]
+fn a_credential_of_several_lines_stays_out_of_the_report() {
+    let key = "opensesame1\nopensesame2\nopensesame3";
+    let mut script = answering(json!("die"));
+    script["stderr"] = format!("Bad key: {key}").into();
+    let run = audit(&["--tool=book", &format!("--env=API_KEY={key}")], &script);
+    assert!(!run.stdout.contains("sesame"), "{}", run.stdout);
+    assert_has(&run.stdout, "Bad key: [secret]");
+}
+
+#[test]
 fn a_crash_is_not_taken_for_a_rate_limit_that_stderr_mentions() {
     let mut script = answering(json!("die"));
     script["stderr"] = "Started, with a rate limit of 10 a second".into();
