@@ -16,6 +16,7 @@ use std::ops::Range;
 use self::frames::is_frame;
 use self::line::{is_word_byte, run_end};
 pub(super) use self::randomness::looks_random;
+use crate::text::escape_to_one_line;
 
 const STACK: &str = "[stack trace]";
 const CREDENTIAL: &str = "[redacted]";
@@ -85,6 +86,8 @@ fn without_leaks(line: String, was_sent: impl Fn(&str) -> bool) -> String {
 
 /// The sort of the first leak that redaction would take out of this line.
 pub(crate) fn first_leak(line: &str) -> Option<Sort> {
+    // Redaction sees a line with its tabs as spaces, and without its colour codes.
+    let line = &escape_to_one_line(line);
     if credentials::opens_private_key(line) {
         Some(Sort::Credential)
     } else if is_frame(line) {

@@ -191,3 +191,15 @@ fn a_toolfix_server_is_clean_when_its_tools_run() {
     assert!(run.rules().is_empty(), "{run:#?}");
     assert_eq!(run.json()["validCalls"][0]["tool"], "search_flights");
 }
+
+#[test]
+fn a_tab_or_a_colour_code_does_not_hide_a_leak() {
+    for leak in [
+        "\tat handlers/book.js:3:9",
+        "password:\thunter2",
+        "no route to \u{1B}[31m10.0.3.7\u{1B}[0m",
+    ] {
+        let text = format!("Pick another flight.\n{leak}");
+        assert_rules(result(&text, true), &["leaks-internals"]);
+    }
+}
