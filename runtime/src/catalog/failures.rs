@@ -37,7 +37,7 @@ pub(crate) struct FailureRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) retry_after_ms: Option<Whole>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) fields: Vec<FieldRecord>,
+    pub(crate) fields: Vec<FieldRecord>,
 
     // The rest is fitted to the tool, and is stored apart, as a `Fitting`.
     #[serde(skip_serializing)]
@@ -68,8 +68,8 @@ pub(super) enum Channel {
 /// How a field of a variant reaches the model, beyond what the failure's text shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct FieldRecord {
-    pub(super) name: String,
+pub(crate) struct FieldRecord {
+    pub(crate) name: String,
     /// The format spec of each of its placeholders, if any has one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) formats: Vec<String>,

@@ -103,7 +103,11 @@ pub(in crate::audit) fn declared(tool: &str, failure: &FailureRecord) -> Vec<Fin
     let Some(fix) = failure.fix.as_deref() else {
         return Vec::new();
     };
-    let whole = format!("{}\n{fix}", failure.message);
+    let mut whole = format!("{}\n{fix}", failure.message);
+    // The leak detector knows `token={value}` for a placeholder, but not `token={0}`.
+    for field in &failure.fields {
+        whole = whole.replace(&format!("{{{}}}", field.name), "{value}");
+    }
     let mut faults = Vec::new();
     if failure.alternatives.is_empty() {
         faults.extend(vague(fix));

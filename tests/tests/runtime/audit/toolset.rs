@@ -380,3 +380,23 @@ fn findings_are_allowed_by_id_and_by_tool() {
         "did you mean `tool-name`?",
     );
 }
+
+#[test]
+fn a_placeholder_is_no_credential_whatever_its_field_is_called() {
+    #[derive(Debug, ToolFailure)]
+    #[allow(dead_code, reason = "the audit runs no tool")]
+    enum Refused {
+        #[message = "The filter token={0} matches nothing"]
+        #[fix = "send another filter"]
+        Unnamed(String),
+        #[message = "The filter token={part2} matches nothing"]
+        #[fix = "send another filter"]
+        Numbered { part2: String },
+    }
+    /// Filter the list.
+    #[mcp_tool]
+    fn filter() -> Result<(), Refused> {
+        Ok(())
+    }
+    toolset(tools![filter]).audit().assert_clean();
+}
