@@ -5,16 +5,26 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::whole::Whole;
+use crate::text::words::ticked;
 
 /// Stands for the name of the tool that fails, in the library's words.
 pub(super) const ANY_TOOL: &str = "`TOOL`";
 
-/// A failure as one tool gives it, with `{name}` where a value goes.
+/// A failure as one tool gives it. Format 1 stores these.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct FailureRecord {
+    #[serde(flatten)]
+    pub(crate) words: Words,
+    #[serde(flatten)]
+    pub(crate) fitting: Fitting,
+}
+
+/// The parts of a failure that are the same for every tool, with `{name}` where a value goes.
 ///
 /// Kinds and steps are strings, so that a file from a release which knows more of them opens.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct FailureRecord {
+pub(crate) struct Words {
     pub(crate) code: String,
     pub(super) channel: Channel,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,17 +48,6 @@ pub(crate) struct FailureRecord {
     pub(super) retry_after_ms: Option<Whole>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) fields: Vec<FieldRecord>,
-
-    // The rest is fitted to the tool, and is stored apart, as a `Fitting`.
-    #[serde(skip_serializing)]
-    pub(crate) param: Option<String>,
-    #[serde(skip_serializing)]
-    pub(crate) then: Option<String>,
-    #[serde(skip_serializing)]
-    pub(super) closing_step: Option<String>,
-    /// The tools that its text links to.
-    #[serde(default, skip_serializing)]
-    pub(crate) tools: Vec<String>,
 }
 
 /// The channel that a failure is sent on.
@@ -80,41 +79,21 @@ pub(crate) struct FieldRecord {
 }
 
 /// The parts of a failure that the library settles for each tool.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Fitting {
+pub(crate) struct Fitting {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) param: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    then: Option<String>,
+    pub(crate) then: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) closing_step: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    links: Vec<String>,
+    /// The tools that its text links to. Format 1 calls them `tools`.
+    #[serde(default, alias = "tools", skip_serializing_if = "Vec::is_empty")]
+    pub(super) links: Vec<String>,
 }
 
-impl FailureRecord {
-    /// Parts what is the same for every tool from what is fitted to this one.
-    pub(super) fn split(mut self) -> (Self, Fitting) {
-        let fitting = Fitting {
-            param: self.param.take(),
-            then: self.then.take(),
-            closing_step: self.closing_step.take(),
-            links: std::mem::take(&mut self.tools),
-        };
-        (self, fitting)
-    }
-
-    pub(super) fn fitted(&self, fitting: &Fitting) -> Self {
-        Self {
-            param: fitting.param.clone(),
-            then: fitting.then.clone(),
-            closing_step: fitting.closing_step.clone(),
-            tools: fitting.links.clone(),
-            ..self.clone()
-        }
-    }
-
+impl Words {
     pub(super) fn channel_in_words(&self) -> String {
         match (&self.channel, self.json_rpc_code, &self.within) {
             (Channel::ToolError, _, None) => "`isError`".to_owned(),
@@ -130,9 +109,8 @@ impl FailureRecord {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SharedFailure {
-    /// With nothing fitted.
     #[serde(flatten)]
-    pub(super) words: FailureRecord,
+    pub(super) words: Words,
     pub(super) given_by: Vec<Group>,
 }
 
@@ -156,13 +134,20 @@ impl SharedFailure {
         self.given_by
             .iter()
             .filter(move |group| group.tools.contains(tool))
-            .map(|group| self.words.fitted(&group.fitting))
+            .map(|group| FailureRecord {
+                words: self.words.clone(),
+                fitting: group.fitting.clone(),
+            })
     }
 }
 
-/// Adds one tool's failure to a list, which stays in order of code.
+/// Adds one tool's failure to a list, which stays in order of code. The closing step loses the
+/// tool's name, so that tools can share it.
 pub(super) fn insert(list: &mut Vec<SharedFailure>, tool: &str, failure: FailureRecord) {
-    let (words, fitting) = failure.split();
+    let FailureRecord { words, mut fitting } = failure;
+    if let Some(step) = &mut fitting.closing_step {
+        *step = step.replace(&ticked(tool), ANY_TOOL);
+    }
     let at = match list.binary_search_by(|known| known.words.cmp(&words)) {
         Ok(at) => at,
         Err(at) => {

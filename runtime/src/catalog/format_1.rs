@@ -3,7 +3,7 @@
 
 use serde::Deserialize;
 
-use super::failures::FailureRecord;
+use super::failures::{FailureRecord, Words};
 use super::record::{Records, ServerSettings, ToolRecord};
 
 /// Every failure of the library's that a release wrote in format 1, as `code | message | fix`.
@@ -37,7 +37,7 @@ pub(super) fn read(text: &str) -> serde_json::Result<Records> {
     records.toolfix.errors = file.failures;
     for tool in lists.tools {
         for failure in tool.failures {
-            if is_librarys(&tool.name, &failure) {
+            if is_librarys(&tool.name, &failure.words) {
                 records.add_library_failure(&tool.name, failure);
             } else {
                 records.add_authors_failure(&tool.name, failure);
@@ -47,7 +47,7 @@ pub(super) fn read(text: &str) -> serde_json::Result<Records> {
     Ok(records)
 }
 
-fn is_librarys(tool: &str, failure: &FailureRecord) -> bool {
+fn is_librarys(tool: &str, failure: &Words) -> bool {
     let fix = failure.fix.as_deref().unwrap_or("-");
     let line = format!("{} | {} | {fix}", failure.code, failure.message);
     let mut known = LIBRARY_FAILURES.lines();

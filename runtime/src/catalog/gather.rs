@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::failures::{Channel, FailureRecord, FieldRecord};
+use super::failures::{Channel, FailureRecord, FieldRecord, Fitting, Words};
 use super::record::{Records, ToolRecord};
 use super::settings;
 use super::whole::Whole;
@@ -129,13 +129,15 @@ fn takes_any_arguments(tool: &BuiltTool) -> bool {
 }
 
 fn on_protocol(code: &str, error: &ProtocolError) -> FailureRecord {
-    FailureRecord {
+    let words = Words {
         code: code.to_owned(),
         channel: Channel::ProtocolError,
         json_rpc_code: Some(Whole(error.code())),
         message: error.message().to_owned(),
-        ..FailureRecord::default()
-    }
+        ..Words::default()
+    };
+    let fitting = Fitting::default();
+    FailureRecord { words, fitting }
 }
 
 fn failure_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
@@ -168,23 +170,24 @@ fn failure_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
         .map(|fix| fix.when.unwrap_or_default().to_owned())
         .collect();
     while conditions.pop_if(|when| when.is_empty()).is_some() {}
-    FailureRecord {
+    let words = Words {
         code: spec.code.to_owned(),
-        channel: Channel::ToolError,
-        json_rpc_code: None,
-        within: None,
         kind: Some(failure.kind.to_string()),
-        param: sentences.param,
         message: sentences.message,
         fix: Some(sentences.fix),
-        then: Some(sentences.then.to_string()),
-        closing_step: Some(sentences.closing_step),
-        tools: sentences.tools,
         alternatives: sentences.alternatives,
         conditions,
         retry_after_ms,
         fields: fields.iter().map(field_record).collect(),
-    }
+        ..Words::default()
+    };
+    let fitting = Fitting {
+        param: sentences.param,
+        then: Some(sentences.then.to_string()),
+        closing_step: Some(sentences.closing_step),
+        links: sentences.tools,
+    };
+    FailureRecord { words, fitting }
 }
 
 fn field_record(field: &FieldSpec) -> FieldRecord {
@@ -203,18 +206,16 @@ fn field_record(field: &FieldSpec) -> FieldRecord {
 
 /// A check gives only its message and its fix. The rest is that of the failure which it is a line of.
 fn check_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
-    let own = failure_record(site, spec);
-    if own.channel != Channel::ToolError {
-        return own;
+    let mut own = failure_record(site, spec);
+    if own.words.channel == Channel::ToolError {
+        let outer = failure_record(site, &builtin::INVALID_ARGUMENTS);
+        own.words.within = Some(outer.words.code);
+        own.words.kind = outer.words.kind;
+        own.words.retry_after_ms = None;
+        own.fitting = Fitting {
+            links: own.fitting.links,
+            ..outer.fitting
+        };
     }
-    let outer = failure_record(site, &builtin::INVALID_ARGUMENTS);
-    FailureRecord {
-        within: Some(outer.code),
-        kind: outer.kind,
-        param: outer.param,
-        then: outer.then,
-        closing_step: outer.closing_step,
-        retry_after_ms: None,
-        ..own
-    }
+    own
 }

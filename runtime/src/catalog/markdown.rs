@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::failures::{ANY_TOOL, FailureRecord, SharedFailure};
+use super::failures::{ANY_TOOL, Fitting, SharedFailure, Words};
 use super::record::{Records, ToolRecord};
 use crate::schema::{Checker, Description, EXPECTED, View};
 use crate::text::markdown::{fenced, inline, table};
@@ -38,7 +38,7 @@ pub(super) fn page(records: &Records) -> String {
         blocks.push("## Failures that tools share\n".to_owned());
         blocks.push(table(heads, rows));
     }
-    let errors = records.toolfix.errors.iter();
+    let errors = records.toolfix.errors.iter().map(|error| &error.words);
     let rows = errors.map(|error| [error.channel_in_words(), error.message.clone()]);
     blocks.push("## Errors of any call\n".to_owned());
     blocks.push(table(["Channel", "Message"], rows));
@@ -53,11 +53,11 @@ fn shared_row(failure: &SharedFailure, all_tools: usize) -> [String; 6] {
         params.insert(group.fitting.param.clone());
         steps.extend(group.fitting.closing_step.clone());
     }
-    let mut record = failure.words.clone();
+    let mut fitting = Fitting::default();
     if params.len() == 1 {
-        record.param = params.pop_first().flatten();
+        fitting.param = params.pop_first().flatten();
     }
-    record.closing_step = if steps.len() > 1 {
+    fitting.closing_step = if steps.len() > 1 {
         let steps = Vec::from_iter(steps).join(" / ");
         Some(format!("Depending on the tool: {steps}"))
     } else {
@@ -70,7 +70,7 @@ fn shared_row(failure: &SharedFailure, all_tools: usize) -> [String; 6] {
     } else {
         names.join(", ")
     };
-    let [code, channel, kind, message, fix] = failure_row(&record);
+    let [code, channel, kind, message, fix] = failure_row(&failure.words, &fitting);
     [code, channel, kind, message, fix, tools]
 }
 
@@ -130,7 +130,8 @@ fn section(tool: &ToolRecord, unshared: &[&SharedFailure]) -> Vec<String> {
     }
     let mut own = Vec::new();
     for failure in unshared.iter().flat_map(|it| it.of_tool(&tool.name)) {
-        own.push(failure_row(&failure).map(|cell| cell.replace(ANY_TOOL, &ticked(&tool.name))));
+        let row = failure_row(&failure.words, &failure.fitting);
+        own.push(row.map(|cell| cell.replace(ANY_TOOL, &ticked(&tool.name))));
     }
     if !own.is_empty() {
         blocks.push(table(["Failure", "Channel", "Kind", "Message", "Fix"], own));
@@ -178,24 +179,19 @@ fn arguments(schema: &Value) -> Option<String> {
     ))
 }
 
-fn failure_row(failure: &FailureRecord) -> [String; 5] {
-    let subject = failure
-        .param
-        .as_ref()
-        .map(|param| format!("`{param}`: "))
-        .unwrap_or_default();
-    let steps: Vec<_> = failure
-        .fix
-        .iter()
-        .chain(&failure.closing_step)
-        .map(String::as_str)
-        .collect();
+fn failure_row(failure: &Words, fitting: &Fitting) -> [String; 5] {
+    let message = match &fitting.param {
+        Some(param) => format!("`{param}`: {}", failure.message),
+        None => failure.message.clone(),
+    };
+    let steps = failure.fix.iter().chain(&fitting.closing_step);
+    let steps: Vec<_> = steps.map(String::as_str).collect();
     let kind = failure.kind.as_ref().map(ticked).unwrap_or_default();
     [
         ticked(&failure.code),
         failure.channel_in_words(),
         kind,
-        subject + &failure.message,
+        message,
         steps.join(" "),
     ]
 }

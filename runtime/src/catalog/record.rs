@@ -37,21 +37,13 @@ impl Records {
 
     /// A tool's name in the author's words is a link, and stays whichever tool fails.
     pub(super) fn add_authors_failure(&mut self, tool: &str, failure: FailureRecord) {
-        failures::insert(&mut self.failures, tool, with_general_step(tool, failure));
+        failures::insert(&mut self.failures, tool, failure);
     }
 
-    pub(super) fn add_library_failure(&mut self, tool: &str, failure: FailureRecord) {
-        let mut failure = with_general_step(tool, failure);
-        failure.message = failure.message.replace(&ticked(tool), ANY_TOOL);
+    pub(super) fn add_library_failure(&mut self, tool: &str, mut failure: FailureRecord) {
+        failure.words.message = failure.words.message.replace(&ticked(tool), ANY_TOOL);
         failures::insert(&mut self.toolfix.failures, tool, failure);
     }
-}
-
-fn with_general_step(tool: &str, mut failure: FailureRecord) -> FailureRecord {
-    if let Some(step) = &mut failure.closing_step {
-        *step = step.replace(&ticked(tool), ANY_TOOL);
-    }
-    failure
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

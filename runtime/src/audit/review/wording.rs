@@ -99,7 +99,8 @@ fn shows(what: &str) -> Fault {
 }
 
 /// Reviews a failure that a tool declares.
-pub(in crate::audit) fn declared(tool: &str, failure: &FailureRecord) -> Vec<Finding> {
+pub(in crate::audit) fn declared(tool: &str, record: &FailureRecord) -> Vec<Finding> {
+    let failure = &record.words;
     let Some(fix) = failure.fix.as_deref() else {
         return Vec::new();
     };
@@ -116,7 +117,7 @@ pub(in crate::audit) fn declared(tool: &str, failure: &FailureRecord) -> Vec<Fin
     for alternative in &failure.alternatives {
         faults.extend(vague(alternative));
     }
-    if failure.then != Some(Then::AskUser.to_string()) {
+    if record.fitting.then != Some(Then::AskUser.to_string()) {
         faults.extend(for_a_person(fix));
     }
     faults.extend(internals(&whole));

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::change::Verb::{Added, Changed, MovedChannel, Removed, Reworded};
 use super::change::{Change, Changes, Origin};
 use super::renames::{names_in_braces, with_new_field_names};
-use crate::catalog::failures::{FailureRecord, FieldRecord, SharedFailure};
+use crate::catalog::failures::{FailureRecord, FieldRecord, SharedFailure, Words};
 use crate::catalog::record::Records;
 use crate::text::words::{first_few, series, ticked};
 
@@ -52,7 +52,7 @@ fn push_with_owners(changes: &mut Changes, mut change: Change, owners: &str) {
     changes.0.push(change);
 }
 
-fn subject(failure: &FailureRecord) -> String {
+fn subject(failure: &Words) -> String {
     format!("failure `{}` of {OWNERS}", failure.code)
 }
 
@@ -90,9 +90,9 @@ impl Comparison {
         let mut records = BTreeSet::new();
         for mut record in failures.iter().flat_map(|failure| failure.of_tool(tool)) {
             if !self.has_details {
-                record.fields.clear();
-                record.retry_after_ms = None;
-                record.alternatives.clear();
+                record.words.fields.clear();
+                record.words.retry_after_ms = None;
+                record.words.alternatives.clear();
             }
             records.insert(record);
         }
@@ -103,7 +103,7 @@ impl Comparison {
     /// each of the others is compared with the one of its code that is most like it.
     fn lists(&self, old: &[FailureRecord], new: &[FailureRecord]) -> Vec<Change> {
         let is_unchanged = |old: &FailureRecord, new: &FailureRecord| {
-            old.code == new.code && self.differences(old, new).is_empty()
+            old.words.code == new.words.code && self.differences(old, new).is_empty()
         };
         let mut lost: Vec<_> = old.iter().collect();
         lost.retain(|old| !new.iter().any(|new| is_unchanged(old, new)));
@@ -113,27 +113,30 @@ impl Comparison {
         let mut changes = Changes::default();
         for failure in lost {
             let successor = (0..gained.len())
-                .filter(|at| gained[*at].code == failure.code)
+                .filter(|at| gained[*at].words.code == failure.words.code)
                 .min_by_key(|at| self.differences(failure, gained[*at]).len());
             if let Some(at) = successor {
                 let successor = gained.remove(at);
                 changes.0.extend(self.differences(failure, successor));
             } else {
                 let origin = self.origin_of_absence(failure, new);
-                changes.about(origin, subject(failure)).say(Removed, "");
+                changes
+                    .about(origin, subject(&failure.words))
+                    .say(Removed, "");
             }
         }
         for failure in gained {
             let origin = self.origin_of_absence(failure, old);
-            changes.about(origin, subject(failure)).say(Added, "");
+            changes
+                .about(origin, subject(&failure.words))
+                .say(Added, "");
         }
         changes.0
     }
 
     /// If the list has the failure's words, it lacks only this way of fitting them to the tool.
     fn origin_of_absence(&self, failure: &FailureRecord, list: &[FailureRecord]) -> Origin {
-        let (_, fitting) = failure.clone().split();
-        if list.iter().any(|other| other.fitted(&fitting) == *failure) {
+        if list.iter().any(|other| other.words == failure.words) {
             self.fitting
         } else {
             self.words
@@ -142,14 +145,47 @@ impl Comparison {
 
     fn differences(&self, old: &FailureRecord, new: &FailureRecord) -> Vec<Change> {
         let mut changes = Changes::default();
-        let mut words = changes.about(self.words, subject(new));
-        let (from, to) = (old.channel_in_words(), new.channel_in_words());
+        let subject = subject(&new.words);
+        let (from, to) = (old.words.channel_in_words(), new.words.channel_in_words());
         if from != to {
-            words.say(MovedChannel, &format!(", from {from} to {to}"));
+            let mut failure = changes.about(self.words, subject);
+            failure.say(MovedChannel, &format!(", from {from} to {to}"));
             return changes.0;
         }
 
         let old = &with_new_field_names(old, new);
+        self.compare_words(&mut changes, &old.words, &new.words);
+
+        let origin_of_step = self.origin_of_step(old, new);
+        let (old, new) = (&old.fitting, &new.fitting);
+        let mut fitting = changes.about(self.fitting, &subject);
+        fitting.compare(Changed, "`param`", &old.param, &new.param);
+        fitting.compare(Changed, "`then`", &old.then, &new.then);
+        fitting.compare(Changed, "links", &old.links, &new.links);
+        let mut step = changes.about(origin_of_step, subject);
+        let (from, to) = (&old.closing_step, &new.closing_step);
+        step.compare(Reworded, "closing step", from, to);
+        changes.0
+    }
+
+    /// The words of a closing step are the library's, but it fills them with the author's wait and
+    /// `check_with`. If those and the step are the same, only the library can have changed it.
+    fn origin_of_step(&self, old: &FailureRecord, new: &FailureRecord) -> Origin {
+        let has_same_wait =
+            self.has_details && old.words.retry_after_ms == new.words.retry_after_ms;
+        let (old, new) = (&old.fitting, &new.fitting);
+        let has_same_fields =
+            names_in_braces(&old.closing_step) == names_in_braces(&new.closing_step);
+        if has_same_wait && has_same_fields && old.then == new.then && old.links == new.links {
+            Origin::Library
+        } else {
+            self.fitting
+        }
+    }
+
+    fn compare_words(&self, changes: &mut Changes, old: &Words, new: &Words) {
+        let subject = subject(new);
+        let mut words = changes.about(self.words, &subject);
         words.compare(Reworded, "message", &old.message, &new.message);
         words.compare(Reworded, "fix", &old.fix, &new.fix);
         // The same words as one fix or as two are left out at different times.
@@ -158,40 +194,9 @@ impl Comparison {
         }
         words.compare(Changed, "kind", &old.kind, &new.kind);
         words.compare(Changed, "conditions", conditions(old), conditions(new));
-        let waits = (old.retry_after_ms, new.retry_after_ms);
-        words.compare(Changed, "wait in milliseconds", waits.0, waits.1);
-        self.fields(&mut changes, old, new);
+        let (from, to) = (old.retry_after_ms, new.retry_after_ms);
+        words.compare(Changed, "wait in milliseconds", from, to);
 
-        let mut fitting = changes.about(self.fitting, subject(new));
-        fitting.compare(Changed, "`param`", &old.param, &new.param);
-        fitting.compare(Changed, "`then`", &old.then, &new.then);
-        fitting.compare(Changed, "links", &old.tools, &new.tools);
-
-        let mut step = changes.about(self.origin_of_step(old, new), subject(new));
-        step.compare(
-            Reworded,
-            "closing step",
-            &old.closing_step,
-            &new.closing_step,
-        );
-        changes.0
-    }
-
-    /// The words of a closing step are the library's, but it fills them with the author's wait and
-    /// `check_with`. If those and the step are the same, only the library can have changed it.
-    fn origin_of_step(&self, old: &FailureRecord, new: &FailureRecord) -> Origin {
-        let has_same_wait = self.has_details
-            && old.retry_after_ms == new.retry_after_ms
-            && names_in_braces(&old.closing_step) == names_in_braces(&new.closing_step);
-        if has_same_wait && old.then == new.then && old.tools == new.tools {
-            Origin::Library
-        } else {
-            self.fitting
-        }
-    }
-
-    fn fields(&self, changes: &mut Changes, old: &FailureRecord, new: &FailureRecord) {
-        let subject = subject(new);
         let all = old.fields.iter().chain(&new.fields);
         let names: BTreeSet<_> = all.map(|field| &field.name).collect();
         for name in names {
@@ -206,13 +211,13 @@ impl Comparison {
 }
 
 /// A field that the failure lacks reads like one that never reaches the model.
-fn field(failure: &FailureRecord, name: &str) -> FieldRecord {
+fn field(failure: &Words, name: &str) -> FieldRecord {
     let found = failure.fields.iter().find(|field| field.name == name);
     found.cloned().unwrap_or_default()
 }
 
 /// Without their spaces, since rustc's versions space the same source differently.
-fn conditions(failure: &FailureRecord) -> Vec<String> {
+fn conditions(failure: &Words) -> Vec<String> {
     let all = failure.conditions.iter();
     all.map(|when| when.split_whitespace().collect()).collect()
 }

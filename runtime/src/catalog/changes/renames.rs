@@ -6,19 +6,14 @@ use crate::catalog::failures::FailureRecord;
 /// The old record, with each field that has only been renamed under its new name.
 pub(super) fn with_new_field_names(old: &FailureRecord, new: &FailureRecord) -> FailureRecord {
     // A file of toolfix 0.1.0 lists no fields, so there the placeholders must stand for them.
-    let (old_names, new_names) = if old.fields.is_empty() || new.fields.is_empty() {
+    let (old_names, new_names) = if old.words.fields.is_empty() || new.words.fields.is_empty() {
         (placeholders(old), placeholders(new))
     } else {
         (field_names(old), field_names(new))
     };
-    let lost: Vec<_> = old_names
-        .iter()
-        .filter(|name| !new_names.contains(name))
-        .collect();
-    let gained: Vec<_> = new_names
-        .iter()
-        .filter(|name| !old_names.contains(name))
-        .collect();
+    let (mut lost, mut gained) = (old_names.clone(), new_names.clone());
+    lost.retain(|name| !new_names.contains(name));
+    gained.retain(|name| !old_names.contains(name));
     let mut record = old.clone();
     if lost.len() == gained.len() {
         for (from, to) in lost.into_iter().zip(gained) {
@@ -29,16 +24,13 @@ pub(super) fn with_new_field_names(old: &FailureRecord, new: &FailureRecord) -> 
 }
 
 fn field_names(failure: &FailureRecord) -> Vec<&str> {
-    failure
-        .fields
-        .iter()
-        .map(|field| field.name.as_str())
-        .collect()
+    let fields = failure.words.fields.iter();
+    fields.map(|field| field.name.as_str()).collect()
 }
 
-fn placeholders(failure: &FailureRecord) -> Vec<&str> {
-    let others = [&failure.param, &failure.fix, &failure.closing_step];
-    names_in_braces(others.into_iter().flatten().chain([&failure.message]))
+fn placeholders(FailureRecord { words, fitting }: &FailureRecord) -> Vec<&str> {
+    let others = [&fitting.param, &words.fix, &fitting.closing_step];
+    names_in_braces(others.into_iter().flatten().chain([&words.message]))
 }
 
 /// In their order, and each once.
@@ -61,18 +53,22 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn rename(record: &mut FailureRecord, from: &str, to: &str) {
+fn rename(FailureRecord { words, fitting }: &mut FailureRecord, from: &str, to: &str) {
     let (old_placeholder, new_placeholder) = (format!("{{{from}}}"), format!("{{{to}}}"));
-    let optional = [&mut record.param, &mut record.fix, &mut record.closing_step];
+    let optional = [
+        &mut fitting.param,
+        &mut words.fix,
+        &mut fitting.closing_step,
+    ];
     for text in optional
         .into_iter()
         .flatten()
-        .chain([&mut record.message])
-        .chain(&mut record.alternatives)
+        .chain([&mut words.message])
+        .chain(&mut words.alternatives)
     {
         *text = text.replace(&old_placeholder, &new_placeholder);
     }
-    for condition in &mut record.conditions {
+    for condition in &mut words.conditions {
         let mut renamed = String::new();
         for piece in condition.split_inclusive(|c| !is_in_name(c)) {
             let word = piece.trim_end_matches(|c| !is_in_name(c));
@@ -81,7 +77,7 @@ fn rename(record: &mut FailureRecord, from: &str, to: &str) {
         }
         *condition = renamed;
     }
-    for field in record.fields.iter_mut().filter(|field| field.name == from) {
+    for field in words.fields.iter_mut().filter(|field| field.name == from) {
         to.clone_into(&mut field.name);
     }
 }
