@@ -3,8 +3,7 @@
 
 use serde::Deserialize;
 
-use super::failures::{FailureRecord, Words};
-use super::record::{Records, ServerSettings, ToolRecord};
+use super::record::{FailureRecord, Records, ServerSettings, ToolRecord, Words};
 
 /// Every failure of the library's that a release wrote in format 1, as `code | message | fix`.
 /// No release writes the format any more, so the list is complete and never changes.

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::failures::{Channel, FailureRecord, FieldRecord, Fitting, Words};
-use super::record::{Records, ToolRecord};
+use super::record::{
+    Channel, FailureRecord, FieldRecord, Fitting, Records, ToolRecord, Whole, Words,
+};
 use super::settings;
-use super::whole::Whole;
 use crate::failure::spec::{FailureSpec, FieldSpec, Source};
 use crate::failure::{CallSite, Class, Renderer, builtin};
 use crate::redact::{Redaction, Redactor};

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::failures::{ANY_TOOL, Fitting, SharedFailure, Words};
-use super::record::{Records, ToolRecord};
+use super::record::{ANY_TOOL, Fitting, Records, SharedFailure, ToolRecord, Words};
 use crate::schema::{Checker, Description, EXPECTED, View};
 use crate::text::markdown::{fenced, inline, table};
 use crate::text::words::ticked;

@@ -22,19 +22,17 @@
 //! ```
 
 mod changes;
-mod failures;
 mod file;
 mod format_1;
 mod gather;
 mod markdown;
 mod record;
 mod settings;
-mod whole;
 
 pub use self::changes::{Change, Origin};
-pub(crate) use self::failures::FailureRecord;
 pub use self::file::CatalogError;
 pub(crate) use self::gather::failures_of;
+pub(crate) use self::record::FailureRecord;
 use self::record::Records;
 use crate::Toolset;
 

@@ -2,14 +2,17 @@
 //! default, and no more.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::failures::{self, ANY_TOOL, FailureRecord, SharedFailure};
-use super::whole::Whole;
-use crate::schema::Unadvertised;
+use crate::schema::{Number, Unadvertised};
 use crate::text::words::ticked;
+
+/// Stands for the name of the tool that fails, in the library's words.
+pub(super) const ANY_TOOL: &str = "`TOOL`";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Records {
@@ -37,12 +40,12 @@ impl Records {
 
     /// A tool's name in the author's words is a link, and stays whichever tool fails.
     pub(super) fn add_authors_failure(&mut self, tool: &str, failure: FailureRecord) {
-        failures::insert(&mut self.failures, tool, failure);
+        insert(&mut self.failures, tool, failure);
     }
 
     pub(super) fn add_library_failure(&mut self, tool: &str, mut failure: FailureRecord) {
         failure.words.message = failure.words.message.replace(&ticked(tool), ANY_TOOL);
-        failures::insert(&mut self.toolfix.failures, tool, failure);
+        insert(&mut self.toolfix.failures, tool, failure);
     }
 }
 
@@ -112,4 +115,179 @@ pub(super) struct ToolSettings {
 pub(super) struct RateRecord {
     pub(super) calls: Whole,
     pub(super) period_ms: Whole,
+}
+
+/// A failure as one tool gives it. Format 1 stores these.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct FailureRecord {
+    #[serde(flatten)]
+    pub(crate) words: Words,
+    #[serde(flatten)]
+    pub(crate) fitting: Fitting,
+}
+
+/// The parts of a failure that are the same for every tool, with `{name}` where a value goes.
+///
+/// Kinds and steps are strings, so that a file from a release which knows more of them opens.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Words {
+    pub(crate) code: String,
+    pub(super) channel: Channel,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) json_rpc_code: Option<Whole<i64>>,
+    /// The code of the failure that this one is a line of, as those of a `check` are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) within: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) kind: Option<String>,
+    pub(crate) message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<String>,
+    /// Its fixes one by one, if it has several. `fix` has them joined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) alternatives: Vec<String>,
+    /// The source of each fix's `when`, or `""` for none, up to the last fix that has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) conditions: Vec<String>,
+    /// A wait that is fixed. The closing step has it only to the second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) retry_after_ms: Option<Whole>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fields: Vec<FieldRecord>,
+}
+
+/// The channel that a failure is sent on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Channel {
+    /// A JSON-RPC error.
+    ProtocolError,
+    /// A result with `isError: true`.
+    #[default]
+    ToolError,
+    /// One that a later release has added.
+    #[serde(untagged)]
+    Other(String),
+}
+
+/// How a field of a variant reaches the model, beyond what the failure's text shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct FieldRecord {
+    pub(crate) name: String,
+    /// The format spec of each of its placeholders, if any has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) formats: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) detail: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) verbatim: bool,
+}
+
+/// The parts of a failure that the library settles for each tool.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Fitting {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) param: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) then: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) closing_step: Option<String>,
+    /// The tools that its text links to. Format 1 calls them `tools`.
+    #[serde(default, alias = "tools", skip_serializing_if = "Vec::is_empty")]
+    pub(super) links: Vec<String>,
+}
+
+impl Words {
+    pub(super) fn channel_in_words(&self) -> String {
+        match (&self.channel, self.json_rpc_code, &self.within) {
+            (Channel::ToolError, _, None) => "`isError`".to_owned(),
+            (Channel::ToolError, _, Some(outer)) => format!("a line of `{outer}`"),
+            (Channel::ProtocolError, Some(Whole(code)), _) => format!("JSON-RPC {code}"),
+            (Channel::ProtocolError, None, _) => "JSON-RPC".to_owned(),
+            (Channel::Other(other), ..) => other.clone(),
+        }
+    }
+}
+
+/// One failure, and all the tools that give it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SharedFailure {
+    #[serde(flatten)]
+    pub(super) words: Words,
+    pub(super) given_by: Vec<Group>,
+}
+
+/// The tools to which a failure is fitted in the same way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Group {
+    pub(super) tools: BTreeSet<String>,
+    #[serde(flatten)]
+    pub(super) fitting: Fitting,
+}
+
+impl SharedFailure {
+    pub(super) fn tools(&self) -> BTreeSet<&String> {
+        let groups = self.given_by.iter();
+        groups.flat_map(|group| &group.tools).collect()
+    }
+
+    /// The failure as this tool gives it, if it does. Two variants may differ only in their
+    /// `param`, so there can be several.
+    pub(super) fn of_tool(&self, tool: &str) -> impl Iterator<Item = FailureRecord> {
+        self.given_by
+            .iter()
+            .filter(move |group| group.tools.contains(tool))
+            .map(|group| FailureRecord {
+                words: self.words.clone(),
+                fitting: group.fitting.clone(),
+            })
+    }
+}
+
+/// Adds one tool's failure to a list, which stays in order of code. The closing step loses the
+/// tool's name, so that tools can share it.
+fn insert(list: &mut Vec<SharedFailure>, tool: &str, failure: FailureRecord) {
+    let FailureRecord { words, mut fitting } = failure;
+    if let Some(step) = &mut fitting.closing_step {
+        *step = step.replace(&ticked(tool), ANY_TOOL);
+    }
+    let at = match list.binary_search_by(|known| known.words.cmp(&words)) {
+        Ok(at) => at,
+        Err(at) => {
+            let given_by = Vec::new();
+            list.insert(at, SharedFailure { words, given_by });
+            at
+        }
+    };
+    let groups = &mut list[at].given_by;
+    if let Some(group) = groups.iter_mut().find(|group| group.fitting == fitting) {
+        group.tools.insert(tool.to_owned());
+    } else {
+        let tools = BTreeSet::from([tool.to_owned()]);
+        groups.push(Group { tools, fitting });
+    }
+}
+
+/// A number that is read with or without a decimal point, which some JSON tools give every number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(super) struct Whole<T = u64>(pub(super) T);
+
+impl Whole {
+    pub(super) fn milliseconds(duration: Duration) -> Self {
+        Self(u64::try_from(duration.as_millis()).unwrap_or(u64::MAX))
+    }
+}
+
+impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let whole = Number::of(&Deserialize::deserialize(deserializer)?).exact_integer();
+        match whole.map(T::try_from) {
+            Some(Ok(fitting)) => Ok(Self(fitting)),
+            _ => Err(Error::custom("expected a whole number")),
+        }
+    }
 }

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
-use super::record::{RateRecord, ServerSettings, ToolSettings};
-use super::whole::Whole;
+use super::record::{RateRecord, ServerSettings, ToolSettings, Whole};
 use crate::arguments::{Strictness, Take};
 use crate::schema::Unadvertised;
 use crate::toolset::BuiltTool;

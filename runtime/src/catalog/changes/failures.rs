@@ -8,8 +8,7 @@ use std::collections::BTreeSet;
 use super::change::Verb::{Added, Changed, MovedChannel, Removed, Reworded};
 use super::change::{Change, Changes, Origin};
 use super::renames::{names_in_braces, with_new_field_names};
-use crate::catalog::failures::{FailureRecord, FieldRecord, SharedFailure, Words};
-use crate::catalog::record::Records;
+use crate::catalog::record::{FailureRecord, FieldRecord, Records, SharedFailure, Words};
 use crate::text::words::{first_few, series, ticked};
 
 /// Stands in a line for the tools that have the failure, until they are all known.

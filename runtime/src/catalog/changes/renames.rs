@@ -1,7 +1,7 @@
 //! A catalogue shows a field's value as `{name}`, but no caller ever sees that name. So renaming a
 //! field in Rust is no change.
 
-use crate::catalog::failures::FailureRecord;
+use crate::catalog::record::FailureRecord;
 
 /// The old record, with each field that has only been renamed under its new name.
 pub(super) fn with_new_field_names(old: &FailureRecord, new: &FailureRecord) -> FailureRecord {
