@@ -191,3 +191,20 @@ impl Audit {
         }
     }
 }
+
+/// Why the audit could not run, or has no valid call for a tool. Escape both parts before printing.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct AuditError {
+    pub(crate) reason: String,
+    /// Lines that may explain it: what the server printed, or an example's problems.
+    pub(crate) details: Vec<String>,
+}
+
+impl From<String> for AuditError {
+    fn from(reason: String) -> Self {
+        Self {
+            reason,
+            details: Vec::new(),
+        }
+    }
+}

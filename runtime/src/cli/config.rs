@@ -7,10 +7,8 @@ use std::path::{self, Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::http::Endpoint;
 use super::json_file::read_object;
-use super::process::{Launch, Variable};
-use super::session::Target;
+use crate::audit::remote::{Endpoint, Launch, Target, Variable};
 use crate::text::near::closest;
 use crate::text::words::{first_few, ticked};
 

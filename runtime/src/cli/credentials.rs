@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::session::Target;
-use crate::audit::remote::AuditError;
+use crate::audit::AuditError;
+use crate::audit::remote::Target;
 use crate::redact::{Redactor, SECRET};
 
 /// A variable or a header whose name has one of these holds a credential.

@@ -1,15 +1,11 @@
 //! The `toolfix` command. Only its entry point is public, for the binary.
 //!
-//! This folder reads the options, reaches the server and prints. The audit itself is in `audit::remote`.
+//! This folder reads the options and prints. The audit itself is in `audit::remote`.
 
 mod config;
 mod credentials;
-mod http;
 mod json_file;
 mod options;
-mod process;
-mod progress;
-mod session;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -18,11 +14,9 @@ use clap::Parser;
 
 use self::credentials::Credentials;
 use self::options::{AuditOptions, Command, ReportFormat};
-use self::progress::ProgressLine;
-use self::session::{Session, Target};
-use crate::audit::remote::{self, AuditError, Connection, Outcome};
+use crate::audit::remote::{self, Outcome, Session, Target};
 use crate::audit::report::text::Colour;
-use crate::audit::{Audit, report};
+use crate::audit::{Audit, AuditError, report};
 use crate::text::escape_for_terminal;
 
 const HAS_FINDINGS: u8 = 1;
@@ -75,12 +69,11 @@ async fn audit_until_interrupted(
 ) -> Result<Outcome, AuditError> {
     let mut session = Session::new(target, options.timeout);
     let selection = options.selection();
-    let mut progress = ProgressLine::new();
     let outcome = tokio::select! {
         // This order installs the signal handlers before the server starts, so that no signal can leave it running.
         biased;
         () = interruption() => Err("the audit was interrupted".to_owned().into()),
-        outcome = remote::run(&mut session, &selection, move |step| progress.show(step)) => outcome,
+        outcome = remote::run(&mut session, &selection) => outcome,
     };
     session.close().await;
     outcome

@@ -8,12 +8,9 @@ use clap::{ArgGroup, Args, Parser, ValueEnum};
 use serde_json::Value;
 
 use super::config::{self, Overrides};
-use super::http::Endpoint;
 use super::json_file::read_object;
-use super::process::{Launch, Variable};
-use super::session::Target;
 use crate::audit::Selector;
-use crate::audit::remote::{Example, Selection};
+use crate::audit::remote::{Endpoint, Example, Launch, Selection, Target, Variable};
 
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 const USAGE: &str = "\

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Probe;
 use super::planner::Planner;
 use crate::arguments::all_problems;
+use crate::audit::AuditError;
 use crate::grammar::compile_pattern;
 use crate::schema::sample::OPAQUE;
 use crate::schema::view::each_subschema_mut;
@@ -18,24 +19,7 @@ pub(crate) struct Plan {
     pub(crate) probes: Vec<Probe>,
     /// The valid call that the probes start from, or why there is none. The probes are then wrong in more than
     /// their one break.
-    pub(crate) valid_call: Result<Value, Gap>,
-}
-
-/// Why there is no valid call.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Gap {
-    pub(crate) reason: String,
-    /// A line for each problem of an example.
-    pub(crate) problems: Vec<String>,
-}
-
-impl From<String> for Gap {
-    fn from(reason: String) -> Self {
-        Self {
-            reason,
-            problems: Vec::new(),
-        }
-    }
+    pub(crate) valid_call: Result<Value, AuditError>,
 }
 
 impl Plan {
@@ -55,9 +39,9 @@ impl Plan {
         let mut gap = None;
         let call = if let Some(example) = example {
             if !planner.passes(example) {
-                gap = Some(Gap {
+                gap = Some(AuditError {
                     reason: "its example breaks its schema".to_owned(),
-                    problems: all_problems(&checker, example),
+                    details: all_problems(&checker, example),
                 });
             }
             example.clone()

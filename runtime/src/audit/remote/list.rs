@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::connection::Connection;
+use super::session::Session;
 use crate::audit::Finding;
 use crate::audit::review::{listing, output_schema};
 use crate::audit::rule::Rule;
@@ -39,12 +39,12 @@ impl ListedTool {
 ///
 /// The protocol makes `""` a cursor like any other, so it is followed. Some servers write it for "no more", and then
 /// refuse it or take it for the start. So the list also ends if it brings an error, or nothing but known tools.
-pub(super) async fn fetch(connection: &mut impl Connection) -> Result<Vec<ListedTool>, String> {
+pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, String> {
     let mut tools: Vec<ListedTool> = Vec::new();
     let mut params = json!({});
     for _ in 0..MOST_PAGES {
         let may_be_past_end = params["cursor"] == "";
-        let response = match connection.request("tools/list", params.clone()).await {
+        let response = match session.request("tools/list", params.clone()).await {
             Ok(response) => response,
             Err(_) if may_be_past_end => return Ok(tools),
             Err(why) => return Err(why),

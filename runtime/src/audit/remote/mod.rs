@@ -1,20 +1,24 @@
 //! The audit of a server from outside: list its tools, review them, and probe those that the user selected.
-//!
-//! This decides what to send and what the responses mean. How a request reaches the server is up to a [`Connection`].
 
-mod connection;
+mod http;
 mod list;
 mod prober;
+mod process;
+mod progress;
 mod selection;
+mod session;
 
-pub(crate) use self::connection::{AuditError, Connection};
+pub(crate) use self::http::Endpoint;
 use self::list::ListedTool;
 use self::prober::{Obstacle, Prober};
+pub(crate) use self::process::{Launch, Variable};
+use self::progress::ProgressLine;
 use self::selection::Calls;
 pub(crate) use self::selection::{Example, Selection};
-use super::probe_result::{Coverage, Row};
+pub(crate) use self::session::{Session, Target};
+use super::probe_result::Coverage;
 use super::rule::Rule;
-use super::{Audit, Finding, review};
+use super::{Audit, AuditError, Finding, review};
 use crate::text::words::{count, first_few, ticked};
 
 const TOOLS_LISTED: usize = 8;
@@ -30,69 +34,58 @@ pub(crate) struct Outcome {
     pub(crate) unjudged: Option<String>,
 }
 
-/// `show_progress` is told of each step, in a line for the user.
 pub(crate) async fn run(
-    connection: &mut impl Connection,
+    session: &mut Session,
     selection: &Selection<'_>,
-    mut show_progress: impl FnMut(&str),
 ) -> Result<Outcome, AuditError> {
-    show_progress("Connecting to the server");
-    connection.connect().await?;
-    let tools = match list::fetch(connection).await {
-        Ok(tools) => tools,
-        Err(why) => {
-            return Err(connection.error_with_output(format!("cannot list the tools: {why}")));
-        }
-    };
+    let mut progress = ProgressLine::new();
+    progress.show("Connecting to the server");
+    session.connect().await?;
+    let tools = list::fetch(session).await;
+    let tools =
+        tools.map_err(|why| session.error_with_output(format!("cannot list the tools: {why}")))?;
     let planned = selection.calls(&tools)?;
     let called = planned.iter().filter(|calls| calls.are_allowed()).count();
     let may_break_calls = planned.iter().any(|calls| calls.broken.is_some());
-    let mut notes = selection_notes(selection, &tools, &planned);
-
-    let mut findings = list::review(&tools);
+    let mut prober = Prober {
+        session,
+        progress,
+        findings: list::review(&tools),
+        notes: selection_notes(selection, &tools, &planned),
+        server_is_gone: false,
+        obstacle: None,
+    };
     let mut rows = Vec::new();
     let mut valid_calls = Vec::new();
-    let mut prober = Prober::new(connection, &mut show_progress, &mut findings, &mut notes);
     for (index, (tool, calls)) in tools.iter().zip(planned).enumerate() {
         let position = format!("Tool {} of {}", index + 1, tools.len());
-        let mut row = Row {
-            tool: tool.name.clone(),
-            results: Vec::new(),
-            coverage: Coverage::Incomplete,
-        };
-        if let Some(plan) = calls.broken {
-            prober.probe_tool(tool, &mut row, plan, &position).await;
-        }
+        rows.push(prober.probe_tool(tool, calls.broken, &position).await);
         for arguments in calls.valid {
             valid_calls.extend(prober.send_valid_call(tool, arguments, &position).await);
         }
-        rows.push(row);
     }
     // A server with one tool may run it whatever name is called, so even these need the user's consent.
     if may_break_calls {
         prober.send_bad_requests().await;
     }
-    let obstacle = prober.obstacle;
+    let mut findings = prober.findings;
     let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
     for call in &valid_calls {
         findings.extend(review::valid_call(call, &names));
     }
 
     // Closing comes first, so that what the server prints as it exits is seen too.
-    connection.close().await;
-    if let Some(line) = connection.stdout_noise() {
-        findings.push(Finding::new(
-            Rule::StdoutNoise,
-            None,
-            format_args!("the server printed: {line}"),
-        ));
+    prober.session.close().await;
+    if let Some(line) = prober.session.stdout_noise() {
+        let message = format!("the server printed: {line}");
+        findings.push(Finding::new(Rule::StdoutNoise, None, message));
     }
     let audit = Audit {
         valid_calls,
-        ..Audit::new(rows, findings, notes)
+        ..Audit::new(rows, findings, prober.notes)
     };
     let unjudged = if selection.asks_for_calls() {
-        why_unjudged(&audit, called, obstacle)
+        why_unjudged(&audit, called, prober.obstacle)
     } else {
         None
     };

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::connection::Connection;
 use super::list::ListedTool;
+use super::progress::ProgressLine;
+use super::session::Session;
 use crate::Reply;
 use crate::audit::Finding;
 use crate::audit::disguise::reads_as_failure;
@@ -49,34 +50,18 @@ impl Obstacle {
     }
 }
 
-pub(super) struct Prober<'a, C> {
-    connection: &'a mut C,
-    show_progress: &'a mut dyn FnMut(&str),
-    findings: &'a mut Vec<Finding>,
-    notes: &'a mut Vec<String>,
+pub(super) struct Prober<'a> {
+    pub(super) session: &'a mut Session,
+    pub(super) progress: ProgressLine,
+    pub(super) findings: Vec<Finding>,
+    pub(super) notes: Vec<String>,
     /// Connecting again has failed, so nothing more is sent.
-    server_is_gone: bool,
+    pub(super) server_is_gone: bool,
     /// The first that was met.
     pub(super) obstacle: Option<Obstacle>,
 }
 
-impl<'a, C: Connection> Prober<'a, C> {
-    pub(super) fn new(
-        connection: &'a mut C,
-        show_progress: &'a mut dyn FnMut(&str),
-        findings: &'a mut Vec<Finding>,
-        notes: &'a mut Vec<String>,
-    ) -> Self {
-        Self {
-            connection,
-            show_progress,
-            findings,
-            notes,
-            server_is_gone: false,
-            obstacle: None,
-        }
-    }
-
+impl Prober<'_> {
     /// `rest` ends the note's sentence.
     fn note_obstacle(&mut self, tool: &str, obstacle: Obstacle, rest: &str) {
         self.obstacle.get_or_insert(obstacle);
@@ -84,33 +69,36 @@ impl<'a, C: Connection> Prober<'a, C> {
             .push(format!("`{tool}` {}{rest}", obstacle.words()));
     }
 
-    /// Fills in a tool's row. `position` starts each line of progress.
+    /// A tool with no plan is not called. `position` starts each line of progress.
     pub(super) async fn probe_tool(
         &mut self,
         listed: &ListedTool,
-        row: &mut Row,
-        plan: Plan,
+        plan: Option<Plan>,
         position: &str,
-    ) {
+    ) -> Row {
         let tool = &listed.name;
+        let mut row = Row {
+            tool: tool.clone(),
+            results: Vec::new(),
+            coverage: Coverage::Incomplete,
+        };
+        let Some(plan) = plan else { return row };
         if let Err(gap) = plan.valid_call {
             self.findings
                 .push(Finding::new(Rule::NotProbed, Some(tool), gap.reason));
-            return;
+            return row;
         }
         let total = plan.probes.len();
         for (done, probe) in plan.probes.into_iter().enumerate() {
-            (self.show_progress)(&format!("{position}, call {} of {total}: {tool}", done + 1));
+            self.progress
+                .show(&format!("{position}, call {} of {total}: {tool}", done + 1));
             let params = json!({ "name": tool, "arguments": probe.arguments });
             let Some(response) = self.call(params).await else {
                 break;
             };
             if let Some(obstacle) = obstacle_in(&response, &format!("{tool} {}", probe.path)) {
-                self.note_obstacle(
-                    tool,
-                    obstacle,
-                    &format!(" after {done} of {}.", count(total, "call")),
-                );
+                let rest = format!(" after {done} of {}.", count(total, "call"));
+                self.note_obstacle(tool, obstacle, &rest);
                 break;
             }
             let kind = response.kind;
@@ -127,7 +115,8 @@ impl<'a, C: Connection> Prober<'a, C> {
         if answered.count() == total {
             row.coverage = Coverage::Complete;
         }
-        self.set_aside_other_failures(listed, row);
+        self.set_aside_other_failures(listed, &mut row);
+        row
     }
 
     /// A broken call can be refused before its arguments are looked at, or get past them and fail in the tool's work.
@@ -184,7 +173,8 @@ impl<'a, C: Connection> Prober<'a, C> {
         position: &str,
     ) -> Option<ValidCall> {
         let tool = &listed.name;
-        (self.show_progress)(&format!("{position}, a valid call: {tool}"));
+        self.progress
+            .show(&format!("{position}, a valid call: {tool}"));
         let response = self
             .call(json!({ "name": tool, "arguments": arguments }))
             .await?;
@@ -208,19 +198,15 @@ impl<'a, C: Connection> Prober<'a, C> {
         let mut leaks = review::valid_call(&call, &[]);
         leaks.retain(|finding| finding.rule() == Rule::LeaksInternals.id());
         self.findings.extend(leaks);
-        self.note_obstacle(
-            tool,
-            obstacle,
-            &format!(
-                ", so a valid call was not judged: {}",
-                call.response.first_line()
-            ),
-        );
+        let why = call.response.first_line();
+        let rest = format!(", so a valid call was not judged: {why}");
+        self.note_obstacle(tool, obstacle, &rest);
         None
     }
 
     pub(super) async fn send_bad_requests(&mut self) {
-        (self.show_progress)("Trying an unknown tool and a malformed request");
+        self.progress
+            .show("Trying an unknown tool and a malformed request");
         let unknown_tool = BadRequest {
             description: "a call to an unknown tool",
             params: json!({ "name": NO_SUCH_TOOL, "arguments": {} }),
@@ -275,17 +261,17 @@ impl<'a, C: Connection> Prober<'a, C> {
         if self.server_is_gone {
             return None;
         }
-        if let Err(error) = self.connection.connect().await {
+        if let Err(error) = self.session.connect().await {
             self.server_is_gone = true;
             let message = format!("the audit ended early: {}", error.reason);
             self.findings
                 .push(Finding::new(Rule::NoAnswer, None, message));
             return None;
         }
-        let response = match self.connection.request("tools/call", params).await {
+        let response = match self.session.request("tools/call", params).await {
             Ok(response) => response,
             Err(why) => {
-                let error = self.connection.error_with_output(why);
+                let error = self.session.error_with_output(why);
                 let lines = [vec![error.reason], error.details].concat();
                 return Some(CallResponse::unanswered(&lines.join("\n")));
             }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::connection::AuditError;
 use super::list::ListedTool;
+use crate::audit::AuditError;
 use crate::audit::probe::Plan;
 use crate::text::near::closest;
 
@@ -75,7 +75,7 @@ impl Selection<'_> {
             if let Err(gap) = plan.valid_call {
                 return Err(AuditError {
                     reason: format!("`{name}` cannot be called: {}", gap.reason),
-                    details: gap.problems,
+                    details: gap.details,
                 });
             }
             if self.run {

@@ -15,19 +15,19 @@ use tokio::time::timeout;
 
 use super::http::{Endpoint, root_cause};
 use super::process::{Launch, Process, ServerOutput};
-use crate::audit::remote::{AuditError, Connection};
+use crate::audit::AuditError;
 use crate::text::words;
 
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 type RmcpClient = RunningService<RoleClient, ClientConfig>;
 
-pub(super) enum Target {
+pub(crate) enum Target {
     Stdio(Launch),
     Http(Endpoint),
 }
 
-pub(super) struct Session {
+pub(crate) struct Session {
     target: Target,
     /// For the handshake, and for each request.
     timeout: Duration,
@@ -47,9 +47,20 @@ enum ConnectionError {
 /// How a handshake with a server that did start came out.
 type Handshake = Result<RmcpClient, ConnectionError>;
 
-impl Connection for Session {
-    /// Opens with `initialize`, as most clients do, and with `server/discover` if that is refused.
-    async fn connect(&mut self) -> Result<(), AuditError> {
+impl Session {
+    pub(crate) fn new(target: Target, timeout: Duration) -> Self {
+        Self {
+            target,
+            timeout,
+            client: None,
+            process: None,
+            output: ServerOutput::default(),
+        }
+    }
+
+    /// Does nothing if the connection is open. Otherwise it opens with `initialize`, as most
+    /// clients do, and with `server/discover` if that is refused.
+    pub(super) async fn connect(&mut self) -> Result<(), AuditError> {
         if self.client.is_some() {
             return Ok(());
         }
@@ -77,7 +88,9 @@ impl Connection for Session {
         }
     }
 
-    async fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
+    /// The JSON-RPC response, or why there is none. It is untyped both ways, since either side may
+    /// break the protocol.
+    pub(super) async fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
         let client = self.client.as_ref().ok_or("there is no connection")?;
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         let error = match timeout(self.timeout, client.send_request(request)).await {
@@ -89,15 +102,13 @@ impl Connection for Session {
         Err(self.close_and_explain(error).await)
     }
 
-    async fn close(&mut self) {
-        self.shut_down().await;
-    }
-
-    fn stdout_noise(&self) -> Option<String> {
+    /// The first line on the server's stdout that was not a protocol message.
+    pub(super) fn stdout_noise(&self) -> Option<String> {
         self.output.lock().stdout_noise.clone()
     }
 
-    fn error_with_output(&self, reason: String) -> AuditError {
+    /// An error that quotes what the server has printed.
+    pub(super) fn error_with_output(&self, reason: String) -> AuditError {
         let captured = self.output.lock();
         let mut details = Vec::new();
         if let Some(line) = &captured.stdout_noise {
@@ -107,18 +118,6 @@ impl Connection for Session {
             details.push(format!("stderr | {line}"));
         }
         AuditError { reason, details }
-    }
-}
-
-impl Session {
-    pub(super) fn new(target: Target, timeout: Duration) -> Self {
-        Self {
-            target,
-            timeout,
-            client: None,
-            process: None,
-            output: ServerOutput::default(),
-        }
     }
 
     /// Tries one handshake. It is an error only if the server's command cannot be started at all.
@@ -155,7 +154,7 @@ impl Session {
 
     /// Closes the connection, and says what went wrong. The server's exit status often says more than the error.
     async fn close_and_explain(&mut self, error: ConnectionError) -> String {
-        let exit_status = self.shut_down().await;
+        let exit_status = self.close().await;
         match error {
             ConnectionError::TimedOut => {
                 format!(
@@ -173,7 +172,7 @@ impl Session {
     }
 
     /// There is a status only if we started the server and it exited by itself.
-    async fn shut_down(&mut self) -> Option<ExitStatus> {
+    pub(crate) async fn close(&mut self) -> Option<ExitStatus> {
         if let Some(mut client) = self.client.take() {
             let _ = client.close_with_timeout(CLOSE_TIMEOUT).await;
         }

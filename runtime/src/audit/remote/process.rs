@@ -27,19 +27,19 @@ const STDERR_LINES: usize = 24;
 const GRACE: Duration = Duration::from_secs(1);
 
 /// How to start a server.
-pub(super) struct Launch {
-    pub(super) program: OsString,
-    pub(super) arguments: Vec<OsString>,
+pub(crate) struct Launch {
+    pub(crate) program: OsString,
+    pub(crate) arguments: Vec<OsString>,
     /// Added to our own environment. Of two with one name, the later counts.
-    pub(super) variables: Vec<Variable>,
-    pub(super) folder: Option<PathBuf>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) folder: Option<PathBuf>,
 }
 
 /// An environment variable.
 #[derive(Clone)]
-pub(super) struct Variable {
-    pub(super) name: String,
-    pub(super) value: String,
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    pub(crate) value: String,
 }
 
 impl Launch {

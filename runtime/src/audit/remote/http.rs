@@ -13,14 +13,14 @@ use rmcp::transport::streamable_http_client::{
 
 const MOST_REDIRECTS: usize = 5;
 
-pub(super) struct Endpoint {
+pub(crate) struct Endpoint {
     url: Url,
     headers: HeaderMap,
     client: Client,
 }
 
 impl Endpoint {
-    pub(super) fn new(url: &str, headers: &[String]) -> Result<Self, String> {
+    pub(crate) fn new(url: &str, headers: &[String]) -> Result<Self, String> {
         let url = match Url::parse(url) {
             Ok(url) if matches!(url.scheme(), "http" | "https") => url,
             _ => {
@@ -55,7 +55,7 @@ impl Endpoint {
     }
 
     /// Each name and value that is text.
-    pub(super) fn headers(&self) -> Vec<(&str, &str)> {
+    pub(crate) fn headers(&self) -> Vec<(&str, &str)> {
         let headers = self.headers.iter();
         headers
             .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
