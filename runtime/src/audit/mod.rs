@@ -18,10 +18,10 @@
 // 3. `review` holds those results, and what the tools list and declare, to the rules of `rule`.
 // 4. `report` writes the findings out.
 
+mod calls;
 mod disguise;
 mod finding;
 pub(crate) mod probe;
-mod probe_result;
 mod prose;
 #[cfg(feature = "cli")]
 pub(crate) mod remote;
@@ -30,12 +30,10 @@ mod response;
 pub(crate) mod review;
 pub(crate) mod rule;
 mod toolset;
-mod valid_call;
 
+use self::calls::{Row, ValidCall};
 pub use self::finding::Finding;
 pub(crate) use self::finding::Selector;
-use self::probe_result::Row;
-use self::valid_call::ValidCall;
 #[cfg(doc)]
 use crate::Toolset;
 use crate::text::words::count;
@@ -166,11 +164,6 @@ impl Audit {
 
     fn failed_valid_calls(&self) -> impl Iterator<Item = &ValidCall> {
         self.valid_calls.iter().filter(|call| call.has_failed())
-    }
-
-    /// Whether there is any text to show under "What the model would read".
-    fn has_excerpts(&self) -> bool {
-        self.has_results() || self.failed_valid_calls().next().is_some()
     }
 
     fn summary(&self) -> String {

@@ -1,7 +1,7 @@
 //! The audit from inside, which also sees the failures that a tool declares.
 
+use super::calls::{Coverage, ProbeResult, Row};
 use super::probe::Plan;
-use super::probe_result::{Coverage, ProbeResult, Row};
 use super::response::CallResponse;
 use super::rule::Rule;
 use super::{Audit, Finding, review};

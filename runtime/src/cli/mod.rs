@@ -111,7 +111,7 @@ fn print_report(
     credentials: &Credentials,
 ) -> Result<(), AuditError> {
     let report = credentials.hide(&match format {
-        ReportFormat::Text => report::text::render(audit, Colour::Ansi).to_string(),
+        ReportFormat::Text => report::text::render(audit, Colour::Ansi),
         ReportFormat::Json => format!("{:#}\n", report::json::render(audit)),
         ReportFormat::Markdown => report::markdown::render(audit),
     });

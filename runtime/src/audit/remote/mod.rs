@@ -16,7 +16,7 @@ use self::progress::ProgressLine;
 use self::selection::Calls;
 pub(crate) use self::selection::{Example, Selection};
 pub(crate) use self::session::{Session, Target};
-use super::probe_result::Coverage;
+use super::calls::Coverage;
 use super::rule::Rule;
 use super::{Audit, AuditError, Finding, review};
 use crate::text::words::{count, first_few, ticked};

@@ -7,13 +7,12 @@ use super::progress::ProgressLine;
 use super::session::Session;
 use crate::Reply;
 use crate::audit::Finding;
+use crate::audit::calls::{Coverage, ProbeResult, Row, ValidCall};
 use crate::audit::disguise::reads_as_failure;
 use crate::audit::probe::Plan;
-use crate::audit::probe_result::{Coverage, ProbeResult, Row};
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::review;
 use crate::audit::rule::Rule;
-use crate::audit::valid_call::ValidCall;
 use crate::text::words::{count, first_few};
 
 const NO_SUCH_TOOL: &str = "toolfix_audit_no_such_tool";

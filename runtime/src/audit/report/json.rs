@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::audit::probe_result::{Coverage, ProbeResult, Row};
+use super::Quote;
+use crate::audit::calls::{Coverage, ProbeResult, Row, ValidCall};
 use crate::audit::response::ResponseKind;
-use crate::audit::valid_call::ValidCall;
 use crate::audit::{Audit, Finding};
 use crate::text::escape_for_terminal;
 
@@ -26,7 +26,7 @@ fn tool(row: &Row) -> Value {
     json!({
         "name": escape_for_terminal(&row.tool),
         "complete": row.coverage == Coverage::Complete,
-        "calls": Value::from_iter(row.results.iter().map(call)),
+        "calls": Value::from_iter(row.results.iter().map(|it| call(&row.tool, it))),
     })
 }
 
@@ -47,28 +47,30 @@ fn json_rpc_code(kind: ResponseKind) -> Option<i64> {
 }
 
 fn valid_call(call: &ValidCall) -> Value {
+    let quote = Quote::of_valid_call(call);
     json!({
         "tool": escape_for_terminal(&call.tool),
-        "sent": call.sent(),
+        "sent": quote.sent,
         "channel": channel(call.response.kind),
         "jsonRpcCode": json_rpc_code(call.response.kind),
         "failed": call.has_failed(),
-        "text": call.excerpt().join("\n"),
+        "text": quote.lines.join("\n"),
     })
 }
 
-fn call(result: &ProbeResult) -> Value {
+fn call(tool: &str, result: &ProbeResult) -> Value {
+    let quote = Quote::of_probe(tool, result);
     json!({
         "class": result.probe.class.name().replace(' ', "_"),
         "path": escape_for_terminal(&result.probe.path),
-        "sent": result.sent(),
+        "sent": quote.sent,
         "channel": channel(result.response.kind),
         "jsonRpcCode": json_rpc_code(result.response.kind),
         "namesArgument": result.checks.names_argument,
         "statesRule": result.checks.states_rule,
         "givesNextStep": result.checks.gives_step,
         "offTopic": result.is_off_topic,
-        "text": result.response.excerpt().join("\n"),
+        "text": quote.lines.join("\n"),
     })
 }
 

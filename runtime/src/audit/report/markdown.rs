@@ -1,8 +1,8 @@
 //! The report as Markdown.
 
-use super::{LEGEND, by_rule};
+use super::{LEGEND, Quote, by_rule};
+use crate::audit::calls::Row;
 use crate::audit::probe::Class;
-use crate::audit::probe_result::Row;
 use crate::audit::{Audit, Finding};
 use crate::text::escape_for_terminal;
 use crate::text::markdown::{fenced, inline, table};
@@ -23,8 +23,20 @@ pub(crate) fn render(audit: &Audit) -> String {
     }
     push_findings("Findings", &audit.findings, &mut blocks);
     push_findings("Advice", &audit.advice, &mut blocks);
-    if audit.has_excerpts() {
-        push_excerpts(audit, &mut blocks);
+
+    let mut quotes = Vec::new();
+    for row in &audit.rows {
+        let worst = row.worst_of_each_class();
+        quotes.extend(worst.map(|result| Quote::of_probe(&row.tool, result)));
+    }
+    quotes.extend(audit.failed_valid_calls().map(Quote::of_valid_call));
+    if !quotes.is_empty() {
+        blocks.push("## What the model would read\n".to_owned());
+    }
+    for quote in quotes {
+        blocks.push(format!("### {}\n", inline(&quote.heading)));
+        blocks.push(fenced("json", &quote.sent));
+        blocks.push(fenced("text", &quote.lines.join("\n")));
     }
     blocks.join("\n")
 }
@@ -48,21 +60,5 @@ fn push_findings(heading: &str, findings: &[Finding], blocks: &mut Vec<String>) 
         blocks.push(format!("### `{}`\n", rule.id()));
         blocks.push(items.collect());
         blocks.push(format!("Fix: {}\n", rule.fix()));
-    }
-}
-
-fn push_excerpts(audit: &Audit, blocks: &mut Vec<String>) {
-    blocks.push("## What the model would read\n".to_owned());
-    for row in &audit.rows {
-        for result in row.worst_of_each_class() {
-            blocks.push(format!("### {}\n", inline(&result.heading(&row.tool))));
-            blocks.push(fenced("json", &result.sent()));
-            blocks.push(fenced("text", &result.response.excerpt().join("\n")));
-        }
-    }
-    for call in audit.failed_valid_calls() {
-        blocks.push(format!("### {}\n", inline(&call.heading())));
-        blocks.push(fenced("json", &call.sent()));
-        blocks.push(fenced("text", &call.excerpt().join("\n")));
     }
 }

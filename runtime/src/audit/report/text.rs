@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{LEGEND, by_rule};
+use super::{LEGEND, Quote, by_rule};
+use crate::audit::calls::{ProbeResult, Row};
 use crate::audit::probe::Class;
-use crate::audit::probe_result::{ProbeResult, Row};
 use crate::audit::response::ResponseKind;
 use crate::audit::{Audit, Finding};
 use crate::text::{escape_for_terminal, truncate};
@@ -40,130 +40,102 @@ impl Style {
     }
 }
 
-pub(crate) fn render(audit: &Audit, colour: Colour) -> impl fmt::Display {
-    TextReport { audit, colour }
+impl Colour {
+    fn paint(self, style: Style, text: &str) -> String {
+        match self {
+            Self::Ansi => format!("\u{1B}[{}m{text}\u{1B}[0m", style as u8),
+            Self::Off => text.to_owned(),
+        }
+    }
 }
 
 impl fmt::Display for Audit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        render(self, Colour::Off).fmt(f)
+        f.write_str(&render(self, Colour::Off))
     }
 }
 
-struct TextReport<'a> {
-    audit: &'a Audit,
-    colour: Colour,
+pub(crate) fn render(audit: &Audit, colour: Colour) -> String {
+    let mut text = String::new();
+    if audit.has_results() {
+        text += &table(&audit.rows, colour);
+    }
+    text += &findings(&audit.findings, Style::Red, colour);
+    if !audit.advice.is_empty() {
+        let heading = "Advice, which fails nothing unless its rule is denied";
+        text += &format!("{}\n", colour.paint(Style::Bold, heading));
+        text += &findings(&audit.advice, Style::Yellow, colour);
+    }
+    let quotes = quotes(audit, colour);
+    if !quotes.is_empty() {
+        let heading = colour.paint(Style::Bold, "What the model would read");
+        text += &format!("{heading}\n{quotes}\n");
+    }
+    for note in &audit.notes {
+        text += &format!("Note: {}\n", escape_for_terminal(note));
+    }
+    let style = if audit.findings.is_empty() {
+        Style::Green
+    } else {
+        Style::Red
+    };
+    text + &colour.paint(style, &audit.summary()) + "\n"
 }
 
-impl fmt::Display for TextReport<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.audit.has_results() {
-            self.table(f)?;
-        }
-        self.findings(f, &self.audit.findings, Style::Red)?;
-        if !self.audit.advice.is_empty() {
-            let heading = "Advice, which fails nothing unless its rule is denied";
-            writeln!(f, "{}", self.paint(Style::Bold, heading))?;
-            self.findings(f, &self.audit.advice, Style::Yellow)?;
-        }
-        if self.audit.has_excerpts() {
-            self.excerpts(f)?;
-        }
-        for note in &self.audit.notes {
-            writeln!(f, "Note: {}", escape_for_terminal(note))?;
-        }
-        let style = if self.audit.findings.is_empty() {
-            Style::Green
-        } else {
-            Style::Red
-        };
-        writeln!(f, "{}", self.paint(style, &self.audit.summary()))
+fn table(rows: &[Row], colour: Colour) -> String {
+    let mut width = "tool".len();
+    for row in rows {
+        width = width.max(short_name(row).chars().count());
     }
+    // The padding is counted here, since a format's width would count the colour codes too.
+    let cell = |style, text: &str| {
+        colour.paint(style, text) + &" ".repeat(CELL_CHARS.saturating_sub(text.len()))
+    };
+    let header = Class::ALL.map(|class| cell(Style::Bold, class.name()));
+    let mut text = format!("{:width$}  {}\n", "tool", header.join("  ").trim_end());
+    for row in rows {
+        let cells = Class::ALL.map(|class| {
+            let style = row.worst(class).map_or(Style::Dim, Style::of);
+            cell(style, &row.cell(class))
+        });
+        let name = short_name(row);
+        text += &format!("{name:width$}  {}\n", cells.join("  ").trim_end());
+    }
+    text + &colour.paint(Style::Dim, LEGEND) + "\n\n"
 }
 
-impl TextReport<'_> {
-    fn paint(&self, style: Style, text: &str) -> String {
-        match self.colour {
-            Colour::Ansi => format!("\u{1B}[{}m{text}\u{1B}[0m", style as u8),
-            Colour::Off => text.to_owned(),
+fn findings(findings: &[Finding], style: Style, colour: Colour) -> String {
+    let mut text = String::new();
+    for (rule, findings) in by_rule(findings) {
+        text += &format!("{}\n", colour.paint(style, rule.id()));
+        for finding in findings {
+            text += &format!("  - {}\n", finding.line());
         }
+        text += &format!("  {} {}\n\n", colour.paint(Style::Bold, "Fix:"), rule.fix());
     }
+    text
+}
 
-    /// The padding is counted here, since a format's width would count the colour codes too.
-    fn cell(&self, style: Style, text: &str) -> String {
-        self.paint(style, text) + &" ".repeat(CELL_CHARS.saturating_sub(text.len()))
+fn quotes(audit: &Audit, colour: Colour) -> String {
+    let mut quotes = Vec::new();
+    for row in &audit.rows {
+        for result in worth_quoting(row) {
+            let mut quote = Quote::of_probe(&row.tool, result);
+            quote.heading = colour.paint(Style::of(result), &quote.heading);
+            quotes.push(quote);
+        }
     }
+    quotes.extend(audit.failed_valid_calls().map(Quote::of_valid_call));
 
-    fn table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut width = "tool".len();
-        for row in &self.audit.rows {
-            width = width.max(short_name(row).chars().count());
+    let mut text = String::new();
+    for quote in quotes {
+        let sent = colour.paint(Style::Dim, &format!("sent {}", quote.sent));
+        text += &format!("  {}\n    {sent}\n", quote.heading);
+        for line in quote.lines {
+            text += &format!("    | {line}\n");
         }
-        let header = Class::ALL.map(|class| self.cell(Style::Bold, class.name()));
-        writeln!(f, "{:width$}  {}", "tool", header.join("  ").trim_end())?;
-        for row in &self.audit.rows {
-            let cells = Class::ALL.map(|class| {
-                let style = row.worst(class).map_or(Style::Dim, Style::of);
-                self.cell(style, &row.cell(class))
-            });
-            writeln!(
-                f,
-                "{:width$}  {}",
-                short_name(row),
-                cells.join("  ").trim_end()
-            )?;
-        }
-        writeln!(f, "{}\n", self.paint(Style::Dim, LEGEND))
     }
-
-    fn findings(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        findings: &[Finding],
-        style: Style,
-    ) -> fmt::Result {
-        for (rule, findings) in by_rule(findings) {
-            writeln!(f, "{}", self.paint(style, rule.id()))?;
-            for finding in findings {
-                writeln!(f, "  - {}", finding.line())?;
-            }
-            writeln!(f, "  {} {}\n", self.paint(Style::Bold, "Fix:"), rule.fix())?;
-        }
-        Ok(())
-    }
-
-    fn excerpts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{}",
-            self.paint(Style::Bold, "What the model would read")
-        )?;
-        for row in &self.audit.rows {
-            for result in worth_quoting(row) {
-                let heading = self.paint(Style::of(result), &result.heading(&row.tool));
-                self.excerpt(f, &heading, &result.sent(), &result.response.excerpt())?;
-            }
-        }
-        for call in self.audit.failed_valid_calls() {
-            self.excerpt(f, &call.heading(), &call.sent(), &call.excerpt())?;
-        }
-        writeln!(f)
-    }
-
-    fn excerpt(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        heading: &str,
-        sent: &str,
-        lines: &[String],
-    ) -> fmt::Result {
-        writeln!(f, "  {heading}")?;
-        writeln!(f, "    {}", self.paint(Style::Dim, &format!("sent {sent}")))?;
-        for line in lines {
-            writeln!(f, "    | {line}")?;
-        }
-        Ok(())
-    }
+    text
 }
 
 fn short_name(row: &Row) -> String {

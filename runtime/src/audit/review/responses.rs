@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::wording::{self, Fault};
 use crate::audit::Finding;
+use crate::audit::calls::{ProbeResult, Row};
 use crate::audit::disguise::reads_as_failure;
 use crate::audit::probe::{Class, Probe};
-use crate::audit::probe_result::{ProbeResult, Row};
 use crate::audit::prose::Prose;
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;

@@ -3,10 +3,10 @@
 use super::echoes::Echoes;
 use super::wording::{Fault, out_of_place, vague};
 use crate::audit::Finding;
+use crate::audit::calls::ValidCall;
 use crate::audit::prose::{Prose, without};
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
-use crate::audit::valid_call::ValidCall;
 use crate::grammar::VAGUE_PHRASES;
 use crate::text::truncate;
 

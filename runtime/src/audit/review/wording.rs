@@ -3,8 +3,8 @@
 use super::echoes::{Echoes, unless_echoed};
 use crate::Then;
 use crate::audit::Finding;
+use crate::audit::calls::ProbeResult;
 use crate::audit::probe::Class;
-use crate::audit::probe_result::ProbeResult;
 use crate::audit::prose::Prose;
 use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;

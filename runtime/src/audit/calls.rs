@@ -1,9 +1,11 @@
-//! A probe, the response that it got, and how much that response helps the model.
+//! The calls that were made, the response that each got, and how much that helps the model.
 
+use serde_json::Value;
+
+use super::disguise::reads_as_failure;
 use super::probe::{Class, Probe};
 use super::prose::Prose;
 use super::response::{CallResponse, ResponseKind};
-use crate::text::escape_for_terminal;
 
 /// A refusal that has none of these words is not a validator's.
 const VALIDATION_WORDS: &[&str] = &[
@@ -127,16 +129,6 @@ impl ProbeResult {
         }
         of_kind + self.checks.count_failed()
     }
-
-    /// Such as ``` `book`, wrong type `seats`: isError ```.
-    pub(super) fn heading(&self, tool: &str) -> String {
-        escape_for_terminal(&format!("`{tool}`, {}: {}", self.probe, self.response.kind))
-    }
-
-    /// The probe's arguments, escaped for printing.
-    pub(super) fn sent(&self) -> String {
-        escape_for_terminal(&self.probe.arguments.to_string())
-    }
 }
 
 /// An argument may be called `type` or `value`, so the bare word counts only as one of a choice: "id or name".
@@ -147,6 +139,23 @@ fn is_quoted_or_asked_for(name: &str, text: &str) -> bool {
     let is_json = text.contains(['{', '[']);
     let prose = Prose::new(text);
     (is_quoted && !is_json) || prose.has(&format!("or {name}"))
+}
+
+/// A call that keeps the tool's schema, and so reaches the tool's own code.
+#[derive(Clone, Debug)]
+pub(super) struct ValidCall {
+    /// As the server listed it. Escape it before printing.
+    pub(super) tool: String,
+    pub(super) arguments: Value,
+    pub(super) response: CallResponse,
+}
+
+impl ValidCall {
+    /// On whatever channel.
+    pub(super) fn has_failed(&self) -> bool {
+        self.response.kind != ResponseKind::Accepted
+            || reads_as_failure(&self.tool, &self.arguments, &self.response.text)
+    }
 }
 
 /// Whether a tool was sent every probe that its schema allows.
