@@ -7,6 +7,9 @@ use super::rule::Rule;
 use crate::text::escape_for_terminal;
 use crate::text::near::closest;
 
+/// A rule, and how it was broken, in words that end a sentence: `says "try again later"`.
+pub(super) type Fault = (Rule, String);
+
 /// One thing that would mislead a model, or that a client would refuse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -22,6 +25,12 @@ impl Finding {
             tool: tool.map(escape_for_terminal),
             message: escape_for_terminal(&message.to_string()),
         }
+    }
+
+    /// A finding for each of a tool's faults. `opening` starts each message.
+    pub(super) fn of_faults(tool: &str, opening: &str, faults: Vec<Fault>) -> Vec<Self> {
+        let finding = |(rule, how)| Self::new(rule, Some(tool), format!("{opening}{how}"));
+        faults.into_iter().map(finding).collect()
     }
 
     /// The id of the rule that was broken, such as `vague-fix`.
@@ -67,6 +76,15 @@ pub(crate) struct Selector {
 }
 
 impl Selector {
+    /// For a test, which panics if no rule has this id.
+    #[track_caller]
+    pub(crate) fn known(text: &str) -> Self {
+        match text.parse() {
+            Ok(selector) => selector,
+            Err(unknown) => panic!("{unknown}"),
+        }
+    }
+
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
         self.rule == finding.rule && (self.tool.is_none() || self.tool == finding.tool)
     }

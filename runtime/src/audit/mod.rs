@@ -106,10 +106,7 @@ impl Audit {
     /// If no rule has this id.
     #[track_caller]
     pub fn allow(self, rule: &str) -> Self {
-        match rule.parse() {
-            Ok(selector) => self.allowing(&selector),
-            Err(unknown) => panic!("{unknown}"),
-        }
+        self.allowing(&Selector::known(rule))
     }
 
     /// Turns the advice of a rule into findings: for every tool with `"numeric-enum"`, or for one with
@@ -120,10 +117,7 @@ impl Audit {
     /// If no rule has this id.
     #[track_caller]
     pub fn deny(self, rule: &str) -> Self {
-        match rule.parse() {
-            Ok(selector) => self.denying(&selector),
-            Err(unknown) => panic!("{unknown}"),
-        }
+        self.denying(&Selector::known(rule))
     }
 
     /// Asserts that there are no findings.

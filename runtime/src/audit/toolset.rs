@@ -37,12 +37,13 @@ impl Toolset {
         for entry in self.tools() {
             let tool = entry.info.name();
             rows.push(self.dry_run_probes(entry));
+            let (input, output) = (entry.info.input_schema(), entry.info.output_schema());
             findings.extend(review::listing(
                 tool,
                 entry.info.description(),
-                entry.info.input_schema(),
+                input,
+                output,
             ));
-            findings.extend(review::output_schema(tool, entry.info.output_schema()));
             for failure in failures_of(self, entry) {
                 findings.extend(review::declared(tool, &failure));
             }
@@ -62,22 +63,17 @@ impl Toolset {
     /// A call need not be valid apart from its break: nothing runs, and all problems are reported at once.
     fn dry_run_probes(&self, entry: &BuiltTool) -> Row {
         let tool = entry.info.name();
-        let results = Plan::new(entry.info.input_schema(), None)
-            .probes
-            .into_iter()
-            .map(|probe| {
-                let refusal = self.dry_run(entry, probe.arguments.clone());
-                ProbeResult::new(
-                    tool,
-                    probe,
-                    refusal
-                        .as_ref()
-                        .map_or_else(CallResponse::accepted, CallResponse::of),
-                )
-            });
+        let mut results = Vec::new();
+        for probe in Plan::new(entry.info.input_schema(), None).probes {
+            let response = match self.dry_run(entry, probe.arguments.clone()) {
+                Some(refusal) => CallResponse::of(&refusal),
+                None => CallResponse::accepted(),
+            };
+            results.push(ProbeResult::new(tool, probe, response));
+        }
         Row {
             tool: tool.to_owned(),
-            results: results.collect(),
+            results,
             coverage: Coverage::Complete,
         }
     }

@@ -134,10 +134,7 @@ impl Drill {
     /// If no rule has this id.
     #[track_caller]
     pub fn allow(mut self, rule: &str) -> Self {
-        match rule.parse() {
-            Ok(selector) => self.allowed.push(selector),
-            Err(unknown) => panic!("{unknown}"),
-        }
+        self.allowed.push(Selector::known(rule));
         self
     }
 

@@ -48,12 +48,6 @@ impl Class {
     }
 }
 
-impl fmt::Display for Class {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
     pub(crate) class: Class,
@@ -70,6 +64,6 @@ pub(crate) struct Probe {
 
 impl fmt::Display for Probe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} `{}`", self.class, self.path)
+        write!(f, "{} `{}`", self.class.name(), self.path)
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::session::Session;
 use crate::audit::Finding;
-use crate::audit::review::{listing, output_schema};
+use crate::audit::review::listing;
 use crate::audit::rule::Rule;
 
 const MOST_PAGES: usize = 1000;
@@ -44,12 +44,8 @@ pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, Stri
     let mut params = json!({});
     for _ in 0..MOST_PAGES {
         let may_be_past_end = params["cursor"] == "";
-        let response = match session.request("tools/list", params.clone()).await {
-            Ok(response) => response,
-            Err(_) if may_be_past_end => return Ok(tools),
-            Err(why) => return Err(why),
-        };
-        let page = match read_page(&response) {
+        let response = session.request("tools/list", params.clone()).await;
+        let (page, next_cursor) = match response.and_then(|response| read_page(&response)) {
             Ok(page) => page,
             Err(_) if may_be_past_end => return Ok(tools),
             Err(why) => return Err(why),
@@ -59,7 +55,7 @@ pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, Stri
             return Ok(tools);
         }
         tools.extend(page);
-        match response["result"]["nextCursor"].as_str() {
+        match next_cursor.as_deref() {
             None => return Ok(tools),
             Some("") if may_be_past_end => return Ok(tools),
             Some(cursor) if params["cursor"] == cursor => break,
@@ -69,7 +65,8 @@ pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, Stri
     Err("its pages never end".to_owned())
 }
 
-fn read_page(response: &Value) -> Result<Vec<ListedTool>, String> {
+/// Its tools, and the cursor of the next page.
+fn read_page(response: &Value) -> Result<(Vec<ListedTool>, Option<String>), String> {
     if let Some(refusal) = response["error"]["message"].as_str() {
         return Err(format!("the server answered: {refusal}"));
     }
@@ -84,7 +81,8 @@ fn read_page(response: &Value) -> Result<Vec<ListedTool>, String> {
             entry: entry.clone(),
         });
     }
-    Ok(tools)
+    let next_cursor = response["result"]["nextCursor"].as_str();
+    Ok((tools, next_cursor.map(str::to_owned)))
 }
 
 pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
@@ -92,12 +90,13 @@ pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
     let mut names = HashSet::new();
     for tool in tools {
         let description = tool.entry["description"].as_str().unwrap_or_default();
-        findings.extend(listing(&tool.name, description, tool.input_schema()));
-        let output = tool
-            .entry
-            .get("outputSchema")
-            .filter(|schema| !schema.is_null());
-        findings.extend(output_schema(&tool.name, output));
+        let output = tool.entry.get("outputSchema").filter(|it| !it.is_null());
+        findings.extend(listing(
+            &tool.name,
+            description,
+            tool.input_schema(),
+            output,
+        ));
         if !names.insert(&tool.name) {
             findings.push(Finding::new(
                 Rule::ToolName,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::places::{listed, place_of};
+use super::places::{at, place_of};
 use super::{portability, wording};
 use crate::audit::Finding;
 use crate::audit::rule::Rule;
@@ -16,82 +16,77 @@ const DESCRIPTION_CHARS: usize = 1024;
 const SCHEMA_BYTES: usize = 4000;
 const LONGEST_CHAIN: usize = 100;
 
-pub(crate) fn listing(tool: &str, description: &str, schema: &Value) -> Vec<Finding> {
-    let schema = View::of(schema);
+pub(in crate::audit) fn listing(
+    tool: &str,
+    description: &str,
+    input: &Value,
+    output: Option<&Value>,
+) -> Vec<Finding> {
+    let schema = View::of(input);
     let mut facts = SchemaFacts::default();
     facts.collect(schema, schema, "");
-    let mut findings = Vec::new();
-    let mut report = |rule, message: String| findings.push(Finding::new(rule, Some(tool), message));
+    let mut faults = Vec::new();
 
-    if let Some(c) = tool
-        .chars()
-        .find(|c| !c.is_ascii_alphanumeric() && !"_-".contains(*c))
-    {
-        report(Rule::ToolName, format!("its name has {c:?} in it"));
+    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || "_-".contains(*c);
+    if let Some(c) = tool.chars().find(|c| !is_allowed(c)) {
+        faults.push((Rule::ToolName, format!("its name has {c:?} in it")));
     }
-    let name_chars = tool.chars().count();
-    if !(1..=NAME_CHARS).contains(&name_chars) {
-        report(
-            Rule::ToolName,
-            format!("its name has {name_chars} characters"),
-        );
+    let chars = tool.chars().count();
+    if !(1..=NAME_CHARS).contains(&chars) {
+        faults.push((Rule::ToolName, format!("its name has {chars} characters")));
     }
 
     if description.trim().is_empty() {
-        report(Rule::UndocumentedTool, "it has no description".to_owned());
+        faults.push((Rule::UndocumentedTool, "it has no description".to_owned()));
     }
-    let description_chars = description.chars().count();
-    if description_chars > DESCRIPTION_CHARS {
-        report(
-            Rule::LongDescription,
-            format!("its description has {description_chars} characters"),
-        );
+    let chars = description.chars().count();
+    if chars > DESCRIPTION_CHARS {
+        let how = format!("its description has {chars} characters");
+        faults.push((Rule::LongDescription, how));
     }
-    if let Some((_, words)) =
-        wording::secrets_in_description(&[description, &facts.descriptions].join("\n"))
-    {
-        report(Rule::LeaksInternals, format!("a description {words}"));
-    }
-    if let Some(places) = listed(&undocumented(schema, description)) {
-        report(
-            Rule::UndocumentedArgument,
-            format!("there is no description of {places}"),
-        );
+    let descriptions = [description, &facts.descriptions].join("\n");
+    if let Some((rule, words)) = wording::secrets_in_description(&descriptions) {
+        faults.push((rule, format!("a description {words}")));
     }
 
     if !schema.is_type("object") {
-        report(
-            Rule::InvalidSchema,
-            "its input schema is not that of an object".to_owned(),
-        );
+        let how = "its input schema is not that of an object";
+        faults.push((Rule::InvalidSchema, how.to_owned()));
     }
-    if let Some(places) = listed(&facts.dead_references) {
-        report(
-            Rule::InvalidSchema,
-            format!("its input schema has nothing at {places}"),
-        );
-    }
-    let bytes = schema.json().to_string().len();
+    let bytes = input.to_string().len();
     if bytes > SCHEMA_BYTES {
-        report(
-            Rule::LargeSchema,
-            format!("its input schema has {bytes} bytes"),
-        );
-    }
-    if let Some(places) = listed(&facts.tuples) {
-        report(Rule::Tuple, format!("there is a tuple at {places}"));
+        let how = format!("its input schema has {bytes} bytes");
+        faults.push((Rule::LargeSchema, how));
     }
     if has_cycle(schema, schema, &mut Vec::new(), &mut HashSet::new()) {
-        report(
-            Rule::Recursion,
-            "its input schema refers to itself".to_owned(),
-        );
+        let how = "its input schema refers to itself";
+        faults.push((Rule::Recursion, how.to_owned()));
     }
-    if let Some(places) = listed(&facts.untyped) {
-        report(Rule::UntypedValue, format!("there is no type for {places}"));
+
+    let names = undocumented(schema, description);
+    faults.extend(at(
+        Rule::UndocumentedArgument,
+        "there is no description of",
+        &names,
+    ));
+    let dead = &facts.dead_references;
+    faults.extend(at(
+        Rule::InvalidSchema,
+        "its input schema has nothing at",
+        dead,
+    ));
+    faults.extend(at(Rule::Tuple, "there is a tuple at", &facts.tuples));
+    faults.extend(at(
+        Rule::UntypedValue,
+        "there is no type for",
+        &facts.untyped,
+    ));
+
+    faults.extend(portability::input_schema(schema));
+    if let Some(output) = output {
+        faults.extend(portability::output_schema(View::of(output)));
     }
-    findings.extend(portability::input_schema(tool, schema));
-    findings
+    Finding::of_faults(tool, "", faults)
 }
 
 /// The arguments with no description: not their own, not on a branch or an item, not where any of those refers to,

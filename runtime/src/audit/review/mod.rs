@@ -2,7 +2,6 @@
 
 mod echoes;
 mod listing;
-mod patterns;
 mod places;
 mod portability;
 mod rendered;
@@ -11,8 +10,7 @@ mod responses;
 mod valid_calls;
 mod wording;
 
-pub(crate) use self::listing::listing;
-pub(super) use self::portability::output_schema;
+pub(super) use self::listing::listing;
 pub(crate) use self::rendered::rendered;
 pub(super) use self::responses::responses;
 #[cfg(feature = "cli")]

@@ -1,16 +1,16 @@
 //! Places in a schema, as a finding names them: `rows[].age`.
 
+use crate::audit::finding::Fault;
+use crate::audit::rule::Rule;
 use crate::schema::view::keywords::{is_composition, is_definitions};
 use crate::text::words::{first_few, ticked};
 
 const PLACES_LISTED: usize = 6;
 
-/// The first few places, in words, if there are any.
-pub(super) fn listed(places: &[String]) -> Option<String> {
-    if places.is_empty() {
-        return None;
-    }
-    Some(first_few(places.iter().map(ticked), PLACES_LISTED))
+/// A fault whose words end in the first few of these places, if there are any.
+pub(super) fn at(rule: Rule, words: &str, places: &[String]) -> Option<Fault> {
+    let listed = first_few(places.iter().map(ticked), PLACES_LISTED);
+    (!places.is_empty()).then(|| (rule, format!("{words} {listed}")))
 }
 
 /// The place of the value that a subschema describes, within the one at `path`. `None` for a keyword such as `if`,

@@ -4,20 +4,23 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::patterns::{has_shorthand_class, is_anchored, javascript_refusal};
-use super::places::{listed, place_of};
-use crate::audit::Finding;
+use super::places::{at, place_of};
+use crate::audit::finding::Fault;
 use crate::audit::rule::Rule;
 use crate::schema::View;
+use crate::schema::pattern::javascript::{refuses, respell};
+use crate::text::quoted;
 use crate::tool::compile::mirrored;
 
-pub(super) fn input_schema(tool: &str, root: View<'_>) -> Vec<Finding> {
-    let mut findings = invalid_patterns(tool, root, "input");
+const SHORTHANDS: &str = "dDwWsS";
+
+pub(super) fn input_schema(root: View<'_>) -> Vec<Fault> {
+    let mut faults = invalid_patterns(root, "input");
 
     let mut problems = Vec::new();
     mirrored(root.json(), &mut problems);
     for problem in problems {
-        findings.push(Finding::new(Rule::InvalidHeader, Some(tool), problem));
+        faults.push((Rule::InvalidHeader, problem));
     }
 
     let mut places_by_shape: BTreeMap<(Rule, &str), Vec<String>> = BTreeMap::new();
@@ -30,51 +33,48 @@ pub(super) fn input_schema(tool: &str, root: View<'_>) -> Vec<Finding> {
         }
     });
     for ((rule, shape), places) in places_by_shape {
-        let places = listed(&places).unwrap_or_default();
-        findings.push(Finding::new(
-            rule,
-            Some(tool),
-            format_args!("there is {shape} at {places}"),
-        ));
+        faults.extend(at(rule, &format!("there is {shape} at"), &places));
     }
-    findings
+    faults
 }
 
 /// A client compiles an output schema to check results, and shows it to no model. So fewer rules apply.
-pub(in crate::audit) fn output_schema(tool: &str, schema: Option<&Value>) -> Vec<Finding> {
-    let Some(schema) = schema else {
-        return Vec::new();
-    };
-    let root = View::of(schema);
-    let mut findings = invalid_patterns(tool, root, "output");
+pub(super) fn output_schema(root: View<'_>) -> Vec<Fault> {
+    let mut faults = invalid_patterns(root, "output");
     if !root.is_type("object") {
-        findings.push(Finding::new(
-            Rule::OutputNotObject,
-            Some(tool),
-            "its output schema is not that of an object",
-        ));
+        let how = "its output schema is not that of an object";
+        faults.push((Rule::OutputNotObject, how.to_owned()));
     }
-    findings
+    faults
 }
 
-fn invalid_patterns(tool: &str, root: View<'_>, direction: &str) -> Vec<Finding> {
-    let mut findings = Vec::new();
+fn invalid_patterns(root: View<'_>, direction: &str) -> Vec<Fault> {
+    let mut faults = Vec::new();
     walk(root, "", &mut |schema, place| {
         let mut patterns = Vec::from_iter(schema.text("pattern"));
-        patterns.extend(
-            schema
-                .subschema("patternProperties")
-                .keywords()
-                .map(|(key, _)| key.as_str()),
-        );
+        let by_pattern = schema.subschema("patternProperties");
+        patterns.extend(by_pattern.keywords().map(|(key, _)| key.as_str()));
         for why in patterns.into_iter().filter_map(javascript_refusal) {
-            let message = format!(
+            let how = format!(
                 "in its {direction} schema, JavaScript refuses the pattern at `{place}`: {why}"
             );
-            findings.push(Finding::new(Rule::InvalidPattern, Some(tool), message));
+            faults.push((Rule::InvalidPattern, how));
         }
     });
-    findings
+    faults
+}
+
+/// What to do, if JavaScript cannot compile the pattern with the flag `u`, as validators do.
+fn javascript_refusal(pattern: &str) -> Option<String> {
+    if !refuses(pattern) {
+        return None;
+    }
+    let respelt = respell(pattern);
+    if refuses(&respelt) {
+        Some("it has syntax that only other engines know".to_owned())
+    } else {
+        Some(format!("it would take {}", quoted(&respelt)))
+    }
 }
 
 /// Visits every schema in a document, with its place.
@@ -101,7 +101,7 @@ fn awkward_shapes(root: View<'_>, schema: View<'_>) -> Vec<(Rule, &'static str)>
         shapes.push((Rule::NumericEnum, "an enum of numbers"));
     }
     if let Some(pattern) = schema.text("pattern") {
-        if !is_anchored(pattern) {
+        if !pattern.starts_with('^') || !pattern.ends_with('$') {
             shapes.push((Rule::UnanchoredPattern, "a pattern without `^` and `$`"));
         }
         if has_shorthand_class(pattern) {
@@ -112,6 +112,20 @@ fn awkward_shapes(root: View<'_>, schema: View<'_>) -> Vec<(Rule, &'static str)>
         shapes.push((Rule::StringOrList, "a value that is a string or a list"));
     }
     shapes
+}
+
+fn has_shorthand_class(pattern: &str) -> bool {
+    let mut chars = pattern.chars();
+    while let Some(c) = chars.next() {
+        if c == '\\'
+            && chars
+                .next()
+                .is_some_and(|escaped| SHORTHANDS.contains(escaped))
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// An enum's members do not count as the string, since no list in JSON text can pass for one.

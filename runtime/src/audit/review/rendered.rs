@@ -1,7 +1,7 @@
 //! A failure as it was really sent, with its values filled in.
 
-use super::wording::{Fault, about_accounts, for_a_person, internals, says, vague};
-use crate::audit::Finding;
+use super::wording::{about_accounts, for_a_person, internals, says, vague};
+use crate::audit::finding::{Fault, Finding};
 use crate::audit::rule::Rule;
 use crate::{Caller, ProblemRule, Report, Then, ToolInfo, Toolset};
 
@@ -38,12 +38,7 @@ pub(crate) fn rendered(
     faults.extend(about_accounts(report.text()));
 
     let code = report.code().unwrap_or_default();
-    let mut findings = Vec::new();
-    for (rule, words) in faults {
-        let message = format!("the failure `{code}` {words}");
-        findings.push(Finding::new(rule, Some(tool), message));
-    }
-    findings
+    Finding::of_faults(tool, &format!("the failure `{code}` "), faults)
 }
 
 /// Whether this is the tool's name, or a name or a value in one of its schemas.

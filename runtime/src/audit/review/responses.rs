@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::wording::{self, Fault};
-use crate::audit::Finding;
+use super::wording;
 use crate::audit::calls::{ProbeResult, Row};
 use crate::audit::disguise::reads_as_failure;
+use crate::audit::finding::{Fault, Finding};
 use crate::audit::probe::{Class, Probe};
 use crate::audit::prose::Prose;
 use crate::audit::response::{CallResponse, ResponseKind};
@@ -34,11 +34,8 @@ fn findings_of_tool(row: &Row) -> Vec<Finding> {
     let mut findings = Vec::new();
     for ((rule, how), probes) in probes_by_fault {
         let probes = first_few(probes.iter(), PROBES_LISTED);
-        findings.push(Finding::new(
-            rule,
-            Some(&row.tool),
-            format_args!("on {probes}, {how}"),
-        ));
+        let message = format!("on {probes}, {how}");
+        findings.push(Finding::new(rule, Some(&row.tool), message));
     }
     findings
 }
@@ -139,6 +136,7 @@ fn odd_ones_out(rows: &[Row]) -> Vec<Finding> {
     let mut reported = HashSet::new();
     for class in Class::ALL {
         let habits = habits(rows, class);
+        let class = class.name();
         let Some(usual) = majority(&habits) else {
             continue;
         };

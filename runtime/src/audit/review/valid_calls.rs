@@ -1,9 +1,9 @@
 //! What the response to a valid call shows: how a tool reports the failure of its own work.
 
 use super::echoes::Echoes;
-use super::wording::{Fault, out_of_place, vague};
-use crate::audit::Finding;
+use super::wording::{out_of_place, vague};
 use crate::audit::calls::ValidCall;
+use crate::audit::finding::{Fault, Finding};
 use crate::audit::prose::{Prose, without};
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
@@ -47,15 +47,8 @@ const OFFERS: &[&str] = &[
 pub(in crate::audit) fn valid_call(call: &ValidCall, tools: &[&str]) -> Vec<Finding> {
     let sent = call.arguments.to_string();
     let sent = truncate(&sent, ARGUMENTS_CHARS);
-    let mut findings = Vec::new();
-    for (rule, how) in faults(call, tools) {
-        findings.push(Finding::new(
-            rule,
-            Some(&call.tool),
-            format_args!("on the valid call {sent}, {how}"),
-        ));
-    }
-    findings
+    let opening = format!("on the valid call {sent}, ");
+    Finding::of_faults(&call.tool, &opening, faults(call, tools))
 }
 
 fn faults(call: &ValidCall, tools: &[&str]) -> Vec<Fault> {

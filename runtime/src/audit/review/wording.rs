@@ -2,8 +2,8 @@
 
 use super::echoes::{Echoes, unless_echoed};
 use crate::Then;
-use crate::audit::Finding;
 use crate::audit::calls::ProbeResult;
+use crate::audit::finding::{Fault, Finding};
 use crate::audit::probe::Class;
 use crate::audit::prose::Prose;
 use crate::audit::response::CallResponse;
@@ -87,9 +87,6 @@ const SCHEMA_TYPES: &[&str] = &["string", "integer", "number", "boolean", "array
 /// What follows one of these in a description is a sample, such as `http://localhost:3000`.
 const BEFORE_A_SAMPLE: &[&str] = &["e.g", "example", "such as"];
 
-/// A rule, and how it was broken, in words that end a sentence: `says "try again later"`.
-pub(super) type Fault = (Rule, String);
-
 pub(super) fn says(rule: Rule, phrase: &str) -> Fault {
     (rule, format!("says \"{}\"", phrase.trim()))
 }
@@ -122,13 +119,7 @@ pub(in crate::audit) fn declared(tool: &str, record: &FailureRecord) -> Vec<Find
     }
     faults.extend(internals(&whole));
     faults.extend(about_accounts(&whole));
-
-    let mut findings = Vec::new();
-    for (rule, words) in faults {
-        let message = format!("the failure `{}` {words}", failure.code);
-        findings.push(Finding::new(rule, Some(tool), message));
-    }
-    findings
+    Finding::of_faults(tool, &format!("the failure `{}` ", failure.code), faults)
 }
 
 /// Reviews the text with which a probe was refused.
