@@ -13,8 +13,8 @@ use crate::audit::{Finding, Selector, review};
 use crate::context::Attachments;
 use crate::failure::builtin::INVALID_ARGUMENTS;
 use crate::failure::spec::Template;
-use crate::failure::{Class, Problems, Provenance, Raised};
-use crate::redact::Redactor;
+use crate::failure::{Class, Problems, Raised};
+use crate::redact::{Redactor, SECRET};
 use crate::reply::Outgoing;
 use crate::text::markdown::{fenced, inline};
 use crate::text::words::{series, ticked};
@@ -75,19 +75,20 @@ struct Step {
     action: Action,
     caller: Caller,
     tool: String,
-    reply: Reply,
-    provenance: Provenance,
+    /// A failure that is only shown has none.
+    arguments: Option<Value>,
+    outgoing: Outgoing,
 }
 
 enum Action {
-    /// A call with these arguments, which fails.
-    Fails(Value),
+    /// A call that fails.
+    Fails,
     /// A failure that is rendered with no call.
     Shows,
     /// A call to a tool that the failure linked to.
-    Follows(Value),
+    Follows,
     /// A second call to the tool that failed.
-    Recovers(Value),
+    Recovers,
 }
 
 impl Drill {
@@ -146,7 +147,7 @@ impl Drill {
     pub async fn fails(&mut self, tool: &str, arguments: Value, code: &str) -> Report {
         let outgoing = self.call(tool, arguments.clone()).await;
         let report = assert_failure(&outgoing.reply, code).clone();
-        self.record(Action::Fails(arguments), tool, outgoing);
+        self.record(Action::Fails, tool, Some(arguments), outgoing);
         report
     }
 
@@ -180,7 +181,7 @@ impl Drill {
                 "`{tool}` cannot fail with {failure:?}"
             );
         }
-        self.record(Action::Shows, tool, outgoing);
+        self.record(Action::Shows, tool, None, outgoing);
         report
     }
 
@@ -205,7 +206,7 @@ impl Drill {
         }
         let outgoing = self.call(tool, arguments.clone()).await;
         let value = assert_success(&outgoing.reply);
-        self.record(Action::Follows(arguments), tool, outgoing);
+        self.record(Action::Follows, tool, Some(arguments), outgoing);
         value
     }
 
@@ -223,7 +224,7 @@ impl Drill {
                 in_words(&outgoing.reply)
             );
         };
-        self.record(Action::Recovers(arguments), &tool, outgoing);
+        self.record(Action::Recovers, &tool, Some(arguments), outgoing);
         success
     }
 
@@ -253,29 +254,20 @@ impl Drill {
     /// The transcript, for a reviewer to read.
     pub fn to_markdown(&self) -> String {
         let mut blocks = vec!["# Drill\n".to_owned()];
-        for Step {
-            action,
-            tool,
-            reply,
-            ..
-        } in &self.steps
-        {
-            let tool = inline(&ticked(tool));
+        for step in &self.steps {
+            let tool = inline(&ticked(&step.tool));
+            let reply = &step.outgoing.reply;
             if let Reply::Failure(report) = reply {
                 let code = inline(&ticked(report.code().unwrap_or_default()));
                 blocks.push(format!("## {code} from {tool}\n"));
             }
-            let (words, arguments) = match action {
-                Action::Fails(arguments) => (format!("The model calls {tool}:"), Some(arguments)),
-                Action::Shows => ("This one is shown, with no call.".to_owned(), None),
-                Action::Follows(arguments) => (
-                    format!("It follows the fix, and calls {tool}:"),
-                    Some(arguments),
-                ),
-                Action::Recovers(arguments) => (format!("It calls {tool} again:"), Some(arguments)),
-            };
-            blocks.push(words + "\n");
-            if let Some(arguments) = arguments {
+            blocks.push(match step.action {
+                Action::Fails => format!("The model calls {tool}:\n"),
+                Action::Shows => "This one is shown, with no call.\n".to_owned(),
+                Action::Follows => format!("It follows the fix, and calls {tool}:\n"),
+                Action::Recovers => format!("It calls {tool} again:\n"),
+            });
+            if let Some(arguments) = &step.arguments {
                 blocks.push(fenced("json", &arguments.to_string()));
             }
             blocks.push("It reads:\n".to_owned());
@@ -283,9 +275,7 @@ impl Drill {
         }
         blocks.join("\n")
     }
-}
 
-impl Drill {
     async fn call(&self, tool: &str, arguments: Value) -> Outgoing {
         if self.answers.is_empty() {
             let context = self
@@ -304,34 +294,33 @@ impl Drill {
     }
 
     /// A transcript is kept and passed round, so it has no secret arguments.
-    fn record(&mut self, mut action: Action, tool: &str, outgoing: Outgoing) {
-        if let Action::Fails(arguments) | Action::Follows(arguments) | Action::Recovers(arguments) =
-            &mut action
+    fn record(&mut self, action: Action, tool: &str, mut sent: Option<Value>, outgoing: Outgoing) {
+        if let Some(arguments) = &mut sent
             && let Some(built) = self.toolset.tool(tool)
         {
             for name in &built.signature().secrets {
                 if let Some(secret) = arguments.get_mut(name) {
-                    *secret = "[secret]".into();
+                    *secret = SECRET.into();
                 }
             }
         }
-        let tool = tool.to_owned();
-        let caller = self.caller.clone();
         self.steps.push(Step {
             action,
-            caller,
-            tool,
-            reply: outgoing.reply,
-            provenance: outgoing.provenance,
+            caller: self.caller.clone(),
+            tool: tool.to_owned(),
+            arguments: sent,
+            outgoing,
         });
     }
 
     /// Each failure so far, with its step.
     fn failures(&self) -> impl DoubleEndedIterator<Item = (&Step, &Report)> {
-        self.steps.iter().filter_map(|step| match &step.reply {
-            Reply::Failure(report) => Some((step, report)),
-            _ => None,
-        })
+        self.steps
+            .iter()
+            .filter_map(|step| match &step.outgoing.reply {
+                Reply::Failure(report) => Some((step, report)),
+                _ => None,
+            })
     }
 
     fn last_failure(&self) -> (&Step, &Report) {
@@ -342,8 +331,8 @@ impl Drill {
     fn unmet_variants(&self) -> Vec<&'static str> {
         let mut accounted_for: Vec<&Template> = Vec::new();
         for (step, _) in self.failures() {
-            accounted_for.extend(step.provenance.template);
-            accounted_for.extend(&step.provenance.check_templates);
+            accounted_for.extend(step.outgoing.provenance.template);
+            accounted_for.extend(&step.outgoing.provenance.check_templates);
         }
         let mut unmet = Vec::new();
         for spec in self
@@ -368,7 +357,7 @@ impl Drill {
             let Step { caller, tool, .. } = step;
             let mut found = review::rendered(&self.toolset, caller, tool, report);
             let has_empty_choice = found.iter().any(|it| it.rule() == Rule::EmptyChoice.id());
-            if step.provenance.shows_empty_value && !has_empty_choice {
+            if step.outgoing.provenance.shows_empty_value && !has_empty_choice {
                 let (code, text) = (report.code().unwrap_or_default(), report.text());
                 let message =
                     format!("the fix of the failure `{code}` shows an empty value: {text:?}");
