@@ -206,6 +206,11 @@ impl Comparison<'_> {
                 (_, Value::Array(old), Value::Array(new)) if UNIONS.contains(&keyword) => {
                     self.branches(path, old, new)
                 }
+                // A keyword may be there with the value `null`, as a `default` often is.
+                (_, Value::Null, Value::Null) => {
+                    let (was, is) = (old.get(keyword).is_some(), new.get(keyword).is_some());
+                    self.at(path).presence(&ticked(keyword), was, is);
+                }
                 (_, old, new) => {
                     let verb = self.verb(effect(keyword, old, new));
                     self.at(path).compare(verb, &ticked(keyword), old, new);

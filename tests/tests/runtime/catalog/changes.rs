@@ -162,3 +162,16 @@ fn any_other_keyword_is_a_change_but_order_is_none() {
         .is_empty()
     );
 }
+
+#[test]
+fn a_keyword_whose_value_is_null_is_not_taken_for_an_absent_one() {
+    for keyword in ["default", "const"] {
+        let without = taking(json!({ "description": "Any." }));
+        let with = taking(json!({ "description": "Any.", keyword: null }));
+        let added = of_schemas(without.clone(), with.clone());
+        let removed = of_schemas(with, without);
+        let part = format!("the `{keyword}` of argument `it` of `work`.");
+        assert_eq!(added, [format!("Added: {part}")]);
+        assert_eq!(removed, [format!("Removed: {part}")]);
+    }
+}
