@@ -8,6 +8,7 @@ use std::path::{self, Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::json_file::read_object;
+use super::options::AuditOptions;
 use crate::audit::remote::{Endpoint, Launch, Target, Variable};
 use crate::text::near::closest;
 use crate::text::words::{first_few, ticked};
@@ -24,28 +25,16 @@ const URL_KEYS: &[&str] = &["url", "httpUrl", "serverUrl"];
 const KEYS: &[&str] = &["command", "args", "env", "cwd", "url", "headers"];
 const SERVERS_LISTED: usize = 12;
 
-/// What the command line adds to the entry, or replaces in it.
-pub(super) struct Overrides<'a> {
-    pub(super) variables: &'a [Variable],
-    pub(super) folder: Option<&'a Path>,
-    /// Each as `Name: value`.
-    pub(super) headers: &'a [String],
-}
-
-/// `name` may be left out if the file has only one server.
-pub(super) fn target(
-    path: &Path,
-    name: Option<&str>,
-    overrides: &Overrides<'_>,
-) -> Result<Target, String> {
+/// The options may name the server, and may add to its entry or replace parts of it.
+pub(super) fn target(path: &Path, options: &AuditOptions) -> Result<Target, String> {
     let file = Value::Object(read_object(path)?);
     let servers = servers(&file);
-    let (name, json) =
-        choose(&servers, name).map_err(|why| format!("`{}` {why}", path.display()))?;
+    let (name, json) = choose(&servers, options.server.as_deref())
+        .map_err(|why| format!("`{}` {why}", path.display()))?;
     let entry = Entry {
         json,
         file: path,
-        overrides,
+        options,
     };
     entry
         .target()
@@ -91,7 +80,7 @@ fn choose<'a>(servers: &[Server<'a>], wanted: Option<&str>) -> Result<Server<'a>
 struct Entry<'a> {
     json: &'a Value,
     file: &'a Path,
-    overrides: &'a Overrides<'a>,
+    options: &'a AuditOptions,
 }
 
 impl Entry<'_> {
@@ -125,10 +114,10 @@ impl Entry<'_> {
     }
 
     fn launch(&self, program: String) -> Result<Launch, String> {
-        if !self.overrides.headers.is_empty() {
+        if !self.options.headers.is_empty() {
             return Err("it has a `command`, so --header does not apply".to_owned());
         }
-        if !self.json["envFile"].is_null() && self.overrides.variables.is_empty() {
+        if !self.json["envFile"].is_null() && self.options.variables.is_empty() {
             return Err(
                 "its `envFile` is not read; give those variables with --env NAME=VALUE".to_owned(),
             );
@@ -153,8 +142,8 @@ impl Entry<'_> {
                 });
             }
         }
-        variables.extend_from_slice(self.overrides.variables);
-        let folder = match self.overrides.folder {
+        variables.extend_from_slice(&self.options.variables);
+        let folder = match &self.options.folder {
             Some(folder) => Some(folder.to_owned()),
             None => self.text("cwd")?.map(PathBuf::from),
         };
@@ -167,7 +156,7 @@ impl Entry<'_> {
     }
 
     fn endpoint(&self, url: &str) -> Result<Endpoint, String> {
-        if self.overrides.folder.is_some() {
+        if self.options.folder.is_some() {
             return Err("it has a `url`, so --cwd does not apply".to_owned());
         }
         if self.json["type"] == "sse" {
@@ -175,13 +164,13 @@ impl Entry<'_> {
                 "its type is `sse`, and the audit speaks only stdio and Streamable HTTP".to_owned(),
             );
         }
-        let mut headers = self.overrides.headers.to_vec();
+        let mut headers = self.options.headers.to_vec();
         for (name, value) in self.table("headers")? {
             let replaces_it = |line: &String| {
                 line.split_once(':')
                     .is_some_and(|(given, _)| given.trim().eq_ignore_ascii_case(name))
             };
-            if !self.overrides.headers.iter().any(replaces_it) {
+            if !self.options.headers.iter().any(replaces_it) {
                 headers.push(format!(
                     "{name}: {}",
                     self.scalar(&format!("headers.{name}"), value)?
@@ -258,7 +247,7 @@ impl Entry<'_> {
 
     fn given(&self, name: &str) -> Option<&str> {
         let variable = self
-            .overrides
+            .options
             .variables
             .iter()
             .rfind(|variable| variable.name == name)?;

@@ -14,7 +14,7 @@ use clap::Parser;
 
 use self::credentials::Credentials;
 use self::options::{AuditOptions, Command, ReportFormat};
-use crate::audit::remote::{self, Outcome, Session, Target};
+use crate::audit::remote::{self, Endpoint, Launch, Outcome, Session, Target};
 use crate::audit::report::text::Colour;
 use crate::audit::{Audit, AuditError, report};
 use crate::text::escape_for_terminal;
@@ -37,7 +37,7 @@ pub fn main() -> ExitCode {
 
 /// Audits the server, and prints the report. That is printed even if no call could be judged, for its notes.
 fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
-    let target = options.target()?;
+    let target = target(options)?;
     let credentials = Credentials::of(&target);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -60,6 +60,22 @@ fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     match unjudged {
         Some(why) => Err(credentials.hide(&why).into()),
         None => Ok(audit),
+    }
+}
+
+fn target(options: &AuditOptions) -> Result<Target, String> {
+    if let Some(file) = &options.config {
+        return config::target(file, options);
+    }
+    match (&options.url, options.command.split_first()) {
+        (Some(url), _) => Endpoint::new(url, &options.headers).map(Target::Http),
+        (None, Some((program, arguments))) => Ok(Target::Stdio(Launch {
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+            variables: options.variables.clone(),
+            folder: options.folder.clone(),
+        })),
+        (None, None) => Err("give the server's command after `--`, or its `--url`".to_owned()),
     }
 }
 

@@ -7,10 +7,9 @@ use std::time::Duration;
 use clap::{ArgGroup, Args, Parser, ValueEnum};
 use serde_json::Value;
 
-use super::config::{self, Overrides};
 use super::json_file::read_object;
 use crate::audit::Selector;
-use crate::audit::remote::{Endpoint, Example, Launch, Selection, Target, Variable};
+use crate::audit::remote::{Example, Selection, Variable};
 
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 const USAGE: &str = "\
@@ -63,29 +62,29 @@ pub(super) struct AuditOptions {
     pub(super) timeout: Duration,
     /// The endpoint of a server on Streamable HTTP
     #[arg(long)]
-    url: Option<String>,
+    pub(super) url: Option<String>,
     /// A header to send with each request (repeatable)
     #[arg(
         long = "header",
         value_name = "NAME: VALUE",
         conflicts_with = "command"
     )]
-    headers: Vec<String>,
+    pub(super) headers: Vec<String>,
     /// A client's file that says how to reach the server, such as an mcp.json
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
     /// Which server of that file, if it has several
     #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "command"])]
-    server: Option<String>,
+    pub(super) server: Option<String>,
     /// An environment variable for the server, and for `${NAME}` in the file (repeatable)
     #[arg(long = "env", value_name = "NAME=VALUE", value_parser = variable, conflicts_with = "url")]
-    variables: Vec<Variable>,
+    pub(super) variables: Vec<Variable>,
     /// The folder to start the server in
     #[arg(long = "cwd", value_name = "FOLDER", conflicts_with = "url")]
-    folder: Option<PathBuf>,
+    pub(super) folder: Option<PathBuf>,
     /// The command that starts a server on stdio
     #[arg(last = true)]
-    command: Vec<OsString>,
+    pub(super) command: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -96,27 +95,6 @@ pub(super) enum ReportFormat {
 }
 
 impl AuditOptions {
-    pub(super) fn target(&self) -> Result<Target, String> {
-        if let Some(file) = &self.config {
-            let overrides = Overrides {
-                variables: &self.variables,
-                folder: self.folder.as_deref(),
-                headers: &self.headers,
-            };
-            return config::target(file, self.server.as_deref(), &overrides);
-        }
-        match (&self.url, self.command.split_first()) {
-            (Some(url), _) => Endpoint::new(url, &self.headers).map(Target::Http),
-            (None, Some((program, arguments))) => Ok(Target::Stdio(Launch {
-                program: program.clone(),
-                arguments: arguments.to_vec(),
-                variables: self.variables.clone(),
-                folder: self.folder.clone(),
-            })),
-            (None, None) => Err("give the server's command after `--`, or its `--url`".to_owned()),
-        }
-    }
-
     pub(super) fn selection(&self) -> Selection<'_> {
         Selection {
             tools: &self.tools,
