@@ -5,7 +5,7 @@
 //! 1. Add a line to `rules!` below: the variant, the id, and the fix that is shown to the server's author. Findings
 //!    are reported in the order of these lines. It goes under `errors` if it finds a wrong result,
 //!    a leak or a model left stuck, and under `advice` if it finds what works and could be better.
-//! 2. Report it with `Finding::new(Rule::YourRule, …)`, in the file that has the evidence:
+//! 2. Report it, as a `Fault` or with `Finding::new`, in the file that has the evidence:
 //!
 //!    | The rule is about | File |
 //!    |---|---|

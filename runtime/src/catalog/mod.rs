@@ -67,7 +67,7 @@ impl Toolset {
 }
 
 impl Catalog {
-    /// A file that toolfix 0.1.0 wrote does not.
+    /// Whether guards and settings are recorded. A file that toolfix 0.1.0 wrote has none.
     pub(crate) fn holds_settings(&self) -> bool {
         self.0.settings.is_some()
     }

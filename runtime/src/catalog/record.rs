@@ -1,5 +1,5 @@
 //! What a catalogue holds. These types are format 2 of the file: a field may be added, with a
-//! default, and no more.
+//! default, and no more. A failure that several tools give is kept once.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
