@@ -12,6 +12,7 @@ use crate::arguments::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use crate::arguments::path::{self, Step};
 use crate::arguments::resolve::Resolved;
 use crate::arguments::{Repair, RepairKind, Slot, repair, repairs, size};
+use crate::failure::Problems;
 use crate::schema::{Checker, Id, Validator};
 use crate::text::near::{LONGEST, only};
 
@@ -61,6 +62,8 @@ pub(super) struct Walk<'w, 'v> {
     path: Vec<Step<'v>>,
     holders: Vec<Vec<Id>>,
     answers: HashMap<Question<'v>, Vec<&'v str>>,
+    /// How many values were met that fail, and have no alias in them.
+    still_wrong: usize,
 }
 
 impl<'w, 'v> Walk<'w, 'v> {
@@ -86,6 +89,7 @@ impl<'w, 'v> Walk<'w, 'v> {
             path: Vec::from_iter(slot.name().map(Step::Declared)),
             holders: Vec::new(),
             answers: HashMap::new(),
+            still_wrong: 0,
         }
     }
 
@@ -95,20 +99,29 @@ impl<'w, 'v> Walk<'w, 'v> {
     }
 
     fn value(&mut self, ids: &[Id], value: &'v Value) -> Option<Patch> {
+        let passes = self.validator.passes_all(ids, value);
         // Beside a flattened map, an alias passes as one of the map's keys.
-        let may_hide_an_alias = self.slot.decoder.has_fields_beside_map && !value.is_string();
-        if self.renaming.words_left == 0 {
-            return None;
-        }
-        if ids.is_empty() || (!may_hide_an_alias && self.validator.passes_all(ids, value)) {
-            return None;
-        }
-        match value {
-            Value::String(word) => self.unit_variant(ids, value, word),
+        let may_hide_an_alias = self.slot.decoder.has_fields_beside_map && !ids.is_empty();
+        let wrong_before = self.still_wrong;
+        let patch = match value {
+            Value::String(word) if !passes => self.unit_variant(ids, value, word),
+            _ if passes && !may_hide_an_alias => None,
             Value::Array(items) => self.items(ids, value, items),
             Value::Object(fields) => self.fields(ids, value, fields),
             _ => None,
+        };
+        if patch.is_some() {
+            // What is wrong inside it may yet be repaired, under its new name.
+            self.still_wrong = wrong_before;
+        } else if !passes {
+            self.still_wrong += 1;
         }
+        patch
+    }
+
+    /// Whether the call is sure to fail with more problems than are counted, or can ask no more.
+    fn is_over(&self) -> bool {
+        self.still_wrong >= Problems::MOST_COUNTED || self.renaming.words_left == 0
     }
 
     fn items(&mut self, ids: &[Id], list: &'v Value, items: &'v [Value]) -> Option<Patch> {
@@ -116,6 +129,9 @@ impl<'w, 'v> Walk<'w, 'v> {
         let mut item_ids = Vec::new();
         let mut patches = Vec::new();
         for (index, item) in items.iter().enumerate() {
+            if self.is_over() {
+                break;
+            }
             resolved.item(index, &mut item_ids);
             let step = Step::Index(index);
             let look = |walk: &mut Self| walk.value(&item_ids, item);
@@ -147,12 +163,14 @@ impl<'w, 'v> Walk<'w, 'v> {
         // The names that an alias has been renamed to. A second spelling of one is left, to be explained.
         let mut taken = Vec::new();
         for (key, value) in fields {
+            if self.is_over() {
+                break;
+            }
             let mut field = resolved.field(key);
             let is_in_doubt = field.is_unknown || is_beside_map || !resolved.undecided.is_empty();
             let mut rename_to = None;
             if field.property.is_none()
                 && is_in_doubt
-                && self.renaming.words_left > 0
                 && let Some(name) = self.field_named(&resolved, object, key)
                 && !fields.contains_key(name)
                 && !taken.contains(&name)
@@ -282,10 +300,6 @@ impl<'w, 'v> Walk<'w, 'v> {
             ids: ids.to_vec(),
         };
         if let Some(names) = self.answers.get(&question) {
-            // The same wrong word in each item of a long list must end the search too.
-            if names.is_empty() && !self.slot.decoder.has_fields_beside_map {
-                self.renaming.words_left = self.renaming.words_left.saturating_sub(1);
-            }
             return names.clone();
         }
         if self.renaming.words_left == 0 {
