@@ -64,6 +64,13 @@ enum Queued {
     First(Flags),
     #[serde(alias = "Hindmost")]
     Last(Flags),
+    Inline {
+        #[serde(default)]
+        #[schemars(skip)]
+        admin: bool,
+        #[serde(flatten)]
+        flags: BTreeMap<String, bool>,
+    },
 }
 
 /// Do nothing.
@@ -167,6 +174,11 @@ async fn a_skipped_field_cannot_be_set() {
             "queued",
             json!({ "v": { "Hindmost": { "admin": true } } }),
             "v.Last.admin",
+        ),
+        (
+            "queued",
+            json!({ "v": { "Inline": { "admin": true } } }),
+            "v.Inline.admin",
         ),
         ("job_at_root", json!({ "id": 1, "admin": true }), "admin"),
         ("flags_at_root", json!({ "admin": true }), "admin"),

@@ -39,7 +39,18 @@ argument_types! {
     enum Choice { Name(Even), Id(u8) }
     struct Chosen { limit: u8, #[serde(flatten)] choice: Option<Choice> }
 
-    struct Rule { value: Tag, note: Option<String> }
+    struct Alone { #[serde(flatten)] lookup: Option<Lookup> }
+    struct Scope { project: String, #[serde(flatten)] page: Page }
+    struct Scoped { #[serde(flatten)] scope: Option<Scope> }
+    struct Noted { note: String, #[serde(flatten)] lookup: Lookup }
+    struct MaybeNoted { #[serde(flatten)] noted: Option<Noted> }
+    struct Owner { owner: String, #[serde(flatten)] labels: BTreeMap<String, Even> }
+    struct Owned { #[serde(flatten)] owner: Option<Owner> }
+    struct BesideMap { #[serde(flatten)] names: Option<Names>, #[serde(flatten)] rest: BTreeMap<String, Value> }
+    struct Inner { purges: Vec<Purge>, search: Option<Search> }
+    struct Outer { #[serde(flatten)] inner: Option<Inner> }
+
+    struct Rule { value: Tag, note: Option<Tag> }
     struct Rules { rules: Vec<Rule> }
     struct Ruled { #[serde(flatten)] rules: Option<Rules> }
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +75,12 @@ showing! {
     looked: Vec<Looked>;
     chosen: Vec<Chosen>;
     ruled: Ruled;
+    alone: Alone;
+    scoped: Scoped;
+    maybe_noted: MaybeNoted;
+    owned: Owned;
+    beside_map: BesideMap;
+    outer: Outer;
     by_colour: BTreeMap<Colour, Tag>;
 }
 
@@ -75,7 +92,23 @@ async fn at_root(#[arg(flatten)] purge: Purge) -> String {
 
 fn toolset() -> Toolset {
     let tools = tools![
-        purge, purges, job, search, spanned, counted, looked, chosen, ruled, by_colour, at_root
+        purge,
+        purges,
+        job,
+        search,
+        spanned,
+        counted,
+        looked,
+        chosen,
+        ruled,
+        by_colour,
+        at_root,
+        alone,
+        scoped,
+        maybe_noted,
+        owned,
+        beside_map,
+        outer
     ];
     unlimited(tools).build().unwrap()
 }
@@ -108,6 +141,16 @@ async fn a_part_of_it_is_a_problem_that_names_the_missing_field() {
             json!({ "op": "Purge", "table": "a", "from": 1 }),
             "v.to",
         ),
+        ("alone", json!({ "by": "Name" }), "v.name"),
+        ("scoped", json!({ "limit": 5 }), "v.project"),
+        ("maybe_noted", json!({ "by": "All" }), "v.note"),
+        ("maybe_noted", json!({ "note": "a" }), "v.by"),
+        ("owned", json!({ "env": "prod" }), "v.owner"),
+        (
+            "outer",
+            json!({ "purges": [{ "table": "a", "from": 1 }] }),
+            "v.purges[0].to",
+        ),
         ("purges", long.into(), "v[700].to"),
     ] {
         let problems = problems(toolset.call(tool, json!({ "v": sent })).await);
@@ -127,6 +170,13 @@ async fn a_value_that_it_refuses_is_a_problem() {
             json!({ "first": "a", "last": "a", "tag": "a" }),
             "v.first",
         ),
+        ("owned", json!({ "owner": "a", "env": "dev" }), "v.env"),
+        ("beside_map", json!({ "first": "a", "other": 1 }), "v.first"),
+        (
+            "outer",
+            json!({ "purges": [], "search": { "last": "a" } }),
+            "v.search.last",
+        ),
         ("spanned", json!({ "low": 2, "high": 1 }), "v"),
         // serde cannot read an integer key from its copy.
         ("counted", json!({ "by_id": { "1": 1 } }), "v.by_id"),
@@ -138,7 +188,7 @@ async fn a_value_that_it_refuses_is_a_problem() {
         (
             "chosen",
             json!([{ "limit": 1 }, { "limit": 1, "Name": "a" }]),
-            "v[1].Name",
+            "v[1]",
         ),
     ] {
         let problems = problems(toolset.call(tool, json!({ "v": sent })).await);
@@ -188,6 +238,32 @@ async fn all_of_it_or_none_of_it_runs() {
             json!([{ "limit": 1 }, { "limit": 1, "Id": 1 }]),
             "Some(Id(1))",
         ),
+        (
+            "purge",
+            json!({ "table": "a", "from": null, "to": null, "zone": null }),
+            "window: None",
+        ),
+        ("alone", json!({}), "None"),
+        (
+            "maybe_noted",
+            json!({ "note": "a", "by": "All" }),
+            "Some(Noted",
+        ),
+        (
+            "owned",
+            json!({ "owner": "a", "env": "prod" }),
+            "Some(Owner",
+        ),
+        (
+            "beside_map",
+            json!({ "first": "ab", "tag": "a", "other": 1 }),
+            "Some(Names",
+        ),
+        (
+            "outer",
+            json!({ "purges": [{ "table": "a", "dry_run": true }, { "table": "b", "dry_run": true }] }),
+            "Some(Inner",
+        ),
         ("ruled", json!({ "rules": rules }), "Some(Rules"),
         (
             "by_colour",
@@ -197,4 +273,49 @@ async fn all_of_it_or_none_of_it_runs() {
     ] {
         crate::common::assert_has(&shown(&toolset, tool, json!({ "v": sent })).await, part);
     }
+}
+
+/// serde itself is the judge: a call must run exactly if serde alone gives back every key of it.
+#[tokio::test]
+async fn for_every_set_of_keys_a_call_runs_exactly_if_serde_keeps_them_all() {
+    argument_types! {
+        struct Many {
+            dry_run: Option<Tag>,
+            #[serde(flatten)] window: Option<Window>,
+            #[serde(flatten)] names: Option<Names>,
+            #[serde(flatten)] span: Option<Span>,
+        }
+    }
+    showing! { many: Vec<Many>; }
+    let toolset = unlimited(tools![many]).build().unwrap();
+    let entries = [
+        ("dry_run", json!("soon")),
+        ("from", json!(1)),
+        ("to", json!(2)),
+        ("zone", json!("Z")),
+        ("first", json!("ab")),
+        ("last", json!("odd")),
+        ("tag", json!("soon")),
+        ("low", json!(2)),
+        ("high", json!(1)),
+        ("high", json!(3)),
+    ];
+    let mut runs = 0;
+    for set in 0..1_u32 << entries.len() {
+        let chosen = (0..entries.len()).filter(|index| set >> index & 1 == 1);
+        let sent: Value = chosen.map(|index| entries[index].clone()).collect();
+        let back = json!(serde_json::from_value::<Many>(sent.clone()).unwrap());
+        let mut keys = sent.as_object().unwrap().iter();
+        let is_kept = keys.all(|(key, value)| back[key] == *value);
+        let reply = toolset
+            .call("many", json!({ "v": [{}, sent, { "tag": "a" }] }))
+            .await;
+        assert_eq!(
+            crate::common::is_success(&reply),
+            is_kept,
+            "{sent}: {reply:?}"
+        );
+        runs += u32::from(is_kept);
+    }
+    assert!(runs > 50, "{runs}");
 }

@@ -36,6 +36,14 @@ argument_types! {
     #[serde(untagged)]
     enum AliasShadows { Name { #[serde(alias = "id")] name: String }, Id { id: String } }
 
+    #[serde(untagged)]
+    enum LinkOrPath { Link(#[schemars(url)] String), Path(String) }
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    enum Documented { /** Yes. */ On, /** No. */ Off }
+    #[serde(tag = "by")]
+    enum Lookup { Id { id: u8 }, All }
+    struct Labelled { #[serde(flatten)] lookup: Lookup, #[serde(flatten)] rest: BTreeMap<String, serde_json::Value> }
     enum Status { #[serde(alias = "New")] Open, Closed }
     #[serde(untagged)]
     enum StatusOrText { Status(Status), Text(String) }
@@ -43,6 +51,8 @@ argument_types! {
     enum Step { Add(u8, f32), Stop }
     struct Window { from: u32, to: u32 }
     struct Sound {
+        labelled: Option<Labelled>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")] switches: BTreeMap<Documented, bool>,
         role: Role,
         level: Level,
         status: StatusOrText,
@@ -66,7 +76,7 @@ argument_types! {
 
 #[test]
 fn each_disagreement_is_found_and_named() {
-    let cases: [(fn(), &str); 11] = [
+    let cases: [(fn(), &str); 12] = [
         (
             assert_round_trips::<SharedKey>,
             "two fields share the key `limit`",
@@ -101,7 +111,7 @@ fn each_disagreement_is_found_and_named() {
         ),
         (
             assert_round_trips::<LevelOrText>,
-            r#"sent "x", it holds "Unknown""#,
+            r#"takes "Warn" takes any text"#,
         ),
         (
             assert_round_trips::<AliasShadows>,
@@ -110,6 +120,10 @@ fn each_disagreement_is_found_and_named() {
         (
             assert_round_trips::<NeverEven>,
             "it took none of the values",
+        ),
+        (
+            assert_round_trips::<LinkOrPath>,
+            "takes any text, though its schema does not",
         ),
     ];
     for (assertion, words) in cases {

@@ -49,7 +49,7 @@ argument_types! {
     #[serde(untagged)]
     enum Distinct { A { a: u8 }, B { b: String } }
     struct FlatUntagged { c: Colour, #[serde(flatten)] rest: Distinct }
-    struct Dated { b: chrono::NaiveDate, #[serde(alias = "x")] a: u8, due: Option<u8> }
+    struct Dated { b: chrono::NaiveDate, #[serde(alias = "x")] a: u8, kid: Option<u8> }
     struct FlatOption { c: Option<Colour>, #[serde(flatten)] dated: Option<Dated> }
     struct FlatMap { a: u8, #[serde(flatten)] rest: BTreeMap<String, Colour> }
     struct BesideMap {

@@ -40,6 +40,14 @@ argument_types! {
     struct SharedWithEnum { id: u8, #[serde(flatten)] lookup: Lookup }
     struct SharedWithStruct { status: String, #[serde(flatten)] filter: Filter }
 
+    #[serde(tag = "op", deny_unknown_fields)]
+    enum UnitFirst { Stop, #[serde(untagged)] Other { op: String, note: String } }
+    #[serde(tag = "kind")]
+    enum ByKind { Id { id: u8 } }
+    struct TwoEnums { #[serde(flatten)] lookup: Lookup, #[serde(flatten)] by_kind: ByKind }
+    struct Counted { #[serde(flatten)] lookup: Lookup, #[serde(flatten)] rest: BTreeMap<String, u8> }
+    struct Node { name: String, children: Option<Nodes> }
+
     struct Flat { limit: u8, #[serde(flatten)] filter: Filter, #[serde(flatten)] lookup: Lookup }
     struct Open { limit: u8, #[serde(flatten)] rest: BTreeMap<String, String> }
     struct FlatUntagged { limit: u8, #[serde(flatten)] who: Who }
@@ -85,10 +93,14 @@ untagged! {
     enum WideFirst { Wide(u32), Narrow(u8) }
     enum Twins { User { id: u32 }, Team { id: u32 } }
     enum ColourOrAnything { Colour(Colour), Other(Value) }
+    enum TagOrNumber { Lookup(Lookup), Code { by: u8, id: u8 } }
+    enum DayFirst { Day(jiff::civil::Date), Moment(jiff::Timestamp) }
     enum Twice { A { kid: Box<Twice>, x: u32 }, B { kid: Box<Twice>, y: u32 }, Leaf(u32) }
 
     enum OneOrMany { One(String), Many(Vec<String>) }
     enum FilterOrFilters { One(Filter), Many(Vec<Filter>) }
+    enum Nodes { Many(Vec<Node>), One(Box<Node>) }
+    enum MomentFirst { Moment(jiff::Timestamp), Day(jiff::civil::Date) }
     enum IdOrName { Id(u64), Name(String) }
     enum IntegerFirst { Id(i64), Float(f64) }
     enum NarrowFirst { Narrow(u8), Wide(u32) }
@@ -133,16 +145,16 @@ macro_rules! refused {
 
 refused! {
     a_rule_on_a_named_type: NamedPayment => "take `amount` though it breaks its own `maximum`";
-    a_float_before_an_integer: Number => "`Float` would round the value, if it is a large integer";
-    floats_before_integers: Numbers => "`Floats` would round the value";
+    a_float_before_an_integer: Number => "`Float` could round the value, if it is a large integer";
+    floats_before_integers: Numbers => "`Floats` could round the value";
     a_struct_after_a_list_that_may_refuse: EvensOrFilter =>
-        "serde tries `Filter` next if `Evens` refuses a value, and `Filter` would read the value, a list, as the fields";
-    a_struct_before_a_list: FilterOrNames => "`Filter` would read the value, a list, as the fields";
-    an_inline_struct_before_a_list: InlineOrNames => "`Inline` would read the value, a list,";
-    a_struct_that_may_take_the_empty_list: LooseOrMany => "`One` would read the value, a list,";
-    a_variant_that_drops_a_key: Target => "`Matching` would drop `id`";
-    a_later_variant_that_drops_a_key: Longer => "if `Zoned` refuses a value, and `Plain` would drop `zone`";
-    an_empty_struct_first: EmptyFirst => "`All` would drop `id`";
+        "serde tries `Filter` next if `Evens` refuses a value, and `Filter` could read the value, a list, as the fields";
+    a_struct_before_a_list: FilterOrNames => "`Filter` could read the value, a list, as the fields";
+    an_inline_struct_before_a_list: InlineOrNames => "`Inline` could read the value, a list,";
+    a_struct_that_may_take_the_empty_list: LooseOrMany => "`One` could read the value, a list,";
+    a_variant_that_drops_a_key: Target => "`Matching` could drop `id`";
+    a_later_variant_that_drops_a_key: Longer => "if `Zoned` refuses a value, and `Plain` could drop `zone`";
+    an_empty_struct_first: EmptyFirst => "`All` could drop `id`";
     an_enum_deep_inside: Option<Holder> => "in `Target`, serde tries `Matching` before `One`";
     a_flattened_enum: Scoped => "in `Scoped`, serde tries `Matching` before `One`";
     an_enum_in_a_recursive_type: Tree => "in `Size`, serde tries `Digit` before `Large`";
@@ -155,6 +167,11 @@ refused! {
     a_wider_integer_first: WideFirst => "`Narrow` can never be reached";
     two_variants_of_one_shape: Twins => "`Team` can never be reached";
     a_unit_variant_from_an_object: ColourOrAnything => "an object, as the name of a unit variant";
+    a_unit_variant_that_cannot_deny: UnitFirst => "could drop `note`: remove `#[serde(untagged)]`";
+    a_number_for_a_tag: TagOrNumber => "take `by` though it breaks its own `const`";
+    a_date_before_a_timestamp: DayFirst => "keep only a part of the value";
+    a_key_shared_by_two_flattened_enums: TwoEnums => "`id` is the name of two fields";
+    a_map_that_refuses_the_tag_beside_it: Counted => "also given the flattened enum's tag";
     two_variants_that_recurse: Twice => "`A` and `B` both hold the enum itself in the same place";
     denying_the_keys_of_a_flattened_enum: Vec<Closed> => "in `Closed`, `deny_unknown_fields` makes serde refuse";
     a_map_beside_an_externally_tagged_enum: Chosen => "may name a variant of the flattened enum";
@@ -172,11 +189,24 @@ fn a_refusal_names_the_argument_the_type_the_loss_and_the_cure() {
         unlimited(tools![pay]).build().unwrap_err().problems(),
         [concat!(
             "`pay`: argument `payment`: in `Payment`, serde tries `Automatic` before `NeedsReview`, ",
-            "and `Automatic` would take `amount` though it breaks its own `maximum`: give the enum a ",
+            "and `Automatic` could take `amount` though it breaks its own `maximum`: give the enum a ",
             "tag, as with `#[serde(tag = \"type\")]`, or move that rule from the schema into a type ",
             "with `#[serde(try_from)]`. If the type is not yours to change, `#[arg(trust_serde)]` ",
             "waives this check"
         )]
+    );
+}
+
+#[test]
+fn a_flattened_enum_cannot_go_with_a_flattened_map() {
+    /// Do nothing.
+    #[mcp_tool]
+    async fn find(#[arg(flatten)] _by: Lookup, #[arg(flatten)] _rest: BTreeMap<String, u8>) {}
+
+    let error = unlimited(tools![find]).build().unwrap_err();
+    assert_has(
+        &error.to_string(),
+        "argument `by`: a key of one of its variants could pass as a key of the flattened map `rest`",
     );
 }
 
@@ -221,6 +251,8 @@ macro_rules! admitted {
 admitted! {
     a_string_or_a_list: Option<OneOrMany> { "a" => r#"Some(One("a"))"#, [] => "Some(Many([]))", }
     a_struct_or_a_list_of_them: FilterOrFilters { [] => "Many([])", }
+    one_or_many_of_itself: Node { { "name": "a", "children": [] } => r#"Node { name: "a", children: Some(Many([])) }"#, }
+    a_timestamp_before_a_date: MomentFirst { "2027-01-02" => "Day(2027-01-02)", }
     a_number_or_a_string: IdOrName { 1 => "Id(1)", "1" => r#"Name("1")"#, }
     an_integer_before_a_float: IntegerFirst { 9007199254740993_i64 => "Id(9007199254740993)", 0.5 => "Float(0.5)", }
     a_narrow_integer_first: NarrowFirst { 1 => "Narrow(1)", 300 => "Wide(300)", }

@@ -69,7 +69,7 @@ struct Query {
     limit: Limit,
 }
 
-/// Each alias lies between two names in serde's list.
+/// In serde's list, `Bump` lies between two names, and `Write` after all.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(tag = "op")]
 enum Change {
@@ -78,10 +78,11 @@ enum Change {
         #[schemars(range(max = 9))]
         by: u8,
     },
-    #[serde(alias = "Put")]
-    Set { to: u8 },
-    #[serde(alias = "Take")]
-    Use { to: u8 },
+    #[serde(alias = "Write")]
+    Set {
+        #[schemars(range(max = 99))]
+        to: u8,
+    },
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -169,8 +170,8 @@ async fn an_alias_gives_its_own_variant() {
         ),
         (
             "flattened",
-            json!([{ "op": "Bump", "by": "1" }, { "op": "Put", "to": 10 }]),
-            "[Flattened { change: Add { by: 1 } }, Flattened { change: Set { to: 10 } }]",
+            json!([{ "op": "Write", "to": "10" }]),
+            "[Flattened { change: Set { to: 10 } }]",
         ),
     ] {
         assert_has(&shown(&toolset, tool, json!({ "v": sent })).await, received);
@@ -205,9 +206,11 @@ async fn a_skipped_variant_an_unknown_word_and_a_broken_rule_are_refused() {
             json!({ "pick": { "Hindmost": 300 } }),
             "v.pick.Last",
         ),
-        ("flattened", json!([{ "op": "Bump", "by": 10 }]), "v[0].by"),
-        // It has the fields of `Set`, and serde takes it for `Add`.
-        ("flattened", json!([{ "op": "Bump", "to": 10 }]), "v[0]"),
+        (
+            "flattened",
+            json!([{ "op": "Write", "to": 100 }]),
+            "v[0].to",
+        ),
     ] {
         let problems = problems(toolset.call(tool, json!({ "v": sent })).await);
         assert_eq!(problems, [json!({ "path": path })], "{sent}");
@@ -229,7 +232,7 @@ async fn where_serde_cannot_say_whose_an_alias_is_it_is_refused_as_unknown() {
             json!({ "op": "All", "statuses": ["Done"] }),
             "v.statuses[0]",
         ),
-        ("flattened", json!([{ "op": "Take", "to": 1 }]), "v[0].op"),
+        ("flattened", json!([{ "op": "Bump", "to": 1 }]), "v[0].op"),
         ("query", json!({ "table": "a", "Top": 1 }), "v"),
     ] {
         let problems = problems(toolset.call(tool, json!({ "v": sent })).await);

@@ -27,6 +27,7 @@ mod vet;
 
 pub(crate) use self::decode::{Decode, Decoder};
 pub(crate) use self::explain::{all_problems, first_problem};
+pub(crate) use self::place::Segment;
 pub(crate) use self::repair::{Strictness, repair};
 pub(crate) use self::repairs::Repair;
 pub use self::repairs::RepairKind;

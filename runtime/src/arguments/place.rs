@@ -8,7 +8,7 @@ pub(super) struct Address(usize);
 
 /// One step from a list or an object to a value in it.
 #[derive(Debug)]
-pub(super) enum Segment {
+pub(crate) enum Segment {
     Key(String),
     Index(usize),
 }

@@ -32,23 +32,9 @@ pub enum RepairKind {
     ClientKeyDropped,
 }
 
-impl RepairKind {
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::Unquoted => "unquoted",
-            Self::ToString => "to_string",
-            Self::WholeNumber => "whole_number",
-            Self::LetterCase => "letter_case",
-            Self::Alias => "alias",
-            Self::BlankDropped => "blank_dropped",
-            Self::ClientKeyDropped => "client_key_dropped",
-        }
-    }
-}
-
 impl fmt::Display for RepairKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+        self.serialize(f)
     }
 }
 

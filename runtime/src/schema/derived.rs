@@ -39,6 +39,9 @@ impl Deriver {
     /// The raw schema, labelled with the names of its types and of its untagged variants.
     pub(crate) fn labelled(&mut self, derive: Derive) -> Value {
         let mut schema = self.raw(derive);
+        if View::of(&schema).children().is_empty() {
+            return schema;
+        }
         // One twin has the names of the types. The other has exactly the shape of the schema, so
         // that no variant is missed.
         for inline_subschemas in [false, true] {

@@ -37,6 +37,7 @@ pub(super) fn copy(schema: &mut Value, mut twin: View<'_>, document: View<'_>) {
     if option_of(twin).is_none() {
         name_variants(schema, twin);
     }
+    name_contents(schema);
 
     for keyword in SINGLE {
         if let Some(inner) = schema.get_mut(keyword) {
@@ -70,6 +71,28 @@ fn name_variants(schema: &mut Value, twin: View<'_>) {
         }
         if let (Some(keywords), Some(name)) = (branch.as_object_mut(), branch_twin.get("title")) {
             keywords.insert(VARIANT_NAME.into(), name.clone());
+        }
+    }
+}
+
+/// The content of a tagged variant may be a struct that looks like a plain map, since its only
+/// fields are skipped and flattened. A name keeps it from being taken for one.
+fn name_contents(schema: &mut Value) {
+    let Some(Value::Array(variants)) = schema.get_mut("oneOf") else {
+        return;
+    };
+    for variant in variants {
+        // There is the content, and perhaps a tag beside it.
+        if let Some(Value::Object(properties)) = variant.get_mut("properties")
+            && properties.len() <= 2
+        {
+            for (key, content) in properties {
+                if View::of(content).has("additionalProperties")
+                    && !View::of(content).has(TYPE_NAME)
+                {
+                    content[TYPE_NAME] = key.as_str().into();
+                }
+            }
         }
     }
 }

@@ -134,6 +134,10 @@ fn move_fields_into_branches(schema: &mut Keywords) {
     let types = json!({ "type": shared.insert("type".into(), "object".into()) });
     for branch in &mut branches {
         let mut merged = shared.clone();
+        // The `None` of a flattened `Option` is a struct too, and must be closed if it has no fields.
+        if *branch == json!({}) {
+            merged.entry("properties").or_insert(json!({}));
+        }
         merge(&mut merged, into_keywords(branch.take()));
         *branch = merged.into();
     }

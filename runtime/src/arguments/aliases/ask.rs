@@ -1,9 +1,11 @@
 //! Asking serde which field or variant a word stands for.
 
+use std::cell::Cell;
+
 use serde_json::Value;
 
 use crate::arguments::decode::{
-    Allowance, Cause, Complaint, Decode, Edit, Edits, Entry, Identity, Outcome, Word,
+    Allowance, Cause, Complaint, Complaints, Decode, Edit, Edits, Entry, Identity, Outcome, Word,
 };
 use crate::text::near::only;
 
@@ -29,10 +31,25 @@ pub(super) struct Waypoint<'v> {
     pub(super) is_tuple: bool,
 }
 
+#[derive(Default)]
+struct Answer {
+    identity: Option<Identity>,
+    complaints: Complaints,
+}
+
+enum Sameness<'n> {
+    As(&'n str),
+    /// serde does not know the word, or knows it as something that the schema skips.
+    Refused,
+    /// serde may read the word from a copy.
+    Unsaid,
+}
+
 /// The questions about one value in an argument.
 pub(super) struct Asker<'a> {
     pub(super) decode: Decode,
     pub(super) allowance: &'a Allowance,
+    pub(super) decodings_left: &'a Cell<usize>,
     pub(super) argument: &'a Value,
     pub(super) route: &'a [Waypoint<'a>],
     pub(super) value: &'a Value,
@@ -41,7 +58,10 @@ pub(super) struct Asker<'a> {
 impl<'a> Asker<'a> {
     /// Decodes the argument with this in place of the value. The way to it is read first, so that a
     /// mistake elsewhere does not end the decoding before serde has answered.
-    fn ask(&self, edit: Edit<'_>) -> Outcome {
+    fn ask(&self, edit: Edit<'_>) -> Answer {
+        let Some(left) = self.decodings_left.get().checked_sub(1) else {
+            return Answer::default();
+        };
         let mut edits = Edits::default();
         for waypoint in self.route {
             if waypoint.value.is_object() {
@@ -58,41 +78,63 @@ impl<'a> Asker<'a> {
             }
         }
         edits.insert(self.value, edit);
-        Outcome::of(self.decode, self.argument, Some(&edits), self.allowance)
+        let Outcome { result, complaints } =
+            Outcome::of(self.decode, self.argument, Some(&edits), self.allowance);
+        let identity = match result.map_err(|error| *error.cause) {
+            Err(Cause::Identified(identity)) => Some(identity),
+            _ => None,
+        };
+        // With an identity, the decoding has ended almost before it began.
+        if identity.is_none() {
+            self.decodings_left.set(left);
+        }
+        Answer {
+            identity,
+            complaints,
+        }
     }
 
-    /// The declared name that serde takes for the same as `word`. `edit` puts a word in its place.
-    /// It finds none where serde reads from a copy.
+    /// Asks which declared name serde takes for the same as `word`. `edit` puts a word in its place.
     fn same_as<'n>(
         &self,
         word: &str,
         declared: &[&'n str],
         edit: fn(Word<'_>) -> Edit<'_>,
-    ) -> Option<&'n str> {
-        let identity = |word: &str| -> Option<Identity> {
-            match *self.ask(edit(Word::Asked(word))).result.err()?.cause {
-                Cause::Identified(identity) => Some(identity),
-                _ => None,
-            }
-        };
-        let wanted = Some(identity(word)?);
-        // All the keys that a struct ignores are the same to it, and so is all that `other` takes.
-        if identity(NO_NAME) == wanted {
-            return None;
+    ) -> Sameness<'n> {
+        let identity = |word: &str| self.ask(edit(Word::Asked(word))).identity;
+        let answer = self.ask(edit(Word::Asked(word)));
+        if answer.identity.is_none() {
+            let is_refusal = |it| matches!(it, Complaint::UnknownVariant(_));
+            // An untagged enum may go on to a variant that does know the word.
+            let is_refused =
+                answer.complaints.total() == 1 && answer.complaints.iter().all(is_refusal);
+            return if is_refused {
+                Sameness::Refused
+            } else {
+                Sameness::Unsaid
+            };
         }
-        (declared.iter().copied()).find(|name| identity(name) == wanted)
+        // All the keys that a struct ignores are the same to it, and so is all that `other` takes.
+        if identity(NO_NAME) == answer.identity {
+            return Sameness::Unsaid;
+        }
+        let mut names = declared.iter().copied();
+        let name = names.find(|name| identity(name) == answer.identity);
+        name.map_or(Sameness::Refused, Sameness::As)
     }
 
     /// The declared field, or externally tagged variant, that this key of the object is an alias of.
-    /// `respelt` has the key's value as each field would repair it.
+    /// `respelt` gives the key's value as each field would repair it.
     pub(super) fn field<'n>(
         &self,
         key: &str,
         declared: &[&'n str],
-        mut respelt: impl Iterator<Item = Value>,
+        respelt: impl FnOnce() -> Vec<Value>,
     ) -> Option<&'n str> {
-        if let Some(name) = self.same_as(key, declared, as_only_key) {
-            return Some(name);
+        match self.same_as(key, declared, as_only_key) {
+            Sameness::As(name) => return Some(name),
+            Sameness::Refused => return None,
+            Sameness::Unsaid => {}
         }
         // In a copy, a field that is given twice says its own name, if it took the first value.
         let others = Entry::all(self.value, |other| other == key);
@@ -108,7 +150,7 @@ impl<'a> Asker<'a> {
             names.next().copied()
         };
         named_by_repeat(&self.value[key])
-            .or_else(|| respelt.find_map(|value| named_by_repeat(&value)))
+            .or_else(|| respelt().iter().find_map(named_by_repeat))
             .or_else(|| only(self.listed_beside(key, declared).into_iter()))
     }
 
@@ -116,8 +158,9 @@ impl<'a> Asker<'a> {
     /// in doubt.
     pub(super) fn variants<'n>(&self, word: &str, declared: &[&'n str]) -> Vec<&'n str> {
         match self.same_as(word, declared, as_word) {
-            Some(name) => vec![name],
-            None => self.listed_beside(word, declared),
+            Sameness::As(name) => vec![name],
+            Sameness::Refused => Vec::new(),
+            Sameness::Unsaid => self.listed_beside(word, declared),
         }
     }
 

@@ -16,10 +16,10 @@ use super::{Repair, Slot, size};
 use crate::Limits;
 use crate::schema::Checker;
 
-/// How many words one call may ask about.
-const MOST_WORDS: usize = 200;
-/// A question may decode all the arguments, so large ones get fewer words: as many as this holds.
-const MOST_BYTES: usize = 64 << 20;
+/// A question may decode all the arguments, so a call gets as many decodings as fit in this.
+const MOST_BYTES: usize = 16 << 20;
+const FEWEST_DECODINGS: usize = 16;
+const MOST_DECODINGS: usize = 1000;
 
 /// Renames the aliases of one call.
 pub(super) struct Aliases<'s> {
@@ -36,12 +36,16 @@ impl<'s> Aliases<'s> {
         limits: &'s Limits,
         arguments: &Value,
     ) -> Self {
-        let words_left = (MOST_BYTES / size::bytes(arguments).max(1)).clamp(1, MOST_WORDS);
+        let decodings =
+            (MOST_BYTES / size::bytes(arguments)).clamp(FEWEST_DECODINGS, MOST_DECODINGS);
         Self {
             checker,
             slots,
             limits,
-            renaming: Renaming::new(words_left),
+            renaming: Renaming {
+                decodings_left: decodings.into(),
+                stand_ins: Vec::new(),
+            },
         }
     }
 

@@ -1,5 +1,6 @@
 //! The walk through one argument that finds the words to ask about.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
@@ -18,24 +19,15 @@ use crate::text::near::{LONGEST, only};
 
 /// What lasts through all the walks of one call.
 pub(super) struct Renaming {
-    words_left: usize,
+    pub(super) decodings_left: Cell<usize>,
     pub(super) stand_ins: Vec<StandIn>,
 }
 
-/// An alias that may be of either of two variants, where the check comes out the same for both or
-/// serde can take only one. A declared name stands in for it during the check.
+/// The alias of one of two unit variants. The check comes out the same for both, so the name of one
+/// stands in for it until then.
 pub(super) struct StandIn {
     pub(super) pointer: String,
     pub(super) alias: String,
-}
-
-impl Renaming {
-    pub(super) fn new(words_left: usize) -> Self {
-        Self {
-            words_left,
-            stand_ins: Vec::new(),
-        }
-    }
 }
 
 /// A word at a place in a type. All the items of a list are one place, so they share one answer.
@@ -75,14 +67,14 @@ impl<'w, 'v> Walk<'w, 'v> {
         renaming: &'w mut Renaming,
         repairs: &'w mut Vec<Repair>,
     ) -> Self {
-        let readers = slot.decoder.rereading.of_unchecked;
+        let branching = slot.decoder.branching.of_unchecked;
         Self {
             checker,
             validator: checker.validator(),
             slot,
             argument,
             limits,
-            allowance: Allowance::new(size::work_allowed(limits), readers),
+            allowance: Allowance::new(size::work_allowed(limits), branching),
             renaming,
             repairs,
             route: Vec::new(),
@@ -121,7 +113,7 @@ impl<'w, 'v> Walk<'w, 'v> {
 
     /// Whether the call is sure to fail with more problems than are counted, or can ask no more.
     fn is_over(&self) -> bool {
-        self.still_wrong >= Problems::MOST_COUNTED || self.renaming.words_left == 0
+        self.still_wrong >= Problems::MOST_COUNTED || self.renaming.decodings_left.get() == 0
     }
 
     fn items(&mut self, ids: &[Id], list: &'v Value, items: &'v [Value]) -> Option<Patch> {
@@ -206,12 +198,18 @@ impl<'w, 'v> Walk<'w, 'v> {
         let (checker, levels) = (self.checker, self.limits.argument_depth);
         let declared = resolved.names_in_any_branch();
         let names = self.answer(&resolved.nodes, object, key, declared, |asker, declared| {
-            let sent = &object[key];
-            let respelt = declared
-                .iter()
-                .map(|name| resolved.field(name).ids)
-                .map(|ids| repair::repaired(checker, &ids, sent.clone(), levels))
-                .filter(|respelt| respelt != sent);
+            // It is repaired only if serde's answer depends on that.
+            let respelt = || {
+                let mut values = vec![object[key].clone()];
+                for name in declared {
+                    let ids = resolved.field(name).ids;
+                    let value = repair::repaired(checker, &ids, values[0].clone(), levels);
+                    if !values.contains(&value) {
+                        values.push(value);
+                    }
+                }
+                values.split_off(1)
+            };
             Vec::from_iter(asker.field(key, declared, respelt))
         });
         names.first().copied()
@@ -226,7 +224,15 @@ impl<'w, 'v> Walk<'w, 'v> {
         if names.len() > 1 && is_in_set {
             return None;
         }
-        Some(self.replace(word, names.first()?, &names))
+        let name = *names.first()?;
+        if names.len() > 1 {
+            self.renaming.stand_ins.push(StandIn {
+                pointer: path::pointer(&self.path),
+                alias: word.to_owned(),
+            });
+        }
+        self.record();
+        Some(Patch::Replace(name.into()))
     }
 
     fn tag(
@@ -239,13 +245,10 @@ impl<'w, 'v> Walk<'w, 'v> {
         let value = object.get(key)?;
         let word = value.as_str()?;
         self.inside(resolved, object, Step::Declared(key), value, |walk| {
-            let names = walk.variants_named(tags, value, word);
-            // serde cannot take a variant that misses a field, so that settles a doubt.
-            let is_complete = |name: &&str| {
-                names.len() == 1 || has_required_keys(walk.checker, resolved, object, key, name)
-            };
-            let name = only(names.iter().copied().filter(is_complete))?;
-            Some(walk.replace(word, name, &names))
+            // Variants with fields have different rules, so none can stand in for another.
+            let name = only(walk.variants_named(tags, value, word).into_iter())?;
+            walk.record();
+            Some(Patch::Replace(name.into()))
         })
     }
 
@@ -268,20 +271,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         }
     }
 
-    /// Puts `name` in place of an alias, which may be of any of `candidates`.
-    fn replace(&mut self, alias: &str, name: &str, candidates: &[&str]) -> Patch {
-        self.record();
-        if candidates.len() > 1 {
-            self.renaming.stand_ins.push(StandIn {
-                pointer: path::pointer(&self.path),
-                alias: alias.to_owned(),
-            });
-        }
-        Patch::Replace(name.into())
-    }
-
-    /// The names that `ask` finds for a word at the present value. It is asked once, and only while
-    /// the call has words left.
+    /// The names that `ask` finds for a word at the present value. It is asked only once.
     fn answer(
         &mut self,
         ids: &[Id],
@@ -302,13 +292,10 @@ impl<'w, 'v> Walk<'w, 'v> {
         if let Some(names) = self.answers.get(&question) {
             return names.clone();
         }
-        if self.renaming.words_left == 0 {
-            return Vec::new();
-        }
-        self.renaming.words_left -= 1;
         let asker = Asker {
             decode: self.slot.decoder.decode,
             allowance: &self.allowance,
+            decodings_left: &self.renaming.decodings_left,
             argument: self.argument,
             route: &self.route,
             value,
@@ -358,21 +345,4 @@ fn kept(key: &str, rename_to: Option<&str>, patch: Option<Patch>) -> FieldPatch 
         key: key.to_owned(),
         edit: FieldEdit::Keep { rename_to, patch },
     }
-}
-
-/// Whether the object has all that is required by the variant whose tag, under `key`, is `name`.
-fn has_required_keys(
-    checker: &Checker,
-    resolved: &Resolved,
-    object: &Value,
-    key: &str,
-    name: &str,
-) -> bool {
-    let branches = checker.with_branches(&resolved.nodes);
-    let mut variants = branches.iter().flat_map(|id| &checker[*id].object);
-    variants.any(|variant| {
-        let tag = variant.property(key);
-        tag.is_some_and(|tag| checker.passes(&[tag.node], &name.into()))
-            && variant.required.iter().all(|it| object.get(it).is_some())
-    })
 }

@@ -25,24 +25,36 @@ pub(crate) enum Edit<'a> {
 pub(crate) struct Entry<'a> {
     pub(crate) key: Word<'a>,
     pub(crate) value: &'a Value,
-    /// The value of a repeat is shown without edits. Repeats inside repeats would double at each level.
-    pub(crate) is_repeat: bool,
+    pub(super) shown: Shown,
+}
+
+/// How an entry's value is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shown {
+    WithEdits,
+    /// Repeats inside repeats would double at each level.
+    AsSent,
+    /// As a byte that is no text, which no type that reads JSON takes.
+    Spoilt,
+}
+
+/// Where a second entry for a key goes in its object.
+#[derive(Clone, Copy)]
+pub(super) enum Position {
+    First,
+    AfterKey,
+    Last,
 }
 
 impl<'a> Entry<'a> {
     pub(crate) fn new(key: Word<'a>, value: &'a Value) -> Self {
-        Self {
-            key,
-            value,
-            is_repeat: false,
-        }
+        let shown = Shown::WithEdits;
+        Self { key, value, shown }
     }
 
     pub(crate) fn repeated(self) -> Self {
-        Self {
-            is_repeat: true,
-            ..self
-        }
+        let shown = Shown::AsSent;
+        Self { shown, ..self }
     }
 
     /// The entries of an object, but for those whose key is to be left out.
@@ -68,25 +80,41 @@ impl<'a> Key<'a> {
     pub(super) fn value(self) -> &'a Value {
         &self.object[self.name]
     }
-
-    pub(super) fn entry(self) -> Entry<'a> {
-        Entry::new(Word::Text(self.name), self.value())
-    }
 }
 
 impl<'a> Edits<'a> {
     /// Gives each of these keys a second time, at the end of its object. A field objects to that,
     /// and a map does not.
-    pub(super) fn repeating(keys: &[Key<'a>]) -> Self {
-        let mut edits = Self::default();
+    pub(super) fn repeat(&mut self, keys: &[Key<'a>]) {
         for key in keys {
-            let as_sent = || Edit::Entries(Entry::all(key.object, |_| false));
-            let edit = edits.0.entry(Address::of(key.object));
-            if let Edit::Entries(entries) = edit.or_insert_with(as_sent) {
-                entries.push(key.entry().repeated());
-            }
+            self.add(*key, Shown::AsSent, Position::Last);
         }
-        edits
+    }
+
+    /// Gives each key a second time, with a value that whoever reads it objects to.
+    pub(super) fn spoil(&mut self, keys: &[Key<'a>], position: Position) {
+        for key in keys {
+            self.add(*key, Shown::Spoilt, position);
+        }
+    }
+
+    fn add(&mut self, key: Key<'a>, shown: Shown, position: Position) {
+        let edit = self.0.entry(Address::of(key.object));
+        let edit = edit.or_insert_with(|| Edit::Entries(Entry::all(key.object, |_| false)));
+        let Edit::Entries(entries) = edit else {
+            return;
+        };
+        let value = key.value();
+        let index = match position {
+            Position::First => 0,
+            Position::AfterKey => {
+                let own = entries.iter().position(|it| std::ptr::eq(it.value, value));
+                own.map_or(0, |own| own + 1)
+            }
+            Position::Last => entries.len(),
+        };
+        let key = Word::Text(key.name);
+        entries.insert(index, Entry { key, value, shown });
     }
 
     pub(crate) fn insert(&mut self, value: &Value, edit: Edit<'a>) {

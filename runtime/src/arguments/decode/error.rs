@@ -4,7 +4,7 @@
 //! sees nothing. But it still builds its errors with our type, through functions that say what is
 //! wrong. That is all that we learn of what happens in a copy, and it needs no text to be parsed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -66,25 +66,21 @@ pub(crate) enum Complaint {
 }
 
 /// How often each complaint was made.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Complaints(BTreeMap<Complaint, usize>);
 
 thread_local! {
     // serde builds an error with no `self`, so there is no other place to keep them.
     static COMPLAINTS: RefCell<Complaints> = const { RefCell::new(Complaints(BTreeMap::new())) };
+    // A good call reads only this, which costs far less.
+    static HAS_COMPLAINTS: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Complaints {
-    /// Runs `decode`, and gives its result with all the complaints that were made meanwhile.
-    pub(super) fn during<T>(decode: impl FnOnce() -> T) -> (T, Self) {
-        // A panic may have left some behind.
-        COMPLAINTS.take();
-        let result = decode();
-        (result, COMPLAINTS.take())
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// Those that were made on this thread since the last call of this, if there are any.
+    #[inline]
+    pub(super) fn take() -> Option<Self> {
+        HAS_COMPLAINTS.replace(false).then(|| COMPLAINTS.take())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Complaint> {
@@ -95,7 +91,7 @@ impl Complaints {
         self.0.get(&complaint).copied().unwrap_or(0)
     }
 
-    pub(super) fn total(&self) -> usize {
+    pub(crate) fn total(&self) -> usize {
         self.0.values().sum()
     }
 
@@ -103,6 +99,13 @@ impl Complaints {
         self.iter()
             .filter(|complaint| matches!(complaint, Complaint::DuplicateField(_)))
             .map(|complaint| self.times(complaint))
+            .sum()
+    }
+
+    /// How many were made here, and not in `other`.
+    pub(super) fn count_beyond(&self, other: &Self) -> usize {
+        self.beyond(other)
+            .map(|complaint| self.times(complaint) - other.times(complaint))
             .sum()
     }
 
@@ -122,6 +125,7 @@ impl Error {
     }
 
     fn refusal(complaint: Complaint, text: String) -> Self {
+        HAS_COMPLAINTS.set(true);
         COMPLAINTS.with_borrow_mut(|complaints| *complaints.0.entry(complaint).or_default() += 1);
         Self::new(Cause::Refused(text))
     }

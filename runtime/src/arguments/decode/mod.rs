@@ -19,14 +19,14 @@ pub use self::error::Error;
 pub(crate) use self::error::{Cause, Complaint, Complaints, Identity};
 pub(crate) use self::reader::Allowance;
 pub use self::reader::Reader;
+pub(super) use self::subject::has_fields_beside_map;
 pub(crate) use self::subject::{Decode, Decoded, Outcome};
 use self::subject::{Subject, TooMuchWork};
-use self::swallowed::Loss;
-pub(super) use self::undeclared::has_fields_beside_map;
+use self::swallowed::{Reason, Signs};
 pub(super) use self::word::Word;
 use super::place::{Address, Segment};
 use super::size;
-use super::vet::Rereading;
+use super::vet::Branching;
 use crate::Limits;
 use crate::schema::{Checker, Id};
 
@@ -35,9 +35,10 @@ use crate::schema::{Checker, Id};
 pub(crate) struct Decoder {
     pub(super) decode: Decode,
     node: Id,
-    pub(super) rereading: Rereading,
+    pub(super) branching: Branching,
     pub(super) has_fields_beside_map: bool,
     has_bare_object: bool,
+    signs: Signs,
 }
 
 /// Why an argument that passed its schema cannot go to the function.
@@ -54,7 +55,7 @@ pub(crate) enum Undecodable {
 
 #[derive(Debug)]
 pub(crate) struct Problem {
-    pub(super) path: Vec<Segment>,
+    pub(crate) path: Vec<Segment>,
     pub(super) kind: ProblemKind,
 }
 
@@ -80,35 +81,46 @@ impl Decoder {
         Self {
             decode,
             node,
-            rereading: Rereading::of(checker, node),
+            branching: Branching::of(checker, node),
             has_fields_beside_map: parts.iter().any(|id| has_fields_beside_map(checker, *id)),
             has_bare_object: parts.iter().any(|id| checker[*id].is_bare_object()),
+            signs: Signs::of(checker, &parts),
         }
     }
 
+    fn allowance(&self, limits: &Limits) -> Allowance {
+        Allowance::new(size::work_allowed(limits), self.branching.of_checked)
+    }
+
+    #[inline]
     pub(crate) fn decode(
         &self,
         checker: &Checker,
         value: &Value,
         limits: &Limits,
     ) -> Result<Decoded, Box<Undecodable>> {
-        let subject = Subject {
-            checker,
-            node: self.node,
-            value,
-            decode: self.decode,
-            work_allowed: size::work_allowed(limits),
-            readers: self.rereading.of_checked,
-            tries: 0.into(),
-        };
-        let Outcome { result, complaints } = subject.read(None)?;
-        let decoded = result.map_err(|error| undecodable(&subject, &error))?;
-        let may_have_lost_a_key =
-            !complaints.is_empty() || self.has_fields_beside_map || self.has_bare_object;
-        if may_have_lost_a_key && let Some(problem) = self.lost_key(&subject, &complaints)? {
-            return Err(problem);
+        // A panic may have left some behind.
+        Complaints::take();
+        let result = (self.decode)(Reader::new(value, None, &self.allowance(limits)));
+        match (result, Complaints::take()) {
+            (Ok(decoded), None) if !self.has_fields_beside_map && !self.has_bare_object => {
+                Ok(decoded)
+            }
+            (result, complaints) => {
+                let subject = Subject {
+                    decoder: self,
+                    checker,
+                    value,
+                    limits,
+                    tries: 0.into(),
+                };
+                let decoded = result.map_err(|error| undecodable(&subject, &error))?;
+                match self.lost_key(&subject, &complaints.unwrap_or_default())? {
+                    Some(problem) => Err(problem),
+                    None => Ok(decoded),
+                }
+            }
         }
-        Ok(decoded)
     }
 
     #[inline(never)]
@@ -133,19 +145,19 @@ impl Decoder {
             let at = Address::of(object);
             return Ok(Some(problem(subject, at, ProblemKind::HasKeys)));
         }
-        if as_sent.is_empty() {
+        if !self.signs.are_among(as_sent) {
             return Ok(None);
         }
         let reason = "a flattened `Option` refused its fields, and would have been `None`";
         let lost = swallowed::lost_key(subject, as_sent)?;
-        Ok(lost.map(|(key, loss)| match loss {
-            Loss::MissingField(missing) => {
+        Ok(lost.map(|(key, why)| match why {
+            Reason::MissingField(missing) => {
                 let sent = key.name.to_owned();
                 let kind = ProblemKind::Incomplete { sent, missing };
                 problem(subject, Address::of(key.object), kind)
             }
-            Loss::RefusedAsAWhole => refused(key.object, reason),
-            Loss::RefusedValue => refused(key.value(), reason),
+            Reason::RefusedAsAWhole => refused(key.object, reason),
+            Reason::RefusedValue => refused(key.value(), reason),
         }))
     }
 }
@@ -162,8 +174,10 @@ fn undecodable(subject: &Subject, error: &Error) -> Box<Undecodable> {
         let reason = error.to_string();
         problem(subject, at, ProblemKind::Refused { reason })
     };
-    if !matches!(*error.cause, Cause::Skipped) {
-        return refused();
+    match *error.cause {
+        Cause::Skipped => {}
+        Cause::TooMuchWork => return Box::new(Undecodable::TooMuchWork),
+        Cause::Refused(_) | Cause::Identified(_) => return refused(),
     }
     // Whose mistake a skipped value is depends on whether the schema declares its key.
     let mut found = Box::new(Undecodable::Skipped { key: None });

@@ -7,7 +7,7 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::edits::{Edit, Edits, Entry};
+use super::edits::{Edit, Edits, Entry, Shown};
 use super::error::{Cause, Error};
 use super::word::Word;
 
@@ -18,15 +18,15 @@ const RAW_VALUE: &str = "$serde_json::private::RawValue";
 pub(crate) struct Allowance {
     /// Counted in values and keys.
     left: Cell<usize>,
-    /// How many readers may each copy the next level. It is 0 unless the type is recursive.
-    readers: usize,
+    /// How many variants may each copy the next level. It is 0 unless the type is recursive.
+    branching: usize,
 }
 
 impl Allowance {
-    pub(crate) fn new(values: usize, readers: usize) -> Self {
+    pub(crate) fn new(values: usize, branching: usize) -> Self {
         Self {
             left: values.into(),
-            readers,
+            branching,
         }
     }
 }
@@ -35,6 +35,7 @@ impl Allowance {
 pub struct Reader<'a> {
     pub(crate) value: &'a Value,
     edits: Option<&'a Edits<'a>>,
+    shown: Shown,
     allowance: &'a Allowance,
     /// How often serde may copy the list or object that holds this value.
     copies: usize,
@@ -56,6 +57,7 @@ enum Input<'a> {
     Word(Word<'a>),
     List(Items<'a>),
     Object(Entries<'a>),
+    Spoilt,
 }
 
 impl<'a> Reader<'a> {
@@ -67,6 +69,7 @@ impl<'a> Reader<'a> {
         Self {
             value,
             edits,
+            shown: Shown::WithEdits,
             allowance,
             copies: 0,
         }
@@ -74,7 +77,12 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn input(self) -> Input<'a> {
-        if let Some(edit) = self.edits.and_then(|edits| edits.get(self.value)) {
+        if self.shown == Shown::Spoilt {
+            return Input::Spoilt;
+        }
+        if self.shown == Shown::WithEdits
+            && let Some(edit) = self.edits.and_then(|edits| edits.get(self.value))
+        {
             return match edit {
                 Edit::Word(word) => Input::Word(*word),
                 Edit::Items(items) => self.list(items),
@@ -113,6 +121,7 @@ impl<'a> Reader<'a> {
 
     fn visit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.input() {
+            Input::Spoilt => visitor.visit_bytes(&[0xFF]),
             Input::Null => visitor.visit_unit(),
             Input::Bool(value) => visitor.visit_bool(value),
             Input::Unsigned(number) => visitor.visit_u64(number),
@@ -140,8 +149,8 @@ impl<'a> Reader<'a> {
             Value::Object(fields) => fields.len() * 2,
             _ => return Ok(()),
         };
-        let Allowance { left, readers } = self.allowance;
-        self.copies = self.copies.saturating_mul(*readers).saturating_add(1);
+        let Allowance { left, branching } = self.allowance;
+        self.copies = self.copies.saturating_mul(*branching).saturating_add(1);
         let Some(rest) = left.get().checked_sub(size.saturating_mul(self.copies)) else {
             return Err(Error::new(Cause::TooMuchWork));
         };
@@ -190,7 +199,7 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.value.is_null() {
+        if self.value.is_null() && self.shown != Shown::Spoilt {
             visitor.visit_none()
         } else {
             visitor.visit_some(self)
@@ -202,7 +211,7 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if name == RAW_VALUE {
+        if name == RAW_VALUE && self.shown != Shown::Spoilt {
             let text = [(RAW_VALUE, self.value.to_string())];
             return visitor.visit_map(MapDeserializer::new(text.into_iter()));
         }
@@ -290,11 +299,14 @@ impl<'a> Entries<'a> {
             }
             Source::Edited(entries) => *entries.next()?,
         };
-        self.pending = Some(Reader {
+        let mut value = Reader {
             value: entry.value,
-            edits: self.object.edits.filter(|_| !entry.is_repeat),
             ..self.object
-        });
+        };
+        if entry.shown != Shown::WithEdits {
+            value.shown = entry.shown;
+        }
+        self.pending = Some(value);
         Some((entry.key, entry.value))
     }
 

@@ -5,9 +5,11 @@ use std::cell::Cell;
 
 use serde_json::{Map, Value};
 
+use super::Decoder;
 use super::edits::{Edits, Key};
 use super::error::{Cause, Complaints, Error};
 use super::reader::{Allowance, Reader};
+use crate::Limits;
 use crate::arguments::resolve::Resolved;
 use crate::schema::{Checker, Id, Validator};
 
@@ -31,8 +33,10 @@ impl Outcome {
         edits: Option<&Edits>,
         allowance: &Allowance,
     ) -> Self {
-        let (result, complaints) =
-            Complaints::during(|| decode(Reader::new(value, edits, allowance)));
+        // A panic may have left some behind.
+        Complaints::take();
+        let result = decode(Reader::new(value, edits, allowance));
+        let complaints = Complaints::take().unwrap_or_default();
         Self { result, complaints }
     }
 }
@@ -41,14 +45,22 @@ pub(super) struct TooMuchWork;
 
 /// An argument that has passed its schema.
 pub(super) struct Subject<'a> {
+    pub(super) decoder: &'a Decoder,
     pub(super) checker: &'a Checker,
-    pub(super) node: Id,
     pub(super) value: &'a Value,
-    pub(super) decode: Decode,
-    /// What each decoding's [`Allowance`] is made of.
-    pub(super) work_allowed: usize,
-    pub(super) readers: usize,
+    pub(super) limits: &'a Limits,
+    /// How many sets of keys have been tried.
     pub(super) tries: Cell<usize>,
+}
+
+/// Whether the node may be a struct with a flattened map. If all its fields are skipped, only its
+/// name tells it from a plain map.
+pub(crate) fn has_fields_beside_map(checker: &Checker, id: Id) -> bool {
+    let node = &checker[id];
+    let is_named = node.type_name.is_some() || node.variant_name.is_some();
+    node.object.as_ref().is_some_and(|object| {
+        object.is_open(checker) && (is_named || object.declared().next().is_some())
+    })
 }
 
 /// An object in the argument, with its schemas.
@@ -64,6 +76,16 @@ impl<'a> Object<'_, 'a> {
         self.fields.keys().map(move |name| Key { object, name })
     }
 
+    /// The keys that it does not declare, if it may be a struct with a flattened map.
+    pub(super) fn keys_of_flattened_map(&self, checker: &Checker) -> Vec<Key<'a>> {
+        let mut nodes = self.resolved.nodes.iter();
+        if !nodes.any(|id| has_fields_beside_map(checker, *id)) {
+            return Vec::new();
+        }
+        let is_undeclared = |key: &Key| self.resolved.field(key.name).property.is_none();
+        self.keys().filter(is_undeclared).collect()
+    }
+
     /// Whether its schema says nothing of its keys.
     pub(super) fn is_bare(&self, checker: &Checker) -> bool {
         let mut nodes = self.resolved.nodes.iter();
@@ -72,9 +94,9 @@ impl<'a> Object<'_, 'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn read(&self, edits: Option<&Edits>) -> Result<Outcome, TooMuchWork> {
-        let allowance = Allowance::new(self.work_allowed, self.readers);
-        let outcome = Outcome::of(self.decode, self.value, edits, &allowance);
+    pub(super) fn read(&self, edits: &Edits) -> Result<Outcome, TooMuchWork> {
+        let allowance = self.decoder.allowance(self.limits);
+        let outcome = Outcome::of(self.decoder.decode, self.value, Some(edits), &allowance);
         match &outcome.result {
             Err(error) if matches!(*error.cause, Cause::TooMuchWork) => Err(TooMuchWork),
             _ => Ok(outcome),
@@ -110,7 +132,7 @@ impl<'a> Subject<'a> {
 
     pub(super) fn for_each_object(&self, visit: &mut dyn FnMut(Object<'_, 'a>)) {
         let mut validator = self.checker.validator();
-        self.walk(&mut validator, &[self.node], self.value, visit);
+        self.walk(&mut validator, &[self.decoder.node], self.value, visit);
     }
 
     fn walk(

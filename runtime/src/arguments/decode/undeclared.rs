@@ -8,17 +8,6 @@ use super::edits::{Edit, Edits, Entry, Key};
 use super::error::Complaints;
 use super::subject::{Subject, TooMuchWork};
 use super::word::Word;
-use crate::schema::{Checker, Id};
-
-/// Whether the node may be a struct with a flattened map. If all its fields are skipped, only its
-/// name tells it from a plain map.
-pub(crate) fn has_fields_beside_map(checker: &Checker, id: Id) -> bool {
-    let node = &checker[id];
-    let is_named = node.type_name.is_some() || node.variant_name.is_some();
-    node.object.as_ref().is_some_and(|object| {
-        object.is_open(checker) && (is_named || object.declared().next().is_some())
-    })
-}
 
 /// The first key that passed as one of a flattened map, and that serde gives to a field beside it.
 ///
@@ -32,18 +21,14 @@ pub(super) fn taken_by_a_field<'a>(
     as_sent: &Complaints,
 ) -> Result<Option<Key<'a>>, TooMuchWork> {
     let mut keys = Vec::new();
-    subject.for_each_object(&mut |object| {
-        let mut nodes = object.resolved.nodes.iter();
-        if nodes.any(|id| has_fields_beside_map(subject.checker, *id)) {
-            let is_undeclared = |key: &Key| object.resolved.field(key.name).property.is_none();
-            keys.extend(object.keys().filter(is_undeclared));
-        }
-    });
+    subject.for_each_object(&mut |it| keys.extend(it.keys_of_flattened_map(subject.checker)));
     if keys.is_empty() {
         return Ok(None);
     }
     let found = subject.search(&keys, &|keys| {
-        let repeated = subject.read(Some(&Edits::repeating(keys)))?;
+        let mut edits = Edits::default();
+        edits.repeat(keys);
+        let repeated = subject.read(&edits)?;
         // An untagged variant that fails in any case may object too, but only in place of another
         // complaint.
         let objects = repeated.complaints.duplicates() > as_sent.duplicates()
@@ -76,7 +61,7 @@ pub(super) fn given_to_an_empty_struct<'a>(
         let mut edits = Edits::default();
         let entry = Entry::new(Word::Position(u64::MAX), key.value());
         edits.insert(key.object, Edit::Entries(vec![entry]));
-        let outcome = subject.read(Some(&edits))?;
+        let outcome = subject.read(&edits)?;
         if outcome.result.is_ok() && outcome.complaints.beyond(as_sent).next().is_none() {
             return Ok(Some(key.object));
         }

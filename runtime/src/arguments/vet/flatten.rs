@@ -19,10 +19,10 @@ pub(super) fn find_faults(schema: View<'_>, outer_name: &str, faults: &mut Vec<S
 fn fault_of_struct(schema: View<'_>) -> Option<String> {
     let mut variants = Vec::new();
     add_flattened_variants(schema, &mut variants);
-    if let Some(key) = shared_key(schema, &variants) {
+    if let Some(key) = shared_key(schema, &variants).or_else(|| key_of_two_enums(schema)) {
         return Some(format!(
-            "`{key}` is the name of two fields, one of them flattened, and serde gives its value \
-             only to the first: rename one of them"
+            "`{key}` is the name of two fields, which `flatten` puts in one object: rename one of \
+             them"
         ));
     }
     let other_keys = View::of(schema.get("unevaluatedProperties")?);
@@ -39,6 +39,15 @@ fn fault_of_struct(schema: View<'_>) -> Option<String> {
         return Some(
             "a key that passes as one of the flattened map may name a variant of the flattened \
              enum, and escape its rules: give the map a field of its own"
+                .to_owned(),
+        );
+    }
+    // serde shows a flattened map the tag too.
+    let takes_no_text = other_keys.has("type") && !other_keys.has_type("string");
+    if takes_no_text && variants.iter().any(|variant| has_tag(*variant)) {
+        return Some(
+            "the flattened map is also given the flattened enum's tag, and refuses it: give the \
+             map a field of its own"
                 .to_owned(),
         );
     }
@@ -72,4 +81,21 @@ fn shared_key<'a>(schema: View<'a>, variants: &[View<'a>]) -> Option<&'a str> {
         let times_required = schema.required().filter(|name| name == key).count();
         times_required > 1 || variants.iter().any(|it| it.property(key).is_some())
     })
+}
+
+/// Each flattened enum reads such a key, so a recursive one would double the work at each level.
+fn key_of_two_enums(schema: View<'_>) -> Option<&str> {
+    let mut seen = Vec::new();
+    // schemars puts two unions of one sort under `allOf`.
+    for union in schema.subschemas("allOf") {
+        let mut variants = Vec::new();
+        add_flattened_variants(union, &mut variants);
+        let properties = variants.iter().flat_map(|variant| variant.properties());
+        let keys: Vec<&str> = properties.map(|(key, _)| key).collect();
+        if let Some(key) = keys.iter().find(|key| seen.contains(*key)) {
+            return Some(key);
+        }
+        seen.extend(keys);
+    }
+    None
 }

@@ -1,6 +1,6 @@
 //! A schema as the list of plain shapes that it allows, with its references and unions followed.
 
-use crate::schema::{Checker, Id, List, Node, Types};
+use crate::schema::{Checker, Id, List, Node, Object, Types};
 
 /// Each JSON type. Integers and fractions count as one.
 const JSON_TYPES: [Types; 6] = [
@@ -154,7 +154,13 @@ impl<'c> Form<'c> {
     /// Whether serde passes over this key, as a struct does with one that is none of its fields.
     pub(super) fn ignores(&self, key: Option<&str>) -> bool {
         let object = self.node.object.as_deref();
-        let is_lax_struct = object.is_some_and(|object| object.serde_ignores_keys);
+        // A variant that has only its tag does so even under `deny_unknown_fields`.
+        let is_tag_alone = |object: &Object| {
+            let mut properties = object.declared();
+            properties.all(|it| it.required && self.checker[it.node].is_constant())
+                && self.keys().count() == 1
+        };
+        let is_lax_struct = object.is_some_and(|it| it.serde_ignores_keys || is_tag_alone(it));
         self.node.is_bare_object() || (is_lax_struct && self.values(key).is_empty())
     }
 

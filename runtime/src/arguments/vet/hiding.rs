@@ -5,20 +5,20 @@ use super::form::{Form, forms, keys_of_both};
 use crate::schema::{Checker, Id, Types, Width};
 
 pub(super) fn is_hidden(checker: &Checker, variant: Id, earlier: &[Id]) -> bool {
-    let mut comparison = Comparison {
+    let mut coverage = Coverage {
         checker,
         open: Vec::new(),
     };
-    checker[variant].allowed_types != Types::NONE && comparison.take_all(earlier, variant)
+    checker[variant].allowed_types != Types::NONE && coverage.take_all(earlier, variant)
 }
 
-struct Comparison<'c> {
+struct Coverage<'c> {
     checker: &'c Checker,
     /// The schemas whose values are being placed. A recursive type meets one of them again.
     open: Vec<(Vec<Id>, Id)>,
 }
 
-impl Comparison<'_> {
+impl Coverage<'_> {
     /// Whether each value that passes `sent` is taken by one of the readers.
     fn take_all(&mut self, readers: &[Id], sent: Id) -> bool {
         let pair = (readers.to_vec(), sent);

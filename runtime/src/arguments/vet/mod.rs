@@ -21,12 +21,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use self::reading::{Loss, Order, Reading};
-pub(super) use self::recursion::Rereading;
-use crate::schema::{Checker, Id, View};
+pub(super) use self::recursion::Branching;
+use crate::schema::{Checker, Id, Types, View};
 use crate::text::words::ticked;
 
 const WAIVER: &str = "If the type is not yours to change, `#[arg(trust_serde)]` waives this check";
-const ADD_A_TAG: &str = "give the enum a tag, as with `#[serde(tag = \"type\")]`";
 
 /// Each reason to refuse an argument's type, with its cure. `raw` is its labelled schema as schemars
 /// gave it, and `node` is the same compiled.
@@ -60,6 +59,11 @@ pub(crate) fn vet(checker: &Checker, node: Id, raw: &Value, type_name: &str) -> 
 
 fn fault_of_enum(checker: &Checker, holder: Id, variants: &[Id]) -> Option<String> {
     let is_untagged = |variant: Id| checker[variant].variant_name.is_some();
+    let add_a_tag = if is_untagged(variants[0]) {
+        "give the enum a tag, as with `#[serde(tag = \"type\")]`"
+    } else {
+        "remove `#[serde(untagged)]` from its variants"
+    };
     for (index, &later) in variants.iter().enumerate() {
         // Tagged variants come first, and are told apart by their tags. One that comes last with no
         // name is the `None` of a flattened `Option`, which decoding looks after.
@@ -68,16 +72,16 @@ fn fault_of_enum(checker: &Checker, holder: Id, variants: &[Id]) -> Option<Strin
         }
         let before = &variants[..index];
         for &earlier in before {
-            let fault = misreading(checker, later, earlier, Order::ReaderFirst)
+            let misread = misreading(checker, later, earlier, Order::ReaderFirst)
                 .or_else(|| misreading(checker, earlier, later, Order::ReaderLast));
-            if fault.is_some() {
-                return fault;
+            if let Some(Misreading { effect, cure }) = misread {
+                return Some(format!("{effect}: {add_a_tag}, or {cure}"));
             }
             if recursion::both_recurse_in_one_place(checker, holder, earlier, later) {
                 let (earlier, later) = (name_of(checker, earlier), name_of(checker, later));
                 return Some(format!(
                     "{earlier} and {later} both hold the enum itself in the same place, so each \
-                     level of nesting would double the time to decode it: {ADD_A_TAG}"
+                     level of nesting would double the time to decode it: {add_a_tag}"
                 ));
             }
         }
@@ -85,49 +89,54 @@ fn fault_of_enum(checker: &Checker, holder: Id, variants: &[Id]) -> Option<Strin
             let later = name_of(checker, later);
             return Some(format!(
                 "{later} can never be reached, since serde gives all its values to an earlier \
-                 variant: put it first, or {ADD_A_TAG}"
+                 variant: {add_a_tag}, or put {later} first if it is the narrower"
             ));
         }
     }
     None
 }
 
+struct Misreading {
+    effect: String,
+    /// A way out that needs no tag.
+    cure: String,
+}
+
 /// What is lost if `reader` gets a value that is meant for `meant`, in words.
-fn misreading(checker: &Checker, meant: Id, reader: Id, order: Order) -> Option<String> {
+fn misreading(checker: &Checker, meant: Id, reader: Id, order: Order) -> Option<Misreading> {
     let Reading::Lossy { loss, field } = reading::of_variants(checker, meant, reader, order) else {
         return None;
     };
+    let takes_anything = checker[meant].allowed_types == Types::ANY;
     let (meant, reader) = (name_of(checker, meant), name_of(checker, reader));
     let cause = match order {
         Order::ReaderFirst => format!("serde tries {reader} before {meant}"),
         Order::ReaderLast => format!("serde tries {reader} next if {meant} refuses a value"),
     };
     let value = field.map_or("the value".to_owned(), ticked);
-    let (effect, other_cure) = match loss {
-        Loss::Key => (
-            format!("drop {}", field.map_or("its keys".to_owned(), ticked)),
-            "add `#[serde(deny_unknown_fields)]` to the type that lacks the key".to_owned(),
-        ),
-        Loss::Constraint(keyword) => (
-            format!("take {value} though it breaks its own `{keyword}`"),
-            "move that rule from the schema into a type with `#[serde(try_from)]`".to_owned(),
-        ),
-        Loss::Rounding => (
-            format!("round {value}, if it is a large integer"),
-            format!("put {meant} first"),
-        ),
-        Loss::ListAsStruct => (
-            format!("read {value}, a list, as the fields of a struct"),
-            "put the list first, and write the struct's fields in the variant itself".to_owned(),
-        ),
-        Loss::ObjectAsName => (
-            format!("read {value}, an object, as the name of a unit variant"),
-            format!("narrow what {meant} takes"),
-        ),
+    let effect = match loss {
+        Loss::Key => format!("drop {}", field.map_or("its keys".to_owned(), ticked)),
+        Loss::Constraint(keyword) => format!("take {value} though it breaks its own `{keyword}`"),
+        Loss::Rounding => format!("round {value}, if it is a large integer"),
+        Loss::Truncation => format!("keep only a part of {value}, such as its date"),
+        Loss::ListAsStruct => format!("read {value}, a list, as the fields of a struct"),
+        Loss::ObjectAsName => format!("read {value}, an object, as the name of a unit variant"),
     };
-    Some(format!(
-        "{cause}, and {reader} would {effect}: {ADD_A_TAG}, or {other_cure}"
-    ))
+    let cure = match loss {
+        Loss::Key => "add `#[serde(deny_unknown_fields)]` to the type that lacks the key, which \
+                      helps only if it has fields and is not flattened"
+            .to_owned(),
+        Loss::Constraint(_) => {
+            "move that rule from the schema into a type with `#[serde(try_from)]`".to_owned()
+        }
+        Loss::Rounding | Loss::Truncation => format!("put {meant} first"),
+        Loss::ListAsStruct if !takes_anything => {
+            format!("make {reader} a variant with fields of its own, somewhere after {meant}")
+        }
+        Loss::ListAsStruct | Loss::ObjectAsName => format!("let {meant} hold a narrower type"),
+    };
+    let effect = format!("{cause}, and {reader} could {effect}");
+    Some(Misreading { effect, cure })
 }
 
 fn name_of(checker: &Checker, variant: Id) -> String {

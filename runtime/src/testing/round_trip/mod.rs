@@ -1,20 +1,21 @@
 //! Finding what a schema hides, by sending a type every shape that its schema allows.
 
 mod samples;
+mod shared_keys;
 
 use std::any::{Any, type_name};
 use std::collections::HashSet;
-use std::fmt;
 
 use schemars::JsonSchema;
-use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-use self::samples::Samples;
+use self::samples::{ANY_KEY, Replaced, Samples, with_one_text_replaced};
+use self::shared_keys::Unambiguous;
 use crate::Limits;
 use crate::arguments::decode::{Allowance, Complaint, Complaints, Outcome, Undecodable};
-use crate::arguments::{ArgumentType, Decoder};
+use crate::arguments::{ArgumentType, Decoder, Segment};
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::{Checker, NULL_CLEARS, View};
 
@@ -101,6 +102,14 @@ fn properties_with<'a>(keyword: &str, schema: View<'a>) -> HashSet<&'a str> {
     names
 }
 
+/// The schema of a map does not say which keys it takes, if they are booleans or documented variants.
+fn is_about_a_made_up_key(error: &Undecodable) -> bool {
+    let Undecodable::Problem(problem) = error else {
+        return false;
+    };
+    matches!(problem.path.last(), Some(Segment::Key(key)) if key == ANY_KEY)
+}
+
 struct Trip<'a> {
     checker: &'a Checker,
     decoder: Decoder,
@@ -129,6 +138,7 @@ impl Trip<'_> {
                 }
             }
         }
+        self.look_for_unenforced_text(sent)?;
         Ok(true)
     }
 
@@ -139,6 +149,7 @@ impl Trip<'_> {
             Err(error) if matches!(*error, Undecodable::Skipped { .. }) => {
                 return Err("serde skips a key that the schema declares".to_owned());
             }
+            Err(error) if is_about_a_made_up_key(&error) => return Ok(None),
             Err(_) => {
                 // The schema has vouched for the value's shape, so only its content may be refused.
                 let (result, complaints) = self.read(sent);
@@ -153,7 +164,7 @@ impl Trip<'_> {
         };
         let text = (self.serialise)(&*decoded)
             .map_err(|error| format!("it cannot be serialised: {error}"))?;
-        serde_json::from_str::<DistinctKeys>(&text)
+        serde_json::from_str::<Unambiguous>(&text)
             .and_then(|_| serde_json::from_str(&text))
             .map_err(|error| format!("it holds {text}, in which {error}"))
     }
@@ -178,7 +189,7 @@ impl Trip<'_> {
             return Ok(());
         }
         let times_refused = self.read(sent).1.times(refusal);
-        for named in samples::with_one_text_replaced(sent, name) {
+        for Replaced { copy: named, .. } in with_one_text_replaced(sent, name) {
             let is_taken = checker.passes(&[checker.root], &named)
                 && self.read(&named).1.times(refusal) < times_refused;
             // An alias comes back under its variant's own name.
@@ -193,6 +204,32 @@ impl Trip<'_> {
         Ok(())
     }
 
+    /// Puts free text in place of each date, name and so on. If the schema still passes it, a later
+    /// variant is to have it, so the type that the schema showed there must refuse it.
+    fn look_for_unenforced_text(&self, sent: &Value) -> Result<(), String> {
+        let checker = self.checker;
+        let mut parts = checker.with_parts_of(checker.root);
+        if parts.iter().all(|id| checker[*id].variant_name.is_none()) {
+            return Ok(());
+        }
+        parts.retain(|id| {
+            let node = &checker[*id];
+            node.members.is_some() || node.text.as_ref().is_some_and(|it| it.format.is_some())
+        });
+        let complaints = self.read(sent).1.total();
+        for Replaced { copy, original } in with_one_text_replaced(sent, "any text") {
+            if parts.iter().any(|id| checker.passes(&[*id], original))
+                && checker.passes(&[checker.root], &copy)
+                && self.read(&copy).1.total() == complaints
+            {
+                return Err(format!(
+                    "the variant that takes {original} takes any text, though its schema does not"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     fn is_kept(&self, sent: &Value, back: &Value) -> bool {
         match (sent, back) {
             (Value::Object(sent), Value::Object(back)) => {
@@ -201,62 +238,18 @@ impl Trip<'_> {
                     None if self.unwritten.contains(key.as_str()) => true,
                     None if value.is_null() => !self.clearable.contains(key.as_str()),
                     // It may be left out by `skip_serializing_if`.
-                    None => *value == false || *value == Value::Array(Vec::new()),
+                    None => [json!(false), json!([]), json!({})].contains(value),
                 })
             }
             (Value::Array(sent), Value::Array(back)) => {
-                sent.len() == back.len() && sent.iter().zip(back).all(|(a, b)| self.is_kept(a, b))
+                // A set has an order of its own.
+                let is_back = |sent| back.iter().any(|back| self.is_kept(sent, back));
+                sent.len() == back.len() && sent.iter().all(is_back)
             }
             (Value::Number(sent), Value::Number(back)) => sent.as_f64() == back.as_f64(),
             // A decimal type reads a number and writes its digits.
             (Value::Number(sent), Value::String(back)) => back.parse().ok() == sent.as_f64(),
             _ => sent == back,
         }
-    }
-}
-
-/// JSON in which no object has a key twice. A `Value` would keep one of the two in silence.
-struct DistinctKeys;
-
-impl<'de> Deserialize<'de> for DistinctKeys {
-    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self)
-    }
-}
-
-macro_rules! any_scalar {
-    ($($visit:ident($($ty:ty)?))*) => {$(
-        fn $visit<E>(self $(, _: $ty)?) -> Result<Self, E> {
-            Ok(self)
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for DistinctKeys {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    any_scalar! {
-        visit_unit() visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        while items.next_element::<Self>()?.is_some() {}
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
-        let mut keys = HashSet::new();
-        while let Some((key, Self)) = entries.next_entry::<String, Self>()? {
-            if let Some(key) = keys.replace(key) {
-                return Err(de::Error::custom(format_args!(
-                    "two fields share the key `{key}`, and the schema has the rules of only one"
-                )));
-            }
-        }
-        Ok(self)
     }
 }

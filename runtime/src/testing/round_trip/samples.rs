@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 use crate::schema::View;
 use crate::schema::sample::Sampler;
 
-/// How many lists and objects deep the samples vary, which is also where a recursive type ends.
-const DEEPEST: usize = 6;
+/// How many lists and objects deep the samples vary.
+const DEEPEST: usize = 8;
+/// A map's keys are most often strings or numbers, and this will do for either.
+pub(super) const ANY_KEY: &str = "1";
 
 pub(super) struct Samples<'a>(Sampler<'a>);
 
@@ -16,7 +18,9 @@ impl<'a> Samples<'a> {
     }
 
     pub(super) fn of(&self, schema: View<'_>, depth: usize) -> Vec<Value> {
-        if depth == DEEPEST {
+        // A reference leads to a type that has been written out, and varied, further up.
+        let some = schema.some_branch().map_or(schema, |some| some.schema);
+        if depth == DEEPEST || some.has("$ref") {
             return Vec::from_iter(self.0.value(schema, 0));
         }
         let mut samples = Vec::new();
@@ -62,11 +66,9 @@ impl<'a> Samples<'a> {
     fn objects(&self, schema: View<'_>, depth: usize) -> Vec<Value> {
         let least = self.0.object(schema, 0).value;
         let mut fields = Vec::from_iter(schema.properties());
-        // A map's keys are strings or numbers, and this will do for either.
-        let any_key = "1";
         for child in schema.children() {
             if matches!(child.keyword, "additionalProperties" | "patternProperties") {
-                fields.push((any_key, child.schema));
+                fields.push((ANY_KEY, child.schema));
             }
         }
         let mut samples = vec![least.clone()];
@@ -106,22 +108,32 @@ impl<'a> Samples<'a> {
     }
 }
 
+/// A copy of a value, in which one string is another.
+pub(super) struct Replaced<'a> {
+    pub(super) copy: Value,
+    pub(super) original: &'a Value,
+}
+
 /// A copy of the value for each string in it, with `text` in that string's place.
-pub(super) fn with_one_text_replaced(value: &Value, text: &str) -> Vec<Value> {
-    let mut copies = Vec::from_iter(value.is_string().then(|| text.into()));
+pub(super) fn with_one_text_replaced<'a>(value: &'a Value, text: &str) -> Vec<Replaced<'a>> {
+    let mut all = Vec::new();
+    if value.is_string() {
+        let (copy, original) = (text.into(), value);
+        all.push(Replaced { copy, original });
+    }
     for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-        for replaced in with_one_text_replaced(item, text) {
+        for inner in with_one_text_replaced(item, text) {
             let mut copy = value.clone();
-            copy[index] = replaced;
-            copies.push(copy);
+            copy[index] = inner.copy;
+            all.push(Replaced { copy, ..inner });
         }
     }
     for (key, field) in value.as_object().into_iter().flatten() {
-        for replaced in with_one_text_replaced(field, text) {
+        for inner in with_one_text_replaced(field, text) {
             let mut copy = value.clone();
-            copy[key] = replaced;
-            copies.push(copy);
+            copy[key] = inner.copy;
+            all.push(Replaced { copy, ..inner });
         }
     }
-    copies
+    all
 }

@@ -119,6 +119,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             null_clears,
         });
     }
+    problems.extend(enum_beside_map(parameters, &slots, &checker));
     let mut advertised = portable(&exact, Direction::Input);
     null_clears::advertise(&mut advertised);
     finish(
@@ -126,6 +127,22 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         advertised,
         problems,
     )
+}
+
+/// Another variant's key would pass as one of the map's, and then go to the enum, which drops it.
+fn enum_beside_map(parameters: &[Parameter], slots: &[Slot], checker: &Checker) -> Option<String> {
+    let map = slots
+        .iter()
+        .position(|it| matches!(it.take, Take::AllBut(_)))?;
+    let flattened_enum = slots.iter().position(|slot| {
+        matches!(slot.take, Take::These(_)) && !checker[slot.node].unions().is_empty()
+    })?;
+    let problem = format!(
+        "a key of one of its variants could pass as a key of the flattened map `{}`, and be lost: \
+         remove `flatten` from one of the two",
+        parameters[map].name
+    );
+    Some(about(&parameters[flattened_enum], &problem))
 }
 
 fn about(parameter: &Parameter, problem: &str) -> String {
