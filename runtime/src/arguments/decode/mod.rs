@@ -114,16 +114,26 @@ impl Decoder {
                     limits,
                     tries: 0.into(),
                 };
-                let decoded = result.map_err(|error| undecodable(&subject, &error))?;
-                match self.lost_key(&subject, &complaints.unwrap_or_default())? {
-                    Some(problem) => Err(problem),
-                    None => Ok(decoded),
-                }
+                self.examine(&subject, result, complaints.unwrap_or_default())
             }
         }
     }
 
+    /// Keeps the result only if it has all that was sent.
     #[inline(never)]
+    fn examine(
+        &self,
+        subject: &Subject,
+        result: Result<Decoded, Error>,
+        complaints: Complaints,
+    ) -> Result<Decoded, Box<Undecodable>> {
+        let decoded = result.map_err(|error| undecodable(subject, &error))?;
+        match self.lost_key(subject, &complaints)? {
+            Some(problem) => Err(problem),
+            None => Ok(decoded),
+        }
+    }
+
     fn lost_key(
         &self,
         subject: &Subject,
