@@ -1,4 +1,5 @@
-//! Makes a doctest of every Rust sample in the README and under `docs/`, so that a new page cannot be forgotten.
+//! Makes a doctest of every Rust sample in the README and under `docs/`, so that a new page cannot
+//! be forgotten.
 
 use std::fmt::Write;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! A shop's tools, as methods: a basket behind a handle, and a checkout with a scope and a rate limit.
+//! A shop's tools, as methods: a basket behind a handle, and a checkout with a scope and a rate
+//! limit.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -3,7 +3,8 @@
 pub mod basket;
 pub mod flights;
 
-/// Sends the log to stderr, where an MCP client collects it. Without a subscriber, no failure is logged.
+/// Sends the log to stderr, where an MCP client collects it. Without a subscriber, no failure is
+/// logged.
 pub fn log_to_stderr() {
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)

@@ -125,7 +125,8 @@ pub(crate) enum TokenKind<'a> {
 /// What stands between a class's brackets.
 pub(crate) enum Member<'a> {
     One(Atom<'a>),
-    /// Two atoms with a `-` between them. That is a range in `a-z`, but stands for itself in `\d-z`.
+    /// Two atoms with a `-` between them. That is a range in `a-z`, but stands for itself in
+    /// `\d-z`.
     Joined(Atom<'a>, Atom<'a>),
 }
 
@@ -139,7 +140,8 @@ pub(crate) struct Atom<'a> {
 pub(crate) enum AtomKind {
     /// Not a `char`, since a pattern may name half of a surrogate pair.
     CodePoint(u32),
-    /// `\d`, `\w` or `\s`, with its members in the regex crate's syntax. A capital letter negates it.
+    /// `\d`, `\w` or `\s`, with its members in the regex crate's syntax. A capital letter negates
+    /// it.
     Shorthand(&'static str),
     /// `\p{…}` or `\P{…}`.
     Property,
@@ -153,8 +155,8 @@ const SPACE: &str = r"\t-\r\x{2028}\x{2029}\x{FEFF}\p{Zs}";
 impl Token<'_> {
     /// The same text may mean something else to the regex crate.
     ///
-    /// `\d` is ASCII in ECMA-262 and Unicode in the regex crate, so it is spelt out. Every literal character becomes its
-    /// code, so that none can be special: `^a\d+` gives `^\x{61}[0-9]+`.
+    /// `\d` is ASCII in ECMA-262 and Unicode in the regex crate, so it is spelt out. Every literal
+    /// character becomes its code, so that none can be special: `^a\d+` gives `^\x{61}[0-9]+`.
     pub(crate) fn in_regex_syntax(&self) -> Result<String, String> {
         Ok(match &self.kind {
             TokenKind::Atom(atom) => atom.in_regex_syntax()?,
@@ -220,8 +222,8 @@ fn no_code(escape: char) -> String {
     format!(r"`\{escape}` is not followed by a character's code")
 }
 
-/// Splits an ECMA-262 pattern. It also takes the loose spellings that JavaScript allows only without its flag `u`, such
-/// as `\-` or a lone brace.
+/// Splits an ECMA-262 pattern. It also takes the loose spellings that JavaScript allows only
+/// without its flag `u`, such as `\-` or a lone brace.
 pub(crate) fn tokenise(pattern: &str) -> Result<Vec<Token<'_>>, String> {
     let mut reader = Reader { rest: pattern };
     let mut tokens = Vec::new();

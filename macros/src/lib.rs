@@ -9,8 +9,8 @@
 //! | `check.rs` | Judges it, and gives a model that is known to expand. |
 //! | `expand.rs` | Writes constant tables and a little glue. The logic is in the runtime. |
 //!
-//! Every mistake is collected on the way, and an item with mistakes still expands as far as it can, so that one mistake
-//! gives one error. `tests/expansions` shows what each macro writes.
+//! Every mistake is collected on the way, and an item with mistakes still expands as far as it can,
+//! so that one mistake gives one error. `tests/expansions` shows what each macro writes.
 
 mod errors;
 mod failure;
@@ -48,8 +48,8 @@ pub fn tools(entries: TokenStream) -> TokenStream {
     list::expand(entries.into()).into()
 }
 
-/// Expands to the `grammar` module. A proc-macro crate can export nothing but macros, and the runtime
-/// must judge names and patterns exactly as the compiler did.
+/// Expands to the `grammar` module. A proc-macro crate can export nothing but macros, and the
+/// runtime must judge names and patterns exactly as the compiler did.
 #[doc(hidden)]
 #[proc_macro]
 pub fn grammar(_: TokenStream) -> TokenStream {
@@ -62,6 +62,7 @@ pub fn grammar(_: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn manual(_: TokenStream) -> TokenStream {
-    // The folder is a symbolic link, which a checkout on Windows may lack. The rest can still be documented there.
+    // The folder is a symbolic link, which a checkout on Windows may lack. The rest can still be
+    // documented there.
     manual::modules().unwrap_or_default().into()
 }

@@ -1,8 +1,9 @@
 //! Finding a tool by its Rust path, for a link in a fix and for `tools![]`.
 //!
-//! A macro sees only the path, and cannot look up what it names. So it writes code in which rustc does the lookup. That
-//! code has a fallback for a path that is no tool, and the fallback fails a trait bound whose message is ours: "this
-//! names something that is not a tool". Without it, rustc would complain of a hidden item that the user never wrote.
+//! A macro sees only the path, and cannot look up what it names. So it writes code in which rustc
+//! does the lookup. That code has a fallback for a path that is no tool, and the fallback fails a
+//! trait bound whose message is ours: "this names something that is not a tool". Without it, rustc
+//! would complain of a hidden item that the user never wrote.
 //!
 //! All the code made here needs `__private` in scope.
 
@@ -13,8 +14,9 @@ use syn::{LitStr, Path, Type};
 
 use crate::spans::{inferred_at, trait_item};
 
-/// A constant string that tells a tool from another of the same name: its module, its type if it is a method, and its
-/// name, as in `"shop::Basket::add_item"`. A link holds this, and `build()` matches it to a tool.
+/// A constant string that tells a tool from another of the same name: its module, its type if it is
+/// a method, and its name, as in `"shop::Basket::add_item"`. A link holds this, and `build()`
+/// matches it to a tool.
 pub fn tool_id(owner: Option<&Type>, name: &LitStr) -> TokenStream {
     let name = name.value();
     let after_module = match owner {
@@ -33,7 +35,8 @@ pub fn linked_tool_id(path: &Path) -> TokenStream {
     }
 }
 
-/// Whether the segment before the last is capitalised, as a type is: `Basket::add`, and not `basket::add`.
+/// Whether the segment before the last is capitalised, as a type is: `Basket::add`, and not
+/// `basket::add`.
 pub fn is_method(path: &Path) -> bool {
     let owner = path.segments.iter().rev().nth(1);
     owner.is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase))
@@ -41,8 +44,9 @@ pub fn is_method(path: &Path) -> bool {
 
 /// One of the constants of `DeclaredTool`, for the function at `path`.
 ///
-/// Rust keeps types and values in separate namespaces, and a `use` imports a name from both. `#[mcp_tool]` puts a
-/// hidden marker type beside its function, under the same name. For the path `flights::search`, we write:
+/// Rust keeps types and values in separate namespaces, and a `use` imports a name from both.
+/// `#[mcp_tool]` puts a hidden marker type beside its function, under the same name. For the path
+/// `flights::search`, we write:
 ///
 /// ```text
 /// {
@@ -57,9 +61,10 @@ pub fn is_method(path: &Path) -> bool {
 /// }
 /// ```
 ///
-/// For a tool, the type `search` is the marker. For a plain function it is `NotATool`, which is no `DeclaredTool`. Both
-/// go by the user's name, since errors quote it. The outermost `use` comes first so that the fallback cannot capture
-/// a path that is only `search`. A path to nothing fails there, with rustc's own suggestions.
+/// For a tool, the type `search` is the marker. For a plain function it is `NotATool`, which is no
+/// `DeclaredTool`. Both go by the user's name, since errors quote it. The outermost `use` comes
+/// first so that the fallback cannot capture a path that is only `search`. A path to nothing fails
+/// there, with rustc's own suggestions.
 pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
     let Some(last) = path.segments.last() else {
         return TokenStream::new();
@@ -81,7 +86,8 @@ pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
     }}
 }
 
-/// The name of the hidden constant that `#[mcp_tools]` writes for a method that is a tool. It holds the [`tool_id`].
+/// The name of the hidden constant that `#[mcp_tools]` writes for a method that is a tool. It holds
+/// the [`tool_id`].
 pub fn method_marker(method: &Ident) -> Ident {
     format_ident!(
         "__TOOLFIX_TOOL_{}",
@@ -92,8 +98,8 @@ pub fn method_marker(method: &Ident) -> Ident {
 
 /// The [`tool_id`] of the method at `path`.
 ///
-/// A method cannot be imported, so its marker is an associated constant, and the fallback is a trait that gives every
-/// type a constant of the same name. For the path `Basket::add`, we write:
+/// A method cannot be imported, so its marker is an associated constant, and the fallback is a
+/// trait that gives every type a constant of the same name. For the path `Basket::add`, we write:
 ///
 /// ```text
 /// {
@@ -105,9 +111,9 @@ pub fn method_marker(method: &Ident) -> Ident {
 /// }
 /// ```
 ///
-/// rustc prefers a type's own constant to a trait's, so the fallback is found only if `add` is no tool. The argument
-/// of `name` makes `_` the type of the constant that was found. The marker's type is a `ToolMethod`, and `NotATool` is
-/// not.
+/// rustc prefers a type's own constant to a trait's, so the fallback is found only if `add` is no
+/// tool. The argument of `name` makes `_` the type of the constant that was found. The marker's
+/// type is a `ToolMethod`, and `NotATool` is not.
 fn method_id(path: &Path) -> TokenStream {
     let mut marker_path = path.clone();
     let Some(last) = marker_path.segments.last_mut() else {

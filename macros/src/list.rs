@@ -1,7 +1,7 @@
 //! `tools![…]`.
 //!
-//! The runtime's `tools!` is a `macro_rules!` wrapper that calls this macro with `$crate` first, so the list works
-//! under any name for the crate. `tools![search, flights::book]` becomes:
+//! The runtime's `tools!` is a `macro_rules!` wrapper that calls this macro with `$crate` first, so
+//! the list works under any name for the crate. `tools![search, flights::book]` becomes:
 //!
 //! ```text
 //! {
@@ -11,8 +11,9 @@
 //! }
 //! ```
 //!
-//! `search` and `book` are there the tools' hidden marker types, which [`link::function_constant`] finds. The macro
-//! cannot see a `name = "…"` on another item, so rustc looks for two tools of one name, as it evaluates the `const _`.
+//! `search` and `book` are there the tools' hidden marker types, which [`link::function_constant`]
+//! finds. The macro cannot see a `name = "…"` on another item, so rustc looks for two tools of one
+//! name, as it evaluates the `const _`.
 
 use std::collections::HashSet;
 

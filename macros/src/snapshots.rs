@@ -1,6 +1,8 @@
-//! Holds what the macros write to the files in `tests/expansions`: `NAME.rs` expands to `NAME.expanded.rs`.
+//! Holds what the macros write to the files in `tests/expansions`: `NAME.rs` expands to
+//! `NAME.expanded.rs`.
 //!
-//! After changing an expansion, run `TOOLFIX_EXPANSIONS=overwrite cargo test -p toolfix-macros` and read the difference.
+//! After changing an expansion, run `TOOLFIX_EXPANSIONS=overwrite cargo test -p toolfix-macros` and
+//! read the difference.
 
 use std::path::Path;
 use std::{env, fs};
@@ -70,7 +72,8 @@ fn expand(item: Item) -> TokenStream {
         }
         Item::Enum(item) => failure::derive(item.into_token_stream()),
         Item::Macro(call) => {
-            // The runtime's wrapper puts `$crate` first. The function is here since a file cannot hold an expression.
+            // The runtime's wrapper puts `$crate` first. The function is here since a file cannot
+            // hold an expression.
             let tools = call.mac.tokens;
             let block = list::expand(quote!(toolfix #tools));
             quote!(fn tools() -> Vec<Tool> #block)

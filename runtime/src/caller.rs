@@ -72,7 +72,8 @@ impl Caller {
         }
     }
 
-    /// An anonymous caller with a rate limit of its own: that of its IPv4 address, or of its IPv6 /64.
+    /// An anonymous caller with a rate limit of its own: that of its IPv4 address, or of its IPv6
+    /// /64.
     pub fn anonymous_at(address: IpAddr) -> Self {
         let network = match address.to_canonical() {
             IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
@@ -116,7 +117,8 @@ impl Caller {
 
     /// Whose handles and sealed answers these are. Redis stores it, so its spelling is frozen.
     ///
-    /// Anonymous callers are one owner, since their addresses change. For them the handle is the credential.
+    /// Anonymous callers are one owner, since their addresses change. For them the handle is the
+    /// credential.
     pub(crate) fn owner(&self) -> String {
         match &self.identity {
             Identity::Local => "local".to_owned(),

@@ -76,7 +76,8 @@ pub use self::toolset::{
     Call, Finished, LiveToolset, Request, Stats, ToolStats, Toolset, ToolsetBuilder,
 };
 
-/// Makes a `Vec<Tool>` of functions that have [`#[mcp_tool]`](macro@mcp_tool). An entry may have a `#[cfg]`.
+/// Makes a `Vec<Tool>` of functions that have [`#[mcp_tool]`](macro@mcp_tool). An entry may have a
+/// `#[cfg]`.
 ///
 /// ```
 /// use toolfix::prelude::*;
@@ -99,7 +100,8 @@ macro_rules! tools {
     };
 }
 
-/// The manual. Begin with [A first server](manual::first_server) and [Writing good failures](manual::failures).
+/// The manual. Begin with [A first server](manual::first_server) and
+/// [Writing good failures](manual::failures).
 ///
 /// These modules hold only text, and exist only in the documentation.
 // The workspace's tests compile the samples, since some need crates that this one does not have.
@@ -108,7 +110,8 @@ pub mod manual {
     toolfix_macros::manual!();
 }
 
-/// What most servers need: `use toolfix::prelude::*;`. `Server` is there with the feature `stdio` or `http`.
+/// What most servers need: `use toolfix::prelude::*;`. `Server` is there with the feature `stdio`
+/// or `http`.
 pub mod prelude {
     #[cfg(any(feature = "stdio", feature = "http"))]
     pub use crate::Server;

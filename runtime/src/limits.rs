@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-/// A message up to this size is small: it is parsed and checked on the spot, and no limit on messages is lower.
+/// A message up to this size is small: it is parsed and checked on the spot, and no limit on
+/// messages is lower.
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 
 /// Roughly the memory of the smallest JSON object once it is parsed: one node of a B-tree.
@@ -12,7 +13,8 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.
 ///
-/// Start from `Limits::default()`, and give the result to [`ToolsetBuilder::limits`](crate::ToolsetBuilder::limits).
+/// Start from `Limits::default()`, and give the result to
+/// [`ToolsetBuilder::limits`](crate::ToolsetBuilder::limits).
 ///
 /// The manual has more under [Guards and limits](crate::manual::guards).
 ///
@@ -110,20 +112,22 @@ impl Limits {
         self
     }
 
-    /// How deep arguments may nest, their own object included. The default is 64, and the most is 128.
+    /// How deep arguments may nest, their own object included. The default is 64, and the most
+    /// is 128.
     pub fn argument_depth(mut self, levels: usize) -> Self {
         self.argument_depth = levels.min(128);
         self
     }
 
-    /// The size of a result's text and JSON. Images, audio and blobs do not count. The default is 1 MiB.
+    /// The size of a result's text and JSON. Images, audio and blobs do not count. The default is 1
+    /// MiB.
     pub fn result_bytes(mut self, result_bytes: usize) -> Self {
         self.result_bytes = result_bytes;
         self
     }
 
-    /// How many mistakes in the arguments a failure lists. The rest are only counted. The default is 10, and the
-    /// least is 1.
+    /// How many mistakes in the arguments a failure lists. The rest are only counted. The default
+    /// is 10, and the least is 1.
     pub fn problems(mut self, problems: usize) -> Self {
         self.problems = problems.max(1);
         self
@@ -136,8 +140,8 @@ impl Limits {
         self
     }
 
-    /// How many characters a failure may have, detail aside. The default is 4,000. The least is 1,000,
-    /// so that there is always room for the fix.
+    /// How many characters a failure may have, detail aside. The default is 4,000. The least is
+    /// 1,000, so that there is always room for the fix.
     pub fn failure_chars(mut self, chars: usize) -> Self {
         self.failure_chars = chars.max(1000);
         self
@@ -152,8 +156,8 @@ impl Limits {
 
 /// The limits on the work of tools that are marked [`task`](crate::Tool::task).
 impl Limits {
-    /// How many tasks there may be, running or with a result that is still kept. Past this, a call gets the failure
-    /// `too_many_tasks`, and no earlier task is dropped. The default is 1,024.
+    /// How many tasks there may be, running or with a result that is still kept. Past this, a call
+    /// gets the failure `too_many_tasks`, and no earlier task is dropped. The default is 1,024.
     pub fn tasks(mut self, tasks: usize) -> Self {
         self.tasks.in_all = tasks;
         self
@@ -165,73 +169,81 @@ impl Limits {
         self
     }
 
-    /// How long a result is kept once its work has ended. The default is 5 minutes, and the most is a year.
+    /// How long a result is kept once its work has ended. The default is 5 minutes, and the most is
+    /// a year.
     pub fn task_result_lifetime(mut self, lifetime: Duration) -> Self {
         self.tasks.result_lifetime = lifetime.min(YEAR);
         self
     }
 
-    /// How long Redis may hear nothing from the replica that runs some work, before that work ends as `work_lost`.
-    /// The default is 15 seconds, the least is half a second, and the most is a year.
+    /// How long Redis may hear nothing from the replica that runs some work, before that work ends
+    /// as `work_lost`. The default is 15 seconds, the least is half a second, and the most is a
+    /// year.
     pub fn task_lease(mut self, lease: Duration) -> Self {
         self.tasks.lease = lease.clamp(Duration::from_millis(500), YEAR);
         self
     }
 }
 
-/// The limits of a server. [`Toolset::call`](crate::Toolset::call) has none of them, except as `running_bytes` says.
+/// The limits of a server. [`Toolset::call`](crate::Toolset::call) has none of them, except as
+/// `running_bytes` says.
 impl Limits {
-    /// The size of a line on stdio, or of an HTTP body. The default is 16 MiB, or four times the limit on arguments
-    /// if that is more, which leaves room for escapes. The least is 16 KiB.
+    /// The size of a line on stdio, or of an HTTP body. The default is 16 MiB, or four times the
+    /// limit on arguments if that is more, which leaves room for escapes. The least is 16 KiB.
     pub fn message_bytes(mut self, bytes: usize) -> Self {
         self.serving.message_bytes = Some(bytes.max(SMALL_MESSAGE_BYTES));
         self
     }
 
-    /// The size of a message apart from a call's arguments: its `_meta`, the user's answers, and so on. The default
-    /// is 1 MiB, and the least is 16 KiB.
+    /// The size of a message apart from a call's arguments: its `_meta`, the user's answers, and so
+    /// on. The default is 1 MiB, and the least is 16 KiB.
     pub fn envelope_bytes(mut self, bytes: usize) -> Self {
         self.serving.envelope_bytes = bytes.max(SMALL_MESSAGE_BYTES);
         self
     }
 
-    /// The memory that running requests may take once they are parsed, as estimated from their text. Further
-    /// requests wait, and one that is over this by itself runs alone. The default is 512 MiB.
+    /// The memory that running requests may take once they are parsed, as estimated from their
+    /// text. Further requests wait, and one that is over this by itself runs alone. The default is
+    /// 512 MiB.
     ///
-    /// The arguments of running [tasks](crate::Tool::task) may take as much again, however they were called.
+    /// The arguments of running [tasks](crate::Tool::task) may take as much again, however they
+    /// were called.
     pub fn running_bytes(mut self, bytes: usize) -> Self {
         self.serving.running_bytes = bytes;
         self
     }
 
-    /// The memory for requests that wait their turn. Past it, the server stops reading; over HTTP, it reads one body
-    /// at a time. The default is 128 MiB.
+    /// The memory for requests that wait their turn. Past it, the server stops reading; over HTTP,
+    /// it reads one body at a time. The default is 128 MiB.
     pub fn waiting_bytes(mut self, bytes: usize) -> Self {
         self.serving.waiting_bytes = bytes;
         self
     }
 
-    /// How many plain (not `async`) tool functions run at once, in a `Server` or a `Mount`. Further calls wait for a
-    /// thread. The default is 512, and the least is 1.
+    /// How many plain (not `async`) tool functions run at once, in a `Server` or a `Mount`. Further
+    /// calls wait for a thread. The default is 512, and the least is 1.
     pub fn blocking_threads(mut self, threads: usize) -> Self {
         self.serving.blocking_threads = threads.max(1);
         self
     }
 
-    /// How many requests run at once on stdio. Further ones wait. The default is 1,024, and the least is 1.
+    /// How many requests run at once on stdio. Further ones wait. The default is 1,024, and the
+    /// least is 1.
     pub fn stdio_running_requests(mut self, requests: usize) -> Self {
         self.serving.running_requests = requests.max(1);
         self
     }
 
-    /// How much may wait for a client on stdio to read it. Past this, no request is started. The default is 8 MiB.
+    /// How much may wait for a client on stdio to read it. Past this, no request is started. The
+    /// default is 8 MiB.
     pub fn stdio_unsent_bytes(mut self, bytes: usize) -> Self {
         self.serving.unsent_bytes = bytes;
         self
     }
 
-    /// How long stdin stays unread when [`waiting_bytes`](Self::waiting_bytes) is used up and no request can start.
-    /// The server then reads on and refuses new requests, so that it sees a cancellation. The default is 5 seconds.
+    /// How long stdin stays unread when [`waiting_bytes`](Self::waiting_bytes) is used up and no
+    /// request can start. The server then reads on and refuses new requests, so that it sees a
+    /// cancellation. The default is 5 seconds.
     pub fn stdio_stall_timeout(mut self, timeout: Duration) -> Self {
         self.serving.stall_timeout = timeout;
         self

@@ -1,4 +1,5 @@
-//! A struct with a flattened map, whose aliases and skipped fields pass the schema as keys of the map.
+//! A struct with a flattened map, whose aliases and skipped fields pass the schema as keys of the
+//! map.
 
 #![expect(dead_code, reason = "the fields are read through `Debug`")]
 

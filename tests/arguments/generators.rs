@@ -38,7 +38,8 @@ fn scalar() -> impl Strategy<Value = Value> {
     ]
 }
 
-/// Up to three levels of `wrap` round a leaf. `prop_recursive` would build its strategies again for every case.
+/// Up to three levels of `wrap` round a leaf. `prop_recursive` would build its strategies again for
+/// every case.
 fn nested<S: Strategy<Value = Value> + 'static>(
     leaf: impl Strategy<Value = Value> + 'static,
     wrap: impl Fn(BoxedStrategy<Value>) -> S,

@@ -1,4 +1,5 @@
-//! What must not change when another crate turns on serde_json's `arbitrary_precision` or `preserve_order`.
+//! What must not change when another crate turns on serde_json's `arbitrary_precision` or
+//! `preserve_order`.
 //!
 //! The arguments are parsed from text, since only then do they keep their spelling and their order.
 

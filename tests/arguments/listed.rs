@@ -1,4 +1,5 @@
-//! Arguments as the transports hand them over: a list of values, whose keys are in the message's text.
+//! Arguments as the transports hand them over: a list of values, whose keys are in the message's
+//! text.
 
 #![expect(dead_code, reason = "the fields are read through `Debug`")]
 

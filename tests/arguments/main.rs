@@ -31,7 +31,8 @@ mod unsound_types;
 mod variant_aliases;
 mod wording;
 
-// The helpers that these tests share with `toolfix-tests`, which is too slow to build as a dependency.
+// The helpers that these tests share with `toolfix-tests`, which is too slow to build as a
+// dependency.
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../src/common.rs"]
 mod common;

@@ -1,5 +1,6 @@
-//! The rule against serde itself. For each pair of types `A` and `B`, if `build()` takes the untagged
-//! enum of the two, then whichever variant serde picks for a value, that type alone must take it.
+//! The rule against serde itself. For each pair of types `A` and `B`, if `build()` takes the
+//! untagged enum of the two, then whichever variant serde picks for a value, that type alone must
+//! take it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -195,7 +196,8 @@ async fn no_pair_that_build_takes_is_misread() {
             }
         }
     }
-    // A rule that refused everything would be sound too, and values that showed nothing would pass any.
+    // A rule that refused everything would be sound too, and values that showed nothing would pass
+    // any.
     let pairs = atoms.len() * atoms.len();
     println!(
         "of {pairs} pairs, {admitted} were admitted and {refused_with_cause} shown to be misread"

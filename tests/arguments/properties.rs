@@ -16,7 +16,8 @@ use crate::common::{block_on, echo, structured};
 use crate::generators::{hostile, schema, value};
 use crate::{derived, one_argument};
 
-/// `check` returns how many cases of interest it met, so that a property cannot hold for want of any.
+/// `check` returns how many cases of interest it met, so that a property cannot hold for want of
+/// any.
 fn hold<S: Strategy>(cases: u32, least: usize, inputs: S, check: impl Fn(S::Value) -> usize) {
     let config = ProptestConfig {
         cases,
@@ -213,7 +214,8 @@ fn no_input_panics_or_breaks_the_bounds_on_the_text() {
     );
 }
 
-/// Has the schema of `Everything`, but keeps serde's error, so that whatever passes the schema reaches the tool.
+/// Has the schema of `Everything`, but keeps serde's error, so that whatever passes the schema
+/// reaches the tool.
 struct Decoded(serde_json::Result<derived::Everything>);
 
 impl<'de> Deserialize<'de> for Decoded {

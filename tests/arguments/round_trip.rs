@@ -139,7 +139,8 @@ fn seeds() -> Vec<Value> {
     ]
 }
 
-/// Goes down the route as far as there are lists and objects, and adds to the last, or takes from it.
+/// Goes down the route as far as there are lists and objects, and adds to the last, or takes from
+/// it.
 fn edit(value: &mut Value, route: &[usize], key: &str, new: Option<Value>) {
     let mut children: Vec<&mut Value> = match value {
         Value::Array(items) => items.iter_mut().collect(),
@@ -172,7 +173,8 @@ fn canonical(word: &str) -> &str {
     }
 }
 
-/// Whether each value that was sent is in its place, though perhaps repaired or under its proper name.
+/// Whether each value that was sent is in its place, though perhaps repaired or under its proper
+/// name.
 fn is_kept(sent: &Value, received: &Value) -> bool {
     let text = |scalar: &Value| scalar.as_str().map_or(scalar.to_string(), str::to_owned);
     match (sent, received) {
@@ -228,7 +230,8 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
         json!({ "c": "Red" }),
         json!({ "t": "Unit" }),
     ]);
-    // Most edits give a key a value that some type takes under it, so that many edited calls still run.
+    // Most edits give a key a value that some type takes under it, so that many edited calls still
+    // run.
     let likely = select(vec![
         ("a", json!(3)),
         ("a", json!("2")),
@@ -266,7 +269,8 @@ fn serialising_what_the_function_received_gives_back_what_was_sent() {
             has_new_null |= new == Some(Value::Null);
             edit(&mut sent, &route, key, new);
         }
-        // Repair takes a `null` that is not valid for a key that was left out. With no repair, one that clears must arrive.
+        // Repair takes a `null` that is not valid for a key that was left out. With no repair, one
+        // that clears must arrive.
         let toolset = if has_new_null { &strict } else { &lenient };
         let mut endings = endings.borrow_mut();
         let endings = endings.entry(argument.clone()).or_default();

@@ -77,7 +77,8 @@ async fn run(folder: &str) -> (usize, usize) {
                 continue;
             };
             for test in tests {
-                // These say that a format is only an annotation. We assert it, so their malformed strings must fail.
+                // These say that a format is only an annotation. We assert it, so their malformed
+                // strings must fail.
                 let is_asserted = file.ends_with("format.json")
                     && test["data"].is_string()
                     && ASSERTED_FORMATS

@@ -11,7 +11,8 @@ use toolfix::{Reply, Report, Tool, ToolContext, Toolset};
 /// Far longer than any test needs. It is there only so that a test that would hang fails instead.
 pub const WATCHDOG: Duration = Duration::from_secs(120);
 
-/// Fails if `work` outlasts the [`WATCHDOG`]. It runs on a thread, since no async timeout can stop a busy loop.
+/// Fails if `work` outlasts the [`WATCHDOG`]. It runs on a thread, since no async timeout can stop
+/// a busy loop.
 #[track_caller]
 pub fn with_watchdog(work: impl FnOnce() + Send + 'static) {
     let (done, on_done) = mpsc::channel();

@@ -48,7 +48,8 @@ pub fn check_message_if_schema_is_present(era: Era, method: Option<&str>, messag
     }
 }
 
-/// Holds a server's message against the protocol's schema. `method` is that of the request which it answers.
+/// Holds a server's message against the protocol's schema. `method` is that of the request which it
+/// answers.
 ///
 /// It fails if the test data is missing.
 pub fn assert_message_conforms(era: Era, method: Option<&str>, message: &Value) {

@@ -1,4 +1,5 @@
-//! Reading the public test data, whose folder `TOOLFIX_TEST_DATA` names. The argument tests include this file too.
+//! Reading the public test data, whose folder `TOOLFIX_TEST_DATA` names. The argument tests include
+//! this file too.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! What the tests share: clients that speak raw JSON-RPC, small tools, assertions, and the data from outside the project.
+//! What the tests share: clients that speak raw JSON-RPC, small tools, assertions, and the data
+//! from outside the project.
 
 pub mod asking;
 mod common;

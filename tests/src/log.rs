@@ -1,4 +1,5 @@
-//! The library's log, captured for one test. The test must run on one thread, as `#[tokio::test]` does.
+//! The library's log, captured for one test. The test must run on one thread, as `#[tokio::test]`
+//! does.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;

@@ -39,9 +39,11 @@ pub async fn serve_app(app: axum::Router) -> String {
     url
 }
 
-/// Starts the fixture as a process that serves HTTP, and gives a client that has yet to open. This needs Linux.
+/// Starts the fixture as a process that serves HTTP, and gives a client that has yet to open. This
+/// needs Linux.
 pub async fn start_fixture(program: &str, era: Era) -> (Child, Web) {
-    // Holding the port on one loopback address keeps other tests from it, and leaves it free on the next.
+    // Holding the port on one loopback address keeps other tests from it, and leaves it free on the
+    // next.
     let (held, _) = listen().await;
     let address = format!("127.0.0.2:{}", held.local_addr().unwrap().port());
     let server = Command::new(program)
@@ -170,7 +172,8 @@ impl Web {
         }
     }
 
-    /// Every request has the id 1, so that answers can be compared whole. A session takes one at a time.
+    /// Every request has the id 1, so that answers can be compared whole. A session takes one at a
+    /// time.
     pub async fn send(&self, method: &str, params: Value) -> Exchange {
         self.send_as(1, method, params).await
     }

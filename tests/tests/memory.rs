@@ -1,4 +1,5 @@
-//! Memory that must not grow with what callers do. Bytes are counted for each thread, so the tests are exact.
+//! Memory that must not grow with what callers do. Bytes are counted for each thread, so the tests
+//! are exact.
 #![expect(unsafe_code, reason = "an allocator that counts")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -69,7 +70,8 @@ async fn ping() {}
 
 #[tokio::test(start_paused = true)]
 async fn a_flood_of_callers_fits_in_a_few_megabytes_and_frees_no_one() {
-    // More than a limit remembers, and enough that a table of them all would outgrow the bound below.
+    // More than a limit remembers, and enough that a table of them all would outgrow the bound
+    // below.
     const CALLERS: u32 = 120_000;
     let toolset = Toolset::builder()
         .tools(tools![ping])

@@ -64,7 +64,8 @@ async fn main() -> anyhow::Result<()> {
     interrupted.await;
     // Dropping the sender completes `stopped`, which starts axum's shutdown.
     drop(stop);
-    // axum waits for every connection, and an older client's stream stays open until its session is ended.
+    // axum waits for every connection, and an older client's stream stays open until its session is
+    // ended.
     let draining = async { tokio::join!(serving, mcp.shutdown()) };
     let (task, _) = tokio::time::timeout(GRACE, draining)
         .await
@@ -73,7 +74,8 @@ async fn main() -> anyhow::Result<()> {
     Ok(served?)
 }
 
-/// The caller who holds the token. The comparison takes constant time, so it does not show how close a guess was.
+/// The caller who holds the token. The comparison takes constant time, so it does not show how
+/// close a guess was.
 fn customer(sent: &str, token: &str) -> Option<Caller> {
     let is_right = bool::from(sent.as_bytes().ct_eq(token.as_bytes()));
     if is_right {

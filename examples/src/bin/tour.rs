@@ -1,4 +1,5 @@
-//! Starts a server as a child process, calls it through rmcp's client, and prints what a model would read.
+//! Starts a server as a child process, calls it through rmcp's client, and prints what a model
+//! would read.
 
 use std::time::Duration;
 

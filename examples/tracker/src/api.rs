@@ -1,4 +1,5 @@
-//! The client of the tracker's HTTP API. Each way that a request can fail becomes a [`TrackerError`] here.
+//! The client of the tracker's HTTP API. Each way that a request can fail becomes a
+//! [`TrackerError`] here.
 
 use std::fmt;
 use std::time::Duration;
@@ -92,8 +93,8 @@ impl Api {
         Ok(())
     }
 
-    /// Each segment is escaped, so a `/` or a `?` in one cannot lead to another endpoint. Text from outside needs
-    /// the check in [`member`](Self::member) as well.
+    /// Each segment is escaped, so a `/` or a `?` in one cannot lead to another endpoint. Text from
+    /// outside needs the check in [`member`](Self::member) as well.
     fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
         let mut url = self.base.clone();
         url.path_segments_mut()

@@ -20,7 +20,8 @@ pub enum Mode {
 
 /// What lasts from one mode to the next. It is cheap to clone.
 ///
-/// Its toolset holds a clone, so that a tool can switch the mode. So it lives as long as the process.
+/// Its toolset holds a clone, so that a tool can switch the mode. So it lives as long as the
+/// process.
 #[derive(Clone, Debug)]
 pub struct App {
     api: Api,
@@ -54,7 +55,8 @@ impl App {
             .instructions("Search before you create an issue, since it may exist already.")
     }
 
-    /// Calls in flight finish as they began, and clients are told that their list of tools has changed.
+    /// Calls in flight finish as they began, and clients are told that their list of tools has
+    /// changed.
     pub fn set_mode(&self, mode: Mode) -> Result<(), BuildError> {
         let api = self.api.clone();
         let audit_log = self.audit_log.clone();
@@ -77,9 +79,11 @@ impl App {
 
 /// Lets only the tracker's members in, and hands the tool their account.
 ///
-/// A token is not enough: the issuer signs in the whole company, and a token outlives a closed account.
+/// A token is not enough: the issuer signs in the whole company, and a token outlives a closed
+/// account.
 async fn admit_member(api: Api, call: Call) -> Result<(), TrackerError> {
-    // The switch is most needed when the tracker is in trouble, so it must not depend on the tracker.
+    // The switch is most needed when the tracker is in trouble, so it must not depend on the
+    // tracker.
     if call.info().name() == SET_MODE {
         return Ok(());
     }

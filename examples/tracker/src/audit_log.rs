@@ -18,7 +18,8 @@ impl AuditLog {
         Self(Arc::new(Mutex::new(destination)))
     }
 
-    /// The `after` hook. The answer waits for it, so the line is written by the time that the caller has one.
+    /// The `after` hook. The answer waits for it, so the line is written by the time that the
+    /// caller has one.
     pub(crate) async fn record(self, call: Finished) {
         let entry = json!({
             "time": Utc::now(),

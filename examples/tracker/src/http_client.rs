@@ -16,7 +16,8 @@ pub(crate) fn new(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
         // A proxy could not reach it, and it must work on a machine that has no root certificates.
         builder = builder.no_proxy().tls_certs_only([]);
     } else {
-        // This covers redirects too. In the clear, anyone on the way could read a token, or supply their own keys.
+        // This covers redirects too. In the clear, anyone on the way could read a token, or supply
+        // their own keys.
         builder = builder.https_only(true);
     }
     builder.build()

@@ -12,7 +12,8 @@ use tokio::net::TcpListener;
 use tracker::api::Api;
 use tracker::{App, AuditLog, auth, stand_in};
 
-/// An MCP server for an issue tracker. With no options it serves stdio, and the tracker is a stand-in in memory.
+/// An MCP server for an issue tracker. With no options it serves stdio, and the tracker is a
+/// stand-in in memory.
 #[derive(Parser)]
 struct Options {
     /// The tracker's API. Its token is read from TRACKER_API_TOKEN

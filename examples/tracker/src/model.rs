@@ -1,4 +1,5 @@
-//! What the tracker's API takes and gives. The model reads the doc comments of the types that a tool returns.
+//! What the tracker's API takes and gives. The model reads the doc comments of the types that a
+//! tool returns.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,5 @@
-//! A small tracker in memory, so that the example needs no service. Delete this file when you have a real one.
+//! A small tracker in memory, so that the example needs no service. Delete this file when you have
+//! a real one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! From the variants as written to cases that are known to expand. `texts.rs` and `fixes.rs` check their words.
+//! From the variants as written to cases that are known to expand. `texts.rs` and `fixes.rs` check
+//! their words.
 
 use proc_macro2::Span;
 use quote::ToTokens;

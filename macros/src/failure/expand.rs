@@ -1,7 +1,7 @@
 //! The `ToolFailure` impl: one constant table, and a match that fills in the fields.
 //!
-//! `#[fix = "book {left} or fewer"] SoldOut { left: u8 }` gives a row of `SPECS`, which holds the author's words, and
-//! an arm that gives the value of each placeholder:
+//! `#[fix = "book {left} or fewer"] SoldOut { left: u8 }` gives a row of `SPECS`, which holds the
+//! author's words, and an arm that gives the value of each placeholder:
 //!
 //! ```text
 //! FixTemplate { pieces: &[Words("book "), Field("left", 0), Words(" or fewer")], … }
@@ -38,7 +38,8 @@ pub fn implementation(item: &DeriveInput, written: &Item, cases: &[Case]) -> Tok
         let arm = expansion.arm(case);
         arms.push(quote!(#arm,));
     }
-    // A variant with no case has been reported. This spares it a second error, for a match that is not exhaustive.
+    // A variant with no case has been reported. This spares it a second error, for a match that is
+    // not exhaustive.
     if cases.len() < written.variants.len() {
         arms.push(quote!(#[allow(unreachable_patterns)] _ => ::core::unreachable!()));
     }
@@ -231,7 +232,8 @@ impl Expansion<'_> {
     fn require_bound(&mut self, ty: &syn::Type, bound: TokenStream) {
         let type_params = self.item.generics.type_params();
         let type_params: Vec<_> = type_params.map(|param| param.ident.to_string()).collect();
-        // With `Box<Self>: ToolFailure` as a bound of `Self: ToolFailure`, rustc could prove neither.
+        // With `Box<Self>: ToolFailure` as a bound of `Self: ToolFailure`, rustc could prove
+        // neither.
         let is_recursive = mentions(ty, &[self.item.ident.to_string(), "Self".to_owned()]);
         if mentions(ty, &type_params) && !is_recursive {
             self.bounds.push(parse_quote!(#ty: #bound));

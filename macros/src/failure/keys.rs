@@ -1,7 +1,7 @@
 //! The keys of `#[failure(…)]`, in each place where it can stand.
 //!
-//! To add one, declare it here, read it in `check.rs`, write it out in `expand.rs`, and describe it in
-//! `docs/attributes.md`.
+//! To add one, declare it here, read it in `check.rs`, write it out in `expand.rs`, and describe it
+//! in `docs/attributes.md`.
 
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -25,7 +25,8 @@ keys! {
     pub struct VariantKeys {
         /// What sort of failure this is.
         kind: Kind = "kind = not_found",
-        /// The argument at fault: its name, its names in several tools, or a field that holds its name.
+        /// The argument at fault: its name, its names in several tools, or a field that holds its
+        /// name.
         param: Param = r#"param = "seats""#,
         /// One word that identifies the failure to programs.
         code: LitStr = r#"code = "sold_out""#,
@@ -35,7 +36,8 @@ keys! {
         retry_after: TextOrField = r#"retry_after = "5s""#,
         /// A server fault, of which the model is told nothing.
         internal: bool = "internal",
-        /// With `internal`: typed failures that are sent if the one field has them among its sources.
+        /// With `internal`: typed failures that are sent if the one field has them among its
+        /// sources.
         unless: Types = "unless(Locked, toolfix::Upstream)",
         /// The one field is a `ToolFailure`, and is sent in its place.
         transparent: bool = "transparent",

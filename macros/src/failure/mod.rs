@@ -30,7 +30,8 @@ pub fn derive(item: TokenStream) -> TokenStream {
     }
     let written = parse::item(&item, &mut errors);
     let cases = check::cases(&written.variants, &mut errors);
-    // The sound variants are expanded even if others have mistakes, so that rustc's type errors show in the same run.
+    // The sound variants are expanded even if others have mistakes, so that rustc's type errors
+    // show in the same run.
     let implementation = expand::implementation(&item, &written, &cases);
     quote!(#errors #implementation)
 }

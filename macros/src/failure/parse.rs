@@ -25,7 +25,8 @@ pub struct Variant<'a> {
     pub fixes: Vec<FixAttribute<'a>>,
     pub message: Option<TextAttribute<'a>>,
     pub thiserror: Option<ErrorAttribute<'a>>,
-    /// A `#[fix]`, or a key that stands in for one, is in the wrong place, and that has been reported.
+    /// A `#[fix]`, or a key that stands in for one, is in the wrong place, and that has been
+    /// reported.
     pub fix_is_misplaced: bool,
 }
 

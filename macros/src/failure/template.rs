@@ -68,9 +68,11 @@ fn link(text: &str) -> Option<(&str, &str)> {
     Some((path, after.strip_prefix(']')?))
 }
 
-/// The trait in `std::fmt` that a format spec calls on, unless it is malformed or not for a model's eyes.
+/// The trait in `std::fmt` that a format spec calls on, unless it is malformed or not for a model's
+/// eyes.
 ///
-/// A spec is `[[fill]align][sign][#][width][.precision][type]`. Each part is stripped in turn, which leaves the type.
+/// A spec is `[[fill]align][sign][#][width][.precision][type]`. Each part is stripped in turn,
+/// which leaves the type.
 pub fn format_trait(spec: &str) -> Option<&'static str> {
     const ALIGNMENTS: [char; 3] = ['<', '^', '>'];
     let after_fill = &spec[spec.chars().next()?.len_utf8()..];

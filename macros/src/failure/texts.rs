@@ -1,4 +1,5 @@
-//! A variant's message, and any template, checked: each placeholder is a field that is fit to show, and each link is a path.
+//! A variant's message, and any template, checked: each placeholder is a field that is fit to show,
+//! and each link is a path.
 
 use proc_macro2::Span;
 use quote::ToTokens;
@@ -56,7 +57,8 @@ fn message_from_thiserror<'a>(
     {
         return pieces(variant, literal, errors);
     }
-    // A variant with no fix gets an error that suggests `internal`, and then it would need no message.
+    // A variant with no fix gets an error that suggests `internal`, and then it would need no
+    // message.
     if !variant.fixes.is_empty() {
         let what = "this `#[error]` is log text: a positional placeholder, an argument, `:?` or a source can leak internals";
         let help = "add `#[message = \"…\"]` beside it, with what the model should read";

@@ -1,7 +1,8 @@
 //! The keys of our attributes, as typed structs.
 //!
-//! Each attribute declares its keys with [`keys!`], in `tool/keys.rs` or `failure/keys.rs`. `written` splits an
-//! attribute into entries, and `values` says how an entry becomes a value of each common type.
+//! Each attribute declares its keys with [`keys!`], in `tool/keys.rs` or `failure/keys.rs`.
+//! `written` splits an attribute into entries, and `values` says how an entry becomes a value of
+//! each common type.
 
 mod values;
 mod written;
@@ -27,9 +28,10 @@ use crate::errors::Errors;
 /// }
 /// ```
 ///
-/// This gives a struct with the field `rename: Key<LitStr>`. The keys that are accepted and the fields come from the
-/// same lines, so a key that nothing reads is a field that nothing reads, and rustc warns of it. A field that ends in
-/// `_` is for a key that is a Rust keyword: `crate_` is `crate`.
+/// This gives a struct with the field `rename: Key<LitStr>`. The keys that are accepted and the
+/// fields come from the same lines, so a key that nothing reads is a field that nothing reads, and
+/// rustc warns of it. A field that ends in `_` is for a key that is a Rust keyword: `crate_` is
+/// `crate`.
 macro_rules! keys {
     (
         $(#[$doc:meta])*
@@ -108,8 +110,9 @@ pub trait FromEntry: Sized {
 
 /// One key of an attribute, which the author may have left out.
 ///
-/// The value is parsed only when a check asks for it. So in `#[failure(internal, kind = "x")]`, the one error is that
-/// `kind` has no effect, and the author is not also told to mend a value that they should delete.
+/// The value is parsed only when a check asks for it. So in `#[failure(internal, kind = "x")]`, the
+/// one error is that `kind` has no effect, and the author is not also told to mend a value that
+/// they should delete.
 pub struct Key<T> {
     entry: Option<Entry>,
     value: PhantomData<T>,
@@ -124,7 +127,8 @@ impl<T: FromEntry> Key<T> {
         }
     }
 
-    /// `None` if the key was left out, or its value is malformed. Ask once, since each call reports the latter.
+    /// `None` if the key was left out, or its value is malformed. Ask once, since each call reports
+    /// the latter.
     pub fn value(&self, errors: &mut Errors) -> Option<T> {
         T::from_entry(self.entry()?, errors)
     }

@@ -80,8 +80,8 @@ impl Entry {
 #[derive(Default)]
 pub struct Written {
     pub entries: Vec<Entry>,
-    /// Something was reported as unreadable or unknown. A key that seems to be missing may be that very thing,
-    /// misspelt, so checks do not report its absence as well.
+    /// Something was reported as unreadable or unknown. A key that seems to be missing may be that
+    /// very thing, misspelt, so checks do not report its absence as well.
     pub has_unread_entries: bool,
 }
 

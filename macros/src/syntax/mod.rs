@@ -6,7 +6,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Expr, Lit, LitStr, Type};
 
-/// Looks through the invisible groups that `macro_rules!` puts around its fragments, and parentheses.
+/// Looks through the invisible groups that `macro_rules!` puts around its fragments, and
+/// parentheses.
 pub fn plain_expr(expr: &Expr) -> &Expr {
     match expr {
         Expr::Group(group) => plain_expr(&group.expr),

@@ -1,7 +1,9 @@
-//! Comparing the numbers in rules: at once if they are literals, and by rustc if they are constants.
+//! Comparing the numbers in rules: at once if they are literals, and by rustc if they are
+//! constants.
 //!
-//! The macro can see that `range = 9..=1` is empty, and reports it. It cannot see the value of `MOST` in
-//! `range = 1..=MOST`, so it writes the same comparison, with the same message, for rustc to evaluate:
+//! The macro can see that `range = 9..=1` is empty, and reports it. It cannot see the value of
+//! `MOST` in `range = 1..=MOST`, so it writes the same comparison, with the same message, for rustc
+//! to evaluate:
 //!
 //! ```text
 //! const _: () = {
@@ -9,8 +11,9 @@
 //! };
 //! ```
 //!
-//! It is a `const _` item since that fails under `cargo check`, where an inline `const {}` may fail only in a build.
-//! But an item cannot name `Self` or a generic parameter, so comparisons with those are left to `build()`.
+//! It is a `const _` item since that fails under `cargo check`, where an inline `const {}` may fail
+//! only in a build. But an item cannot name `Self` or a generic parameter, so comparisons with
+//! those are left to `build()`.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -65,7 +68,8 @@ pub struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    /// Requires all the comparisons to hold. Returns `false` if one is already known to fail, which is reported.
+    /// Requires all the comparisons to hold. Returns `false` if one is already known to fail, which
+    /// is reported.
     pub fn require(
         &mut self,
         comparisons: impl IntoIterator<Item = Option<Comparison>>,
@@ -100,8 +104,8 @@ impl Findings<'_> {
     }
 }
 
-/// One constant for all of an argument's assertions. rustc stops at the first that fails, so an empty range is not
-/// also reported as a default outside it.
+/// One constant for all of an argument's assertions. rustc stops at the first that fails, so an
+/// empty range is not also reported as a default outside it.
 pub fn expand(assertions: &[Assertion], runtime: &Path) -> TokenStream {
     if assertions.is_empty() {
         return TokenStream::new();

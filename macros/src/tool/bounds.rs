@@ -58,10 +58,10 @@ impl Number {
 
 /// The runtime's `Number`.
 ///
-/// A constant may have any numeric type, and a trait's method cannot be called in a `const`. So the runtime has an
-/// inherent `number` on `Constant<u8>`, on `Constant<f64>` and so on, and we write `Constant(MOST_SEATS).number()`.
-/// That needs the type to be known, which that of `4 * 1024` is not; for such arithmetic we write
-/// `Number::Integer(4 * 1024)`.
+/// A constant may have any numeric type, and a trait's method cannot be called in a `const`. So the
+/// runtime has an inherent `number` on `Constant<u8>`, on `Constant<f64>` and so on, and we write
+/// `Constant(MOST_SEATS).number()`. That needs the type to be known, which that of `4 * 1024` is
+/// not; for such arithmetic we write `Number::Integer(4 * 1024)`.
 impl ToTokens for Number {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
@@ -78,7 +78,8 @@ impl ToTokens for Number {
     }
 }
 
-/// The variant of the runtime's `Number` for arithmetic on literals with no suffix. `None` for anything else.
+/// The variant of the runtime's `Number` for arithmetic on literals with no suffix. `None` for
+/// anything else.
 fn variant_for_untyped(expr: &Expr) -> Option<Ident> {
     match plain_expr(expr) {
         Expr::Unary(unary) => variant_for_untyped(&unary.expr),

@@ -1,4 +1,5 @@
-//! From what was written to a tool that is known to expand. This is where the keys of `#[mcp_tool(…)]` are read.
+//! From what was written to a tool that is known to expand. This is where the keys of
+//! `#[mcp_tool(…)]` are read.
 
 use std::collections::HashSet;
 
@@ -32,8 +33,8 @@ pub struct Tool<'a> {
     pub raw_output: bool,
     pub exactly_one_of: Vec<LitStr>,
     pub inputs: Vec<Input<'a>>,
-    /// Whether we can write a call to the function. If not, its mistakes have been reported, and a call would only
-    /// make rustc report them again.
+    /// Whether we can write a call to the function. If not, its mistakes have been reported, and a
+    /// call would only make rustc report them again.
     pub is_callable: bool,
 }
 

@@ -207,7 +207,8 @@ fn each(keys: &RuleKeys, shape: Shape, findings: &mut Findings) -> Option<Constr
 }
 
 impl Constraint {
-    /// Reports a default that breaks this rule, if it is a literal or a constant. `build()` checks any other.
+    /// Reports a default that breaks this rule, if it is a literal or a constant. `build()` checks
+    /// any other.
     pub fn check_default(&self, default: &Expr, shape: Shape, findings: &mut Findings) {
         let (key, bounds, value) = match self {
             Self::Range(bounds) => ("range", bounds, number_of_default(default, shape)),
@@ -237,7 +238,8 @@ impl Constraint {
 fn number_of_default(default: &Expr, shape: Shape) -> Option<Number> {
     let number = Number::of(default)?;
     if let Number::Constant(expr) = &number {
-        // A default may be any expression, and of those only a path to a number is taken for a constant.
+        // A default may be any expression, and of those only a path to a number is taken for a
+        // constant.
         let is_number = matches!(shape, Shape::Integer { .. } | Shape::Float);
         if !is_number || !matches!(plain_expr(expr), Expr::Path(_)) {
             return None;
@@ -262,7 +264,8 @@ impl ToTokens for Constraint {
             Self::Range(bounds) => quote!(Range(#bounds)),
             Self::Length(bounds) => quote!(Length(#bounds)),
             Self::Pattern { pattern, expected } => quote!(Pattern(#pattern, #expected)),
-            // Before Rust 1.89, a borrow inside a tuple variant lives long enough only in a `const` of its own.
+            // Before Rust 1.89, a borrow inside a tuple variant lives long enough only in a `const`
+            // of its own.
             Self::Each(rules) => quote!(Each(const { &[#(#rules),*] })),
         };
         tokens.extend(quote!(__private::Constraint::#variant));

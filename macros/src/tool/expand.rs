@@ -18,8 +18,8 @@ use crate::syntax::quote_option;
 
 /// The hidden marker type, which lets `tools![]` and links find a tool by its function's own name.
 ///
-/// A function cannot carry constants, but a type can. A struct with braces takes a name only among types, and a
-/// function only among values, so the two can share one:
+/// A function cannot carry constants, but a type can. A struct with braces takes a name only among
+/// types, and a function only among values, so the two can share one:
 ///
 /// ```text
 /// pub fn search(…) { … }     // the user's, still an ordinary function
@@ -184,7 +184,8 @@ fn parameter(argument: &Argument) -> TokenStream {
     }
 }
 
-/// A variant of the runtime's `Setting` for each key that is no rule. `ty` is the argument's owned type.
+/// A variant of the runtime's `Setting` for each key that is no rule. `ty` is the argument's owned
+/// type.
 fn settings(argument: &Argument, ty: &TokenStream) -> Vec<TokenStream> {
     let mut settings = Vec::new();
     for alias in &argument.aliases {
@@ -225,12 +226,14 @@ fn settings(argument: &Argument, ty: &TokenStream) -> Vec<TokenStream> {
 
 /// The code that works out how the function's result is sent.
 ///
-/// An alias such as `io::Result<T>` hides what a type is from a macro, so rustc decides. `probe` is an empty value
-/// whose type holds the function's return type. Each method in the chain is inherent for the types that it singles out,
-/// such as `Result<T, E>`, and comes from a trait in `fallbacks` for all others; rustc prefers the inherent one.
+/// An alias such as `io::Result<T>` hides what a type is from a macro, so rustc decides. `probe` is
+/// an empty value whose type holds the function's return type. Each method in the chain is inherent
+/// for the types that it singles out, such as `Result<T, E>`, and comes from a trait in `fallbacks`
+/// for all others; rustc prefers the inherent one.
 ///
-/// The chain ends by demanding `ToolResult` of the value and `ToolError` of the error. For `Result<Seat, String>`, the
-/// first demand has the span of `Seat` and the second that of `String`, so an error underlines the half at fault.
+/// The chain ends by demanding `ToolResult` of the value and `ToolError` of the error. For
+/// `Result<Seat, String>`, the first demand has the span of `Seat` and the second that of `String`,
+/// so an error underlines the half at fault.
 fn returns(output: &ReturnType, probe: &Ident) -> TokenStream {
     let unit: Type = syn::parse_quote!(());
     let ty = match output {

@@ -3,15 +3,17 @@
 //! To add a key to `#[arg]`:
 //!
 //! 1. Declare it in [`ArgKeys`].
-//! 2. Read it in `argument::check`, into a field of `Argument`. `check_flatten` there says whether it can go with
-//!    `flatten`.
-//! 3. Write it out in `expand::settings`, as a variant of the runtime's `Setting` (`runtime/src/tool/declaration.rs`).
-//!    `annotate` in `runtime/src/tool/compile/parameters.rs` acts on it at `build()`.
+//! 2. Read it in `argument::check`, into a field of `Argument`. `check_flatten` there says whether
+//!    it can go with `flatten`.
+//! 3. Write it out in `expand::settings`, as a variant of the runtime's `Setting`
+//!    (`runtime/src/tool/declaration.rs`). `annotate` in `runtime/src/tool/compile/parameters.rs`
+//!    acts on it at `build()`.
 //! 4. Describe it in `docs/attributes.md`, and add cases to `ui-tests`.
 //!
-//! A rule that should also work inside `each(…)` goes in [`RuleKeys`] and `constraints.rs` instead, and becomes a
-//! `Constraint` of the runtime's, which `runtime/src/tool/compile/constraints.rs` writes into the schema. A key of
-//! `#[mcp_tool]` goes through [`ToolKeys`], `check::tool` and `expand::declaration`.
+//! A rule that should also work inside `each(…)` goes in [`RuleKeys`] and `constraints.rs` instead,
+//! and becomes a `Constraint` of the runtime's, which `runtime/src/tool/compile/constraints.rs`
+//! writes into the schema. A key of `#[mcp_tool]` goes through [`ToolKeys`], `check::tool` and
+//! `expand::declaration`.
 
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;

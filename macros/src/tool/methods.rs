@@ -1,8 +1,8 @@
 //! `#[mcp_tools]`: the tools among an impl block's methods.
 //!
-//! The block is kept as written, less our attributes. A second impl block holds a hidden marker constant for each tool,
-//! which links find (see `link.rs`), and the method that returns the tools. `tests/expansions/mcp_tools.expanded.rs`
-//! has a whole expansion.
+//! The block is kept as written, less our attributes. A second impl block holds a hidden marker
+//! constant for each tool, which links find (see `link.rs`), and the method that returns the tools.
+//! `tests/expansions/mcp_tools.expanded.rs` has a whole expansion.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -99,7 +99,8 @@ fn method_names(block: &ItemImpl) -> Vec<Ident> {
     names
 }
 
-/// Whether this is a macro's call, or a method with `#[cfg_attr(…, mcp_tool)]`. rustc expands those after us.
+/// Whether this is a macro's call, or a method with `#[cfg_attr(…, mcp_tool)]`. rustc expands those
+/// after us.
 fn may_hide_a_tool(item: &ImplItem) -> bool {
     let hides = |attr: &Attribute| {
         attr.path().is_ident("cfg_attr") && mentions(attr, &["mcp_tool".to_owned()])
@@ -151,7 +152,8 @@ fn method_name(keys: &BlockKeys, errors: &mut Errors) -> Option<Ident> {
     }
     match keys.name.value(errors) {
         Some(path) => Some(path.segments.last()?.ident.clone()),
-        // The mistake has been reported. `into_tools` could clash with another block's, and give a second error.
+        // The mistake has been reported. `into_tools` could clash with another block's, and give a
+        // second error.
         None => Some(format_ident!("__unnamed_tools")),
     }
 }
@@ -197,8 +199,9 @@ impl BlockTools {
         }
     }
 
-    /// Two tools may share a name as long as no build has both. A macro cannot evaluate `#[cfg]`, so the error goes
-    /// under the conditions of both: `#[cfg(unix)] #[cfg(windows)] { compile_error!(…) }`.
+    /// Two tools may share a name as long as no build has both. A macro cannot evaluate `#[cfg]`,
+    /// so the error goes under the conditions of both:
+    /// `#[cfg(unix)] #[cfg(windows)] { compile_error!(…) }`.
     fn claim_name(&mut self, name: &LitStr, cfgs: &[Attribute]) {
         for other in &self.names {
             if other.name.value() == name.value() {
@@ -222,8 +225,8 @@ fn tools_variable() -> Ident {
     local_variable("tools")
 }
 
-/// The markers, and `into_tools(self)`. A method with a chosen `name` takes `self: &Arc<Self>` instead, so that several
-/// blocks can share one value.
+/// The markers, and `into_tools(self)`. A method with a chosen `name` takes `self: &Arc<Self>`
+/// instead, so that several blocks can share one value.
 fn generated_impl(
     block: &ItemImpl,
     runtime: &Path,
@@ -281,8 +284,8 @@ fn sharing_bounds(block: &ItemImpl) -> TokenStream {
     let has_lifetime = block.self_ty.to_token_stream().to_string().contains('\'');
     let type_params = block.generics.type_params().map(|param| &param.ident);
     if has_lifetime {
-        // With `Self: Send` stated for one lifetime, rustc fails to prove that a future is `Send` for every lifetime.
-        // Left unstated, it works `Send` and `Sync` out from the type's fields.
+        // With `Self: Send` stated for one lifetime, rustc fails to prove that a future is `Send`
+        // for every lifetime. Left unstated, it works `Send` and `Sync` out from the type's fields.
         quote!(where Self: 'static, #(#type_params: 'static),*)
     } else if block.generics.params.is_empty() {
         TokenStream::new()

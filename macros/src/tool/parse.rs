@@ -146,7 +146,8 @@ fn doc(attrs: &[Attribute]) -> Option<TokenStream> {
     for expr in &exprs {
         match string_literal(expr) {
             Some(line) => lines.push(line.value()),
-            // Only rustc can read a line such as `#[doc = include_str!("…")]`, so it must join them too.
+            // Only rustc can read a line such as `#[doc = include_str!("…")]`, so it must join them
+            // too.
             None => return Some(quote!(::core::concat!(#(#exprs, "\n"),*))),
         }
     }

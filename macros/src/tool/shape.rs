@@ -5,7 +5,8 @@ use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
 use crate::syntax::plain_type;
 
-/// The sort of JSON value that a type stands for. A macro sees only names, so a newtype or an alias is `Unknown`.
+/// The sort of JSON value that a type stands for. A macro sees only names, so a newtype or an alias
+/// is `Unknown`.
 #[derive(Clone, Copy)]
 pub enum Shape<'a> {
     Integer { min: i128, max: i128 },

@@ -48,8 +48,8 @@ pub fn items(tool: &Tool, runtime: &Path, users_attrs: &[&[Attribute]]) -> Token
     items
 }
 
-/// Code that may warn, as an item beside the user's. Their `#[allow]` does not reach a neighbour, so
-/// it is copied, along with their `#[cfg]`.
+/// Code that may warn, as an item beside the user's. Their `#[allow]` does not reach a neighbour,
+/// so it is copied, along with their `#[cfg]`.
 fn item(body: &TokenStream, users_attrs: &[&[Attribute]]) -> TokenStream {
     let mut copied = Vec::new();
     for attr in users_attrs.iter().copied().flatten() {

@@ -1,17 +1,19 @@
 //! Which branch of a union the caller aimed at, when the value passes none.
 //!
-//! "It matches no branch" gives a model nothing to mend, and gives repair no declared type to go by. So one branch is
-//! chosen, and the value is repaired or explained against it alone. These tests are tried in order, and the first
-//! that leaves one candidate decides:
+//! "It matches no branch" gives a model nothing to mend, and gives repair no declared type to go
+//! by. So one branch is chosen, and the value is repaired or explained against it alone. These
+//! tests are tried in order, and the first that leaves one candidate decides:
 //!
 //! 1. The JSON type. For a list, then the type of its first item.
-//! 2. For an object, a tag: a required property with an `enum` or a `const`, on which the candidates differ.
+//! 2. For an object, a tag: a required property with an `enum` or a `const`, on which the
+//!    candidates differ.
 //! 3. For an object, the best [`Score`] for its keys.
 //!
-//! Take `null | {kind: "circle", radius} | {kind: "square", side}`, and the value `{"kind": "Circle", "radius": []}`.
-//! The type rules out `null`. `kind` is a tag, and `"Circle"` names the circle but for its case, so the model is told
-//! about `radius`. With `"kind": "oval"`, the tag itself is the problem. If the branches had no tag, the circle would
-//! win on its score, since only it declares `radius`. A tie chooses nothing, because the model would follow a guess.
+//! Take `null | {kind: "circle", radius} | {kind: "square", side}`, and the value
+//! `{"kind": "Circle", "radius": []}`. The type rules out `null`. `kind` is a tag, and `"Circle"`
+//! names the circle but for its case, so the model is told about `radius`. With `"kind": "oval"`,
+//! the tag itself is the problem. If the branches had no tag, the circle would win on its score,
+//! since only it declares `radius`. A tie chooses nothing, because the model would follow a guess.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -28,7 +30,8 @@ const RIGHT_TYPE_POINTS: usize = 1;
 
 /// Why no branch of a union was chosen.
 pub(super) enum Undecided<'v> {
-    /// The key that tells the branches apart is missing, or has a value that none of these schemas allows.
+    /// The key that tells the branches apart is missing, or has a value that none of these schemas
+    /// allows.
     Tag { key: &'v str, tags: Vec<Id> },
     /// Nothing in the value points to one branch.
     NoBranch,
@@ -56,7 +59,8 @@ pub(super) fn takes_only_members(checker: &Checker, ids: &[Id]) -> bool {
     })
 }
 
-/// Adds the branches that allow this type. A branch that is nothing but a union stands for its own branches.
+/// Adds the branches that allow this type. A branch that is nothing but a union stands for its own
+/// branches.
 pub(super) fn add_candidates(
     checker: &Checker,
     branches: &[Id],
@@ -112,7 +116,8 @@ pub(super) fn fixed_properties(checker: &Checker, branch: Id) -> impl Iterator<I
     properties(checker, checker.with_conjuncts(&[branch]))
 }
 
-/// Adds the properties that all the candidates declare alike. They can be checked without choosing a branch.
+/// Adds the properties that all the candidates declare alike. They can be checked without choosing
+/// a branch.
 pub(super) fn add_common_properties<'v>(
     checker: &'v Checker,
     candidates: &[Id],
@@ -283,7 +288,8 @@ fn tells_apart(tags: &[Vec<Id>], sent: Option<&Value>) -> bool {
     if tagged == tags.len() {
         return true;
     }
-    // A flattened `Option` of an enum adds a branch with no tag, which may be meant if no tag was sent.
+    // A flattened `Option` of an enum adds a branch with no tag, which may be meant if no tag was
+    // sent.
     tagged > 1 && sent.is_some_and(|sent| !is_blank(sent))
 }
 
@@ -299,7 +305,8 @@ fn has_member(
         .any(|member| is_same(member, sent))
 }
 
-/// Whether the two are the same but for case and quotes, as `"Circle"` and `"circle"` are, or `"2"` and `2`.
+/// Whether the two are the same but for case and quotes, as `"Circle"` and `"circle"` are, or `"2"`
+/// and `2`.
 fn is_same_text(member: &Value, sent: &Value) -> bool {
     !sent.is_array() && !sent.is_object() && same_but_for_case(&as_text(member), &as_text(sent))
 }

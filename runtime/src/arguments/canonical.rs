@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-/// Makes the value what it would be without serde_json's `preserve_order` and `arbitrary_precision`.
-/// With the second, `1.50` and `1e2` reach a flattened or tagged `f64` as a map.
+/// Makes the value what it would be without serde_json's `preserve_order` and
+/// `arbitrary_precision`. With the second, `1.50` and `1e2` reach a flattened or tagged `f64` as a
+/// map.
 pub(super) fn canonicalise(value: &mut Value) {
     value.sort_all_objects();
     // A constant: only with `arbitrary_precision` is a number a `String`.

@@ -2,7 +2,8 @@
 //!
 //! At `build()`, `vet` refuses a type that serde could read otherwise than its schema says. In a
 //! call, `signature` measures the arguments, checks them against the schema, and has `decode` read
-//! them. If the check fails, `repair` and `aliases` mend what they can, and `explain` lists the rest.
+//! them. If the check fails, `repair` and `aliases` mend what they can, and `explain` lists the
+//! rest.
 
 mod aliases;
 mod branch;

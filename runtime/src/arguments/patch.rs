@@ -1,10 +1,12 @@
 //! The changes that repair makes to a value, written down before any is made.
 //!
-//! The validator remembers its verdicts by the address of each value, and the branch of a union is chosen from the
-//! object as it was sent. An edit made during the search would spoil both. So repair only reads the arguments, and
-//! builds a tree with the same shape that holds just the parts to change. Then it applies that tree.
+//! The validator remembers its verdicts by the address of each value, and the branch of a union is
+//! chosen from the object as it was sent. An edit made during the search would spoil both. So
+//! repair only reads the arguments, and builds a tree with the same shape that holds just the parts
+//! to change. Then it applies that tree.
 //!
-//! Say that `user` is an alias of `name`, `ids` is a list of integers, and `limit` is an optional integer:
+//! Say that `user` is an alias of `name`, `ids` is a list of integers, and `limit` is an optional
+//! integer:
 //!
 //! ```text
 //! sent     {"ids": [1, "2"], "limit": "", "user": "a"}

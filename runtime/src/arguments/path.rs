@@ -7,7 +7,8 @@ use crate::text::{quoted, truncate};
 
 /// The bound on a whole path, which deep nesting can make long.
 const PATH_CHARS: usize = 300;
-/// The bound on a label's steps. A recursive type has paths without end, and a caller could pick a new one each time.
+/// The bound on a label's steps. A recursive type has paths without end, and a caller could pick a
+/// new one each time.
 const LABEL_STEPS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +20,8 @@ pub(super) enum Step<'a> {
     Index(usize),
 }
 
-/// `rows[1].age`, `tags["a.b"]`, or nothing for the root. `echo_chars` bounds each key of the caller's choosing.
+/// `rows[1].age`, `tags["a.b"]`, or nothing for the root. `echo_chars` bounds each key of the
+/// caller's choosing.
 pub(super) fn render(path: &[Step], redactor: &Redactor, echo_chars: usize) -> String {
     let mut text = String::with_capacity(32);
     for step in path {
@@ -46,7 +48,8 @@ pub(super) fn render(path: &[Step], redactor: &Redactor, echo_chars: usize) -> S
     }
 }
 
-/// The path with only its declared names, for telemetry: `rows[].age`, or `tags.*` for any key of the caller's choosing.
+/// The path with only its declared names, for telemetry: `rows[].age`, or `tags.*` for any key of
+/// the caller's choosing.
 pub(super) fn label(path: &[Step]) -> String {
     let mut text = String::with_capacity(32);
     for step in path.iter().take(LABEL_STEPS) {

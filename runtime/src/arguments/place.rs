@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-/// Tells a value from every other in its tree, equal ones too, for as long as the tree is unchanged.
+/// Tells a value from every other in its tree, equal ones too, for as long as the tree is
+/// unchanged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Address(usize);
 

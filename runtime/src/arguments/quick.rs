@@ -1,7 +1,8 @@
-//! The quick way through for a good call to an ordinary tool: each value is checked against the schema of its own
-//! parameter, and decoded.
+//! The quick way through for a good call to an ordinary tool: each value is checked against the
+//! schema of its own parameter, and decoded.
 //!
-//! It repairs and explains nothing. At the first doubt it gives up, and the arguments go the general way.
+//! It repairs and explains nothing. At the first doubt it gives up, and the arguments go the
+//! general way.
 
 use super::{Arguments, Slot, Values};
 use crate::Limits;
@@ -22,9 +23,11 @@ struct Parameter {
 }
 
 impl QuickWay {
-    /// `None` unless all that the tool asks is that each parameter's value passes its schema, and decodes.
+    /// `None` unless all that the tool asks is that each parameter's value passes its schema, and
+    /// decodes.
     pub(super) fn of(checker: &Checker, slots: &[Slot]) -> Option<Self> {
-        // A dynamic tool has no slots, and its schema may have rules about the arguments as a whole.
+        // A dynamic tool has no slots, and its schema may have rules about the arguments as a
+        // whole.
         if slots.is_empty() || slots.len() > MOST_PARAMETERS {
             return None;
         }

@@ -16,11 +16,13 @@ use crate::text::near::{only, same_but_for_case};
 pub(crate) enum Strictness {
     #[default]
     Lenient,
-    /// Only what the schema itself counts as the same is respelt: `2.0` as `2`, and an alias as its name.
+    /// Only what the schema itself counts as the same is respelt: `2.0` as `2`, and an alias as its
+    /// name.
     Strict,
 }
 
-/// Repairs the arguments, and returns the first few different repairs. It goes no deeper than `levels`.
+/// Repairs the arguments, and returns the first few different repairs. It goes no deeper than
+/// `levels`.
 pub(crate) fn repair(
     checker: &Checker,
     arguments: &mut Value,
@@ -45,18 +47,21 @@ pub(super) fn repaired(checker: &Checker, ids: &[Id], mut value: Value, levels: 
     value
 }
 
-/// Whether a client added this top-level key for its own use. Each arm can go once its client stops doing so.
+/// Whether a client added this top-level key for its own use. Each arm can go once its client stops
+/// doing so.
 fn is_added_by_client(key: &str, arguments: &Map<String, Value>, resolved: &Resolved) -> bool {
     match key {
-        // Gemini CLI adds this to each tool's schema for its own scheduler, and forwards it to the server.
+        // Gemini CLI adds this to each tool's schema for its own scheduler, and forwards it to the
+        // server.
         "wait_for_previous" => true,
-        // n8n's MCP Client Tool node adds `toolCallId` and `tool`, and is reported to add more keys when a chat
-        // starts the workflow. All but the first are ordinary names, so they count only beside `toolCallId`.
+        // n8n's MCP Client Tool node adds `toolCallId` and `tool`, and is reported to add more keys
+        // when a chat starts the workflow. All but the first are ordinary names, so they count only
+        // beside `toolCallId`.
         "toolCallId" | "sessionId" | "chatInput" | "action" | "tool" => {
             arguments.contains_key("toolCallId")
         }
-        // A placeholder for tools that take nothing, described as "Dummy parameter for no-parameter tools". Many
-        // public servers declare it too. Which client adds it is not confirmed.
+        // A placeholder for tools that take nothing, described as "Dummy parameter for no-parameter
+        // tools". Many public servers declare it too. Which client adds it is not confirmed.
         "random_string" => resolved.declared().next().is_none(),
         _ => false,
     }
@@ -85,8 +90,8 @@ impl<'v> Repairer<'v> {
         }
     }
 
-    /// Whether a list or a map has so many problems that the explanation will stop short of its other entries.
-    /// `before` is what `still_wrong` was at its start.
+    /// Whether a list or a map has so many problems that the explanation will stop short of its
+    /// other entries. `before` is what `still_wrong` was at its start.
     fn has_enough_problems(&self, before: usize) -> bool {
         self.still_wrong - before >= Problems::MOST_COUNTED
     }
@@ -161,8 +166,9 @@ impl<'v> Repairer<'v> {
         if let Some(member) = self.member_in_another_case(ids, text) {
             return Some(member);
         }
-        // The text is no valid string here, so it may be another branch of a union, in quotes. But beside a string
-        // with a pattern or a format, `"1234"` may as well be a slip in that string as a number.
+        // The text is no valid string here, so it may be another branch of a union, in quotes. But
+        // beside a string with a pattern or a format, `"1234"` may as well be a slip in that string
+        // as a number.
         let other_types = if takes_only_members(self.checker, ids) {
             allowed_types.without(Types::STRING)
         } else {
@@ -192,7 +198,8 @@ impl<'v> Repairer<'v> {
         Some(member)
     }
 
-    /// `"[1, 2]"` becomes `[1, 2]`: the JSON inside the text, itself repaired, if it has a declared type.
+    /// `"[1, 2]"` becomes `[1, 2]`: the JSON inside the text, itself repaired, if it has a declared
+    /// type.
     fn unquoted(
         &mut self,
         ids: &[Id],
@@ -264,12 +271,14 @@ impl<'v> Repairer<'v> {
     ) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, object);
         let mut patches = Vec::new();
-        // The names that an alias has been renamed to. A second spelling of one is left, to be explained.
+        // The names that an alias has been renamed to. A second spelling of one is left, to be
+        // explained.
         let mut taken: Vec<&str> = Vec::new();
         let wrong_before = self.still_wrong;
         for (key, value) in fields {
             let mut field = resolved.field(key);
-            // Declared keys are explained in another order than this, so none of them may be passed over.
+            // Declared keys are explained in another order than this, so none of them may be passed
+            // over.
             if field.property.is_none() && self.has_enough_problems(wrong_before) {
                 continue;
             }

@@ -1,7 +1,8 @@
 //! All the schemas that apply to one list or object, and what they say of each item or key.
 //!
-//! A value is often held to several schemas at once, through `$ref`, `allOf`, `if` and `dependentSchemas`, and to one
-//! branch of each union. Repair and explanation both start from that flat list, so they agree on what was meant.
+//! A value is often held to several schemas at once, through `$ref`, `allOf`, `if` and
+//! `dependentSchemas`, and to one branch of each union. Repair and explanation both start from that
+//! flat list, so they agree on what was meant.
 
 use std::borrow::Cow;
 
@@ -81,7 +82,8 @@ impl<'v> Resolved<'v> {
         }
     }
 
-    /// The first branch that the value passes, or else the one that it aims at. If there is none, records why.
+    /// The first branch that the value passes, or else the one that it aims at. If there is none,
+    /// records why.
     fn choose(
         &mut self,
         validator: &mut Validator<'v>,
@@ -203,7 +205,8 @@ impl<'v> Resolved<'v> {
         if let Some(property) = property {
             ids.push(property.node);
         }
-        // The `additionalProperties` or `unevaluatedProperties` of the schemas that do not name the key.
+        // The `additionalProperties` or `unevaluatedProperties` of the schemas that do not name the
+        // key.
         let mut fallbacks = Vec::new();
         for object in self.objects() {
             let before = ids.len();
@@ -245,7 +248,8 @@ impl<'v> Resolved<'v> {
     }
 }
 
-/// A recursive schema can reach one node in several ways, and the repeats would double at each level.
+/// A recursive schema can reach one node in several ways, and the repeats would double at each
+/// level.
 #[inline]
 fn remove_repeats(ids: &mut Vec<Id>) {
     ids.sort_unstable();

@@ -1,9 +1,9 @@
 //! The arguments that a call was sent with.
 //!
-//! In general they are one JSON object, which lives until the call ends, since a failure must know what the caller
-//! sent. But building and freeing that object is much of what a small call costs, and a good call needs only its
-//! values. So our transports hand over a list of those, whose keys stay in the message's text. The object is then made
-//! only if someone asks for it.
+//! In general they are one JSON object, which lives until the call ends, since a failure must know
+//! what the caller sent. But building and freeing that object is much of what a small call costs,
+//! and a good call needs only its values. So our transports hand over a list of those, whose keys
+//! stay in the message's text. The object is then made only if someone asks for it.
 
 use std::fmt;
 use std::ops::Range;
@@ -26,7 +26,8 @@ pub struct Arguments {
 #[derive(Clone)]
 struct List {
     message: Box<str>,
-    /// Where each key is in the message, and its value. Of two equal keys the later counts, as in serde_json.
+    /// Where each key is in the message, and its value. Of two equal keys the later counts, as in
+    /// serde_json.
     fields: Vec<(Range<usize>, Value)>,
 }
 
@@ -112,7 +113,8 @@ impl Arguments {
         Some(())
     }
 
-    /// Holds them to the limits on size, and then makes them canonical. The error is a limit, in words.
+    /// Holds them to the limits on size, and then makes them canonical. The error is a limit, in
+    /// words.
     pub(super) fn measure_and_canonicalise(&mut self, limits: &Limits) -> Result<(), String> {
         if let Some(list) = &mut self.list
             && self.tree.get().is_none()

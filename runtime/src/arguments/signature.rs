@@ -18,7 +18,8 @@ use crate::redact::Redactor;
 use crate::schema::{Checker, Id};
 use crate::text::words::ticked;
 
-/// How often aliases are looked for. Each round reaches one level further into variants that are named by an alias.
+/// How often aliases are looked for. Each round reaches one level further into variants that are
+/// named by an alias.
 const ALIAS_ROUNDS: usize = 16;
 
 #[derive(Debug)]
@@ -140,7 +141,8 @@ impl Signature {
         self.decode(arguments, passes, limits)
     }
 
-    /// Decodes and checks each argument, and explains all that is wrong. `passes` is the verdict of the schema.
+    /// Decodes and checks each argument, and explains all that is wrong. `passes` is the verdict of
+    /// the schema.
     fn decode(
         &self,
         arguments: &Value,
@@ -184,7 +186,8 @@ impl Signature {
         if passes && mistakes.is_empty() && has_one_of_each {
             return Ok(values);
         }
-        // Arguments that passed are not explained. They may have an alias in them, which the schema would refuse.
+        // Arguments that passed are not explained. They may have an alias in them, which the schema
+        // would refuse.
         let verdict = if passes {
             Verdict::Passes
         } else {
@@ -277,7 +280,8 @@ impl Signature {
             match mistake {
                 Mistake::Decode(problem, value) => {
                     explainer.undecodable(slot.name(), slot.node, value, problem);
-                    // A parser may quote any part of a secret, in a spelling that we would not know.
+                    // A parser may quote any part of a secret, in a spelling that we would not
+                    // know.
                     if let ProblemKind::Refused { reason } = &problem.kind
                         && !self.checker[slot.node].secret
                     {

@@ -8,7 +8,8 @@ use crate::text::words;
 /// The bytes of the two quotes round a string or a key.
 const QUOTES: usize = 2;
 
-/// The length of the value as compact JSON before escaping, or `None` if it nests deeper than `levels`.
+/// The length of the value as compact JSON before escaping, or `None` if it nests deeper than
+/// `levels`.
 fn measure(value: &Value, levels: usize) -> Option<usize> {
     Some(match value {
         Value::String(text) => text.len() + QUOTES,
@@ -73,7 +74,8 @@ pub(super) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
 pub(super) fn is_surely_within(text: &str, limits: &Limits) -> bool {
     // Only a number can grow when it is written again: `1e15` is `1000000000000000.0`.
     const MOST_GROWTH: usize = 5;
-    // With its feature `raw_value`, serde_json may parse a string as JSON, in which an escape can stand for a bracket.
+    // With its feature `raw_value`, serde_json may parse a string as JSON, in which an escape can
+    // stand for a bracket.
     let most_levels = memchr::memchr3_iter(b'[', b'{', b'\\', text.as_bytes()).count();
     text.len() <= limits.argument_bytes / MOST_GROWTH && most_levels <= limits.argument_depth
 }
@@ -83,8 +85,8 @@ pub(super) const WORK_LIMIT: &str = "what this tool can read at such a depth";
 
 /// How many values serde may copy while it decodes one argument.
 ///
-/// The largest arguments hold one value for every two bytes, so this allows four copies of those, or some 256 MiB by
-/// default. The floor keeps a low size limit from refusing ordinary depths.
+/// The largest arguments hold one value for every two bytes, so this allows four copies of those,
+/// or some 256 MiB by default. The floor keeps a low size limit from refusing ordinary depths.
 pub(super) fn work_allowed(limits: &Limits) -> usize {
     limits.argument_bytes.saturating_mul(2).max(1 << 20)
 }

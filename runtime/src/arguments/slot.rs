@@ -17,7 +17,8 @@ pub(crate) struct Slot {
     pub(crate) decoder: Decoder,
     /// What stands in when the argument is left out: its default, or `null` for an `Option`.
     pub(crate) absent: Option<Value>,
-    /// It is an `Option<Option<T>>`. No value can then stand for `None`, so without a default it has no `absent`.
+    /// It is an `Option<Option<T>>`. No value can then stand for `None`, so without a default it
+    /// has no `absent`.
     pub(crate) null_clears: bool,
     pub(crate) check: Option<Check>,
 }

@@ -1,4 +1,5 @@
-//! A value to offer the caller. Models copy what they are offered, so it is only ever their own, respelt.
+//! A value to offer the caller. Models copy what they are offered, so it is only ever their own,
+//! respelt.
 
 use serde_json::Value;
 
@@ -15,8 +16,8 @@ const SEPARATORS: [char; 4] = [',', ';', '\n', '|'];
 
 /// What to send in place of a value that fails, if there is exactly one answer.
 ///
-/// A suggestion quotes the caller, so text of more than `echo_chars` characters gets none, unless what is suggested
-/// is a member that the schema declares.
+/// A suggestion quotes the caller, so text of more than `echo_chars` characters gets none, unless
+/// what is suggested is a member that the schema declares.
 pub(super) fn for_value(
     checker: &Checker,
     ids: &[Id],
@@ -63,7 +64,8 @@ pub(super) fn for_value(
     }
 }
 
-/// A list of just this item, repaired as a call's would be: `"7"` gives `[7]` where the items are integers.
+/// A list of just this item, repaired as a call's would be: `"7"` gives `[7]` where the items are
+/// integers.
 fn in_a_list(checker: &Checker, ids: &[Id], item: Value) -> Value {
     repair::repaired(checker, ids, Value::Array(vec![item]), SMALL_LEVELS + 1)
 }
@@ -111,7 +113,8 @@ fn can_be_copied(value: &Value) -> bool {
     }
 }
 
-/// Whether the value is a boolean, a member of an `enum`, or a list of one such: nothing of the caller's choosing.
+/// Whether the value is a boolean, a member of an `enum`, or a list of one such: nothing of the
+/// caller's choosing.
 fn is_member(checker: &Checker, ids: &[Id], value: &Value) -> bool {
     match value {
         Value::Bool(_) => true,
@@ -198,7 +201,8 @@ fn in_format(format: Format, text: &str) -> Option<String> {
     }
 }
 
-/// Text with a separator may be several items, and text that opens with a bracket may be broken JSON.
+/// Text with a separator may be several items, and text that opens with a bracket may be broken
+/// JSON.
 fn is_one_item(text: &str) -> bool {
     !text.is_empty() && !text.contains(SEPARATORS) && !text.starts_with(['[', '{'])
 }
@@ -209,7 +213,8 @@ pub(super) fn is_joined_items(text: &str) -> bool {
     text.contains(SEPARATORS) && !text.starts_with(['[', '{'])
 }
 
-/// Whether the separators in this can be respelt. In `A-`, `-1` and `1-2` they are part of the meaning.
+/// Whether the separators in this can be respelt. In `A-`, `-1` and `1-2` they are part of the
+/// meaning.
 fn only_joins_words(text: &str) -> bool {
     let mut previous = "";
     for word in text.split(['_', '-', ' ']) {

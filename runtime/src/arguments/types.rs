@@ -1,5 +1,5 @@
-//! An argument's type, its value and its `check`, each with the type erased. There is one decoder for
-//! each type, shared by all tools, which keeps a tool's own code small.
+//! An argument's type, its value and its `check`, each with the type erased. There is one decoder
+//! for each type, shared by all tools, which keeps a tool's own code small.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -34,7 +34,8 @@ fn decode<T: DeserializeOwned + Send + 'static>(reader: Reader<'_>) -> Result<De
     Ok(Box::new(T::deserialize(reader)?))
 }
 
-/// Decodes a parameter for which `null` means "clear it". serde would give `None`, as if it had been left out.
+/// Decodes a parameter for which `null` means "clear it". serde would give `None`, as if it had
+/// been left out.
 pub(crate) fn decode_clearable<T>(reader: Reader<'_>) -> Result<Decoded, Error>
 where
     T: DeserializeOwned + Send + 'static,

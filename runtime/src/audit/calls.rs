@@ -78,7 +78,8 @@ pub(super) struct ProbeResult {
     pub(super) response: CallResponse,
     /// All fail unless the call was refused.
     pub(super) checks: Checks,
-    /// The call was refused for something other than its break, so the checks say nothing about the server.
+    /// The call was refused for something other than its break, so the checks say nothing about the
+    /// server.
     pub(super) is_off_topic: bool,
 }
 
@@ -89,8 +90,8 @@ impl ProbeResult {
         } else {
             Checks::default()
         };
-        // A tool may have a rule that its schema does not show, such as "send `id` or `name`". The made-up call
-        // breaks it, and the refusal rightly asks for an argument that was left out.
+        // A tool may have a rule that its schema does not show, such as "send `id` or `name`". The
+        // made-up call breaks it, and the refusal rightly asks for an argument that was left out.
         let prose = Prose::new(&response.text);
         let asks_for_another = prose.gives_instruction()
             && probe
@@ -116,7 +117,8 @@ impl ProbeResult {
 
     /// 0 if the model has all that it needs, and higher the worse the response is.
     ///
-    /// Each failed check adds one. The kinds are four apart, so a worse kind outweighs all three checks.
+    /// Each failed check adds one. The kinds are four apart, so a worse kind outweighs all three
+    /// checks.
     pub(super) fn severity(&self) -> usize {
         let of_kind = match self.response.kind {
             ResponseKind::ToolError => 0,
@@ -131,7 +133,8 @@ impl ProbeResult {
     }
 }
 
-/// An argument may be called `type` or `value`, so the bare word counts only as one of a choice: "id or name".
+/// An argument may be called `type` or `value`, so the bare word counts only as one of a choice:
+/// "id or name".
 fn is_quoted_or_asked_for(name: &str, text: &str) -> bool {
     let is_quoted = ['`', '\'', '"']
         .iter()

@@ -29,7 +29,8 @@ const CHECKING_TOOLS: &[&str] = &[
     "check", "validate", "verify", "exists", "is", "has", "lint", "test",
 ];
 
-/// Whether the text of a success says that the call failed. "No books found" does not: it is an empty result.
+/// Whether the text of a success says that the call failed. "No books found" does not: it is an
+/// empty result.
 pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> bool {
     let text = text.trim();
     if let Ok(json @ Value::Object(_)) = serde_json::from_str(text) {

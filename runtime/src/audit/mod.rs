@@ -1,8 +1,8 @@
 //! Checks a toolset for what would mislead a model, or what a client would refuse.
 //!
-//! An audit tries bad arguments on each tool, and holds the answers, descriptions, schemas and failures to a list of
-//! rules. [`Toolset::audit`] is for a test, and gives an [`Audit`]. The `toolfix audit` command (feature `cli`) holds
-//! any MCP server to the same rules from outside.
+//! An audit tries bad arguments on each tool, and holds the answers, descriptions, schemas and
+//! failures to a list of rules. [`Toolset::audit`] is for a test, and gives an [`Audit`]. The
+//! `toolfix audit` command (feature `cli`) holds any MCP server to the same rules from outside.
 //!
 //! The manual has more under [The audit](crate::manual::audit).
 #![cfg_attr(
@@ -13,8 +13,9 @@
 // An audit has four steps:
 //
 // 1. `probe` plans the probes: calls that each break a tool's schema in one way.
-// 2. `toolset` tries them in this process, or `remote` sends them to a server. Each gives a `ProbeResult`.
-//    With `--run`, `remote` also sends calls that keep the schema. Each gives a `ValidCall`.
+// 2. `toolset` tries them in this process, or `remote` sends them to a server. Each gives a
+//    `ProbeResult`. With `--run`, `remote` also sends calls that keep the schema. Each gives a
+//    `ValidCall`.
 // 3. `review` holds those results, and what the tools list and declare, to the rules of `rule`.
 // 4. `report` writes the findings out.
 
@@ -38,9 +39,11 @@ pub(crate) use self::finding::Selector;
 use crate::Toolset;
 use crate::text::words::count;
 
-/// What [`Toolset::audit`] found. It displays as a table of tools against classes of broken input, then the findings.
+/// What [`Toolset::audit`] found. It displays as a table of tools against classes of broken input,
+/// then the findings.
 ///
-/// Some rules are advice. What they find is displayed apart, and fails nothing unless you [`deny`](Self::deny) it.
+/// Some rules are advice. What they find is displayed apart, and fails nothing unless you
+/// [`deny`](Self::deny) it.
 ///
 /// The manual has more under [The audit](crate::manual::audit).
 ///
@@ -94,12 +97,14 @@ impl Audit {
         }
     }
 
-    /// The findings that are not allowed, grouped by rule. Advice is among them only if it was denied.
+    /// The findings that are not allowed, grouped by rule. Advice is among them only if it was
+    /// denied.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
 
-    /// Drops the findings of a rule: for every tool with `"vague-fix"`, or for one with `"vague-fix:book_flight"`.
+    /// Drops the findings of a rule: for every tool with `"vague-fix"`, or for one with
+    /// `"vague-fix:book_flight"`.
     ///
     /// # Panics
     ///
@@ -109,8 +114,8 @@ impl Audit {
         self.allowing(&Selector::known(rule))
     }
 
-    /// Turns the advice of a rule into findings: for every tool with `"numeric-enum"`, or for one with
-    /// `"numeric-enum:book_flight"`. What is allowed stays allowed, in either order.
+    /// Turns the advice of a rule into findings: for every tool with `"numeric-enum"`, or for one
+    /// with `"numeric-enum:book_flight"`. What is allowed stays allowed, in either order.
     ///
     /// # Panics
     ///

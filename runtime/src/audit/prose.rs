@@ -35,7 +35,8 @@ pub(super) struct Prose {
     words: String,
 }
 
-/// The words in lower case, with one space before and after each, so that a search finds only whole words.
+/// The words in lower case, with one space before and after each, so that a search finds only whole
+/// words.
 ///
 /// `maxResults` and `max_results` are both ` max results `.
 fn spaced(text: &str) -> String {
@@ -64,7 +65,8 @@ impl Prose {
 
     pub(super) fn has(&self, phrase: &str) -> bool {
         let words = spaced(phrase);
-        // Whole words cannot be looked for in a phrase of punctuation alone, or in a script that has no spaces.
+        // Whole words cannot be looked for in a phrase of punctuation alone, or in a script that
+        // has no spaces.
         if words == " " || !phrase.is_ascii() {
             self.lowered.contains(&phrase.to_lowercase())
         } else {
@@ -84,7 +86,8 @@ impl Prose {
         self.words.ends_with(&spaced(phrase))
     }
 
-    /// Whether it mentions the argument `key`. For `user_ids`, "UserIDs" will do, and so will "a user id".
+    /// Whether it mentions the argument `key`. For `user_ids`, "UserIDs" will do, and so will "a
+    /// user id".
     pub(super) fn names(&self, key: &str) -> bool {
         if key == "a" {
             return self.has(key) && self.uses_a_as_a_name();
@@ -97,10 +100,11 @@ impl Prose {
             || singular.is_some_and(|singular| self.has(singular))
     }
 
-    /// An argument may be called `a`, but so is the English article, and "send a number" does not name the argument.
+    /// An argument may be called `a`, but so is the English article, and "send a number" does not
+    /// name the argument.
     ///
-    /// The article has a plain space on each side. So `a` is taken as a name where it has not, as in "a: too large"
-    /// or in quotes, and in " a must", where no article could stand.
+    /// The article has a plain space on each side. So `a` is taken as a name where it has not, as
+    /// in "a: too large" or in quotes, and in " a must", where no article could stand.
     fn uses_a_as_a_name(&self) -> bool {
         let as_a_word = self.words.matches(" a ").count();
         let between_spaces = self.lowered.matches(" a ").count();

@@ -135,13 +135,15 @@ impl CallResponse {
 
     /// Whether a rate limit refused the call before its arguments were looked at.
     ///
-    /// If the server states no kind of failure, the text decides. `subject` names the tool and the argument, because
-    /// a refusal from a tool such as `set_rate_limit` mentions a rate limit without having met one.
+    /// If the server states no kind of failure, the text decides. `subject` names the tool and the
+    /// argument, because a refusal from a tool such as `set_rate_limit` mentions a rate limit
+    /// without having met one.
     pub(super) fn is_rate_limited(&self, subject: &str) -> bool {
         if let Some(kind) = self.failure_kind {
             return kind == Kind::RateLimited;
         }
-        // The later lines of a call with no answer are the server's stderr, which may mention anything.
+        // The later lines of a call with no answer are the server's stderr, which may mention
+        // anything.
         let text = if self.kind == ResponseKind::Unanswered {
             self.first_line()
         } else {
@@ -154,8 +156,8 @@ impl CallResponse {
 
     /// Whether the caller was turned away for want of credentials.
     ///
-    /// `subject` has the tool's name and schema, since a tool called `login`, or one that takes an `api_key`, speaks
-    /// of credentials in any refusal.
+    /// `subject` has the tool's name and schema, since a tool called `login`, or one that takes an
+    /// `api_key`, speaks of credentials in any refusal.
     pub(super) fn wants_credentials(&self, subject: &str) -> bool {
         if let Some(kind) = self.failure_kind {
             return kind == Kind::Denied;
@@ -173,8 +175,8 @@ impl CallResponse {
 
     /// Whether the tool serves only a client that has more than the audit declares.
     ///
-    /// Under 2025-11-25 a tool that demands a task is to answer -32601, and some SDKs send that as `isError`. The list
-    /// says so too, in `execution`, but rmcp drops that key.
+    /// Under 2025-11-25 a tool that demands a task is to answer -32601, and some SDKs send that as
+    /// `isError`. The list says so too, in `execution`, but rmcp drops that key.
     pub(super) fn wants_capability(&self) -> bool {
         let text = Prose::new(&self.text);
         match self.kind {
@@ -186,7 +188,8 @@ impl CallResponse {
 
     /// The first lines of the text, escaped for printing.
     pub(super) fn excerpt(&self) -> Vec<String> {
-        // The lines after a crash are the server's stderr, which is already bounded, and ends on what matters.
+        // The lines after a crash are the server's stderr, which is already bounded, and ends on
+        // what matters.
         let most = if self.kind == ResponseKind::Unanswered {
             usize::MAX
         } else {

@@ -2,9 +2,10 @@
 //!
 //! # Adding a rule
 //!
-//! 1. Add a line to `rules!` below: the variant, the id, and the fix that is shown to the server's author. Findings
-//!    are reported in the order of these lines. It goes under `errors` if it finds a wrong result,
-//!    a leak or a model left stuck, and under `advice` if it finds what works and could be better.
+//! 1. Add a line to `rules!` below: the variant, the id, and the fix that is shown to the server's
+//!    author. Findings are reported in the order of these lines. It goes under `errors` if it finds
+//!    a wrong result, a leak or a model left stuck, and under `advice` if it finds what works and
+//!    could be better.
 //! 2. Report it, as a `Fault` or with `Finding::new`, in the file that has the evidence:
 //!
 //!    | The rule is about | File |
@@ -21,7 +22,8 @@
 //! 3. In `tests/tests/runtime/audit/`, test a tool that breaks the rule and one that keeps it.
 //! 4. List the id in `docs/audit.md`.
 
-/// Makes the enum `Rule`, with `ALL`, `id`, `fix` and `is_advice`, from lines of the form `Variant "id" "fix",`.
+/// Makes the enum `Rule`, with `ALL`, `id`, `fix` and `is_advice`, from lines of the form
+/// `Variant "id" "fix",`.
 macro_rules! rules {
     (
         errors { $($error:ident $error_id:literal $error_fix:literal,)* }

@@ -13,7 +13,8 @@ use crate::toolset::{BuiltTool, Site, declared_name};
 use crate::{Caller, Toolset};
 
 impl Toolset {
-    /// Sends each tool each class of broken input that its schema allows, and reviews every text and schema.
+    /// Sends each tool each class of broken input that its schema allows, and reviews every text
+    /// and schema.
     ///
     /// No tool's body runs, and no call is counted. An argument's `check` does run.
     ///
@@ -60,7 +61,8 @@ impl Toolset {
         Audit::new(rows, findings, notes)
     }
 
-    /// A call need not be valid apart from its break: nothing runs, and all problems are reported at once.
+    /// A call need not be valid apart from its break: nothing runs, and all problems are reported
+    /// at once.
     fn dry_run_probes(&self, entry: &BuiltTool) -> Row {
         let tool = entry.info.name();
         let mut results = Vec::new();

@@ -204,7 +204,8 @@ fn field_record(field: &FieldSpec) -> FieldRecord {
     }
 }
 
-/// A check gives only its message and its fix. The rest is that of the failure which it is a line of.
+/// A check gives only its message and its fix. The rest is that of the failure which it is a line
+/// of.
 fn check_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
     let mut own = failure_record(site, spec);
     if own.words.channel == Channel::ToolError {

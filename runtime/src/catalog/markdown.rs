@@ -145,7 +145,8 @@ fn section(tool: &ToolRecord, unshared: &[&SharedFailure]) -> Vec<String> {
     blocks
 }
 
-/// The table of arguments, the required ones first. There is none for a schema that the compiler refuses.
+/// The table of arguments, the required ones first. There is none for a schema that the compiler
+/// refuses.
 fn arguments(schema: &Value) -> Option<String> {
     let checker = Checker::new(schema).ok()?;
     let object = checker[checker.root].object.as_ref()?;

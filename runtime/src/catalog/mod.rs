@@ -1,7 +1,8 @@
 //! Every tool and every failure of a toolset, as a file to commit and a page to publish.
 //!
-//! Models and client code learn a server's wording. [`assert_catalog`](crate::testing::assert_catalog) compares
-//! it with a committed file, so that it changes only on purpose.
+//! Models and client code learn a server's wording.
+//! [`assert_catalog`](crate::testing::assert_catalog) compares it with a committed file, so that it
+//! changes only on purpose.
 //!
 //! The manual has more under [The catalogue](crate::manual::catalogue).
 //!
@@ -36,7 +37,8 @@ pub(crate) use self::record::FailureRecord;
 use self::record::Records;
 use crate::Toolset;
 
-/// Every tool with its schemas, and every failure that it can give. It comes from [`Toolset::catalog`].
+/// Every tool with its schemas, and every failure that it can give. It comes from
+/// [`Toolset::catalog`].
 ///
 /// Tools are in order of name and failures in order of code, so equal toolsets give equal bytes.
 ///

@@ -97,7 +97,8 @@ impl Entry<'_> {
         Err("it has neither a `command` nor a `url`".to_owned())
     }
 
-    /// Clients have many keys of their own, so an unknown one is refused only if it is nearly one that we read.
+    /// Clients have many keys of their own, so an unknown one is refused only if it is nearly one
+    /// that we read.
     fn refuse_slips(&self) -> Result<(), String> {
         for key in self.json.as_object().into_iter().flat_map(Map::keys) {
             let is_known = KEYS.contains(&key.as_str())
@@ -200,7 +201,8 @@ impl Entry<'_> {
         }
     }
 
-    /// A port or a flag may lack its quotes. A fraction may not, since `3.10` would be read as `3.1`.
+    /// A port or a flag may lack its quotes. A fraction may not, since `3.10` would be read as
+    /// `3.1`.
     fn scalar(&self, key: &str, value: &Value) -> Result<String, String> {
         match value {
             Value::String(text) => self
@@ -225,7 +227,8 @@ impl Entry<'_> {
         Ok(expanded + text)
     }
 
-    /// `reference` is `NAME`, `NAME:-default`, `env:NAME`, `input:NAME`, `workspaceFolder` or `userHome`.
+    /// `reference` is `NAME`, `NAME:-default`, `env:NAME`, `input:NAME`, `workspaceFolder` or
+    /// `userHome`.
     fn look_up(&self, reference: &str) -> Result<String, String> {
         let (name, default) = match reference.split_once(":-") {
             Some((name, default)) => (name, Some(default.to_owned())),

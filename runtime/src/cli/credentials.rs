@@ -1,4 +1,5 @@
-//! The credentials that the command hands to a server, which may repeat them in a refusal or on its stderr.
+//! The credentials that the command hands to a server, which may repeat them in a refusal or on its
+//! stderr.
 
 use std::borrow::Cow;
 

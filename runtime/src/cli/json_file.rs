@@ -6,7 +6,8 @@ use std::path::Path;
 use jsonc_parser::ParseOptions;
 use serde_json::{Map, Value};
 
-/// Reads an object, in UTF-8 or as a byte order mark says. Editors allow comments and trailing commas, and so do we.
+/// Reads an object, in UTF-8 or as a byte order mark says. Editors allow comments and trailing
+/// commas, and so do we.
 pub(super) fn read_object(path: &Path) -> Result<Map<String, Value>, String> {
     let shown = path.display();
     let bytes = fs::read(path).map_err(|error| format!("cannot read `{shown}`: {error}"))?;

@@ -35,7 +35,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Audits the server, and prints the report. That is printed even if no call could be judged, for its notes.
+/// Audits the server, and prints the report. That is printed even if no call could be judged, for
+/// its notes.
 fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     let target = target(options)?;
     let credentials = Credentials::of(&target);
@@ -44,7 +45,8 @@ fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
         .build()
         .map_err(|error| format!("cannot start: {error}"))?;
     let outcome = runtime.block_on(audit_until_interrupted(target, options));
-    // Dropping the runtime would wait for a DNS lookup that is under way, which cannot be cancelled.
+    // Dropping the runtime would wait for a DNS lookup that is under way, which cannot be
+    // cancelled.
     runtime.shutdown_background();
     let Outcome {
         mut audit,
@@ -86,7 +88,8 @@ async fn audit_until_interrupted(
     let mut session = Session::new(target, options.timeout);
     let selection = options.selection();
     let outcome = tokio::select! {
-        // This order installs the signal handlers before the server starts, so that no signal can leave it running.
+        // This order installs the signal handlers before the server starts, so that no signal can
+        // leave it running.
         biased;
         () = interruption() => Err("the audit was interrupted".to_owned().into()),
         outcome = remote::run(&mut session, &selection) => outcome,
@@ -95,7 +98,8 @@ async fn audit_until_interrupted(
     outcome
 }
 
-/// Waits for a signal to stop. The server has a process group of its own, so it is we who must end it then.
+/// Waits for a signal to stop. The server has a process group of its own, so it is we who must end
+/// it then.
 #[cfg(unix)]
 async fn interruption() {
     use tokio::signal::unix::{SignalKind, signal};

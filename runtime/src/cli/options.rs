@@ -41,8 +41,8 @@ pub(super) struct AuditOptions {
     /// Also call every tool that says it only reads
     #[arg(long)]
     trust_hints: bool,
-    /// Also send valid calls, which do run the tool: each example, and with --trust-hints a made-up call to each tool
-    /// that only reads
+    /// Also send valid calls, which do run the tool: each example, and with --trust-hints a made-up
+    /// call to each tool that only reads
     #[arg(long)]
     run: bool,
     /// Valid arguments for a tool, as JSON or in a file (repeatable)

@@ -28,10 +28,12 @@ const PROGRESS_CHARS: usize = 500;
 /// A value that a hook hands to a tool.
 pub(crate) type InsertedValue = Arc<dyn Any + Send + Sync>;
 
-/// What a tool knows of the call that it is answering. Take it as `#[context] cx: &ToolContext`. It is cheap to clone.
+/// What a tool knows of the call that it is answering. Take it as `#[context] cx: &ToolContext`. It
+/// is cheap to clone.
 ///
-/// Through it, a tool learns who the [`caller`](Self::caller) is, reports [`progress`](Self::progress), notices that it
-/// was [`cancelled`](Self::cancelled), and can [`ask`](Self::ask) the user.
+/// Through it, a tool learns who the [`caller`](Self::caller) is, reports
+/// [`progress`](Self::progress), notices that it was [`cancelled`](Self::cancelled), and can
+/// [`ask`](Self::ask) the user.
 ///
 /// The manual has more under [Guards and limits](crate::manual::guards) and
 /// [Asking the user](crate::manual::asking).
@@ -124,7 +126,8 @@ impl ToolContext {
         }
     }
 
-    /// Adds values for [`extension`](Self::extension). Clones that were made before do not get them.
+    /// Adds values for [`extension`](Self::extension). Clones that were made before do not get
+    /// them.
     pub(crate) fn insert(&mut self, values: Vec<InsertedValue>) {
         for value in values {
             self.inserted.insert(0, value);
@@ -150,8 +153,9 @@ impl ToolContext {
         self.call.attachments.extensions.header(name)
     }
 
-    /// The value of this type that was attached to the call by a [`before`](crate::ToolsetBuilder::before) hook, by the
-    /// server that mounts the toolset, or by HTTP middleware. They are searched in that order.
+    /// The value of this type that was attached to the call by a
+    /// [`before`](crate::ToolsetBuilder::before) hook, by the server that mounts the toolset, or by
+    /// HTTP middleware. They are searched in that order.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
         let inserted = self.inserted.iter().find_map(|value| value.downcast_ref());
         inserted.or_else(|| self.call.attachments.extensions.get())
@@ -159,8 +163,8 @@ impl ToolContext {
 
     /// Tells the client how far the work is, if it asked to be told. An empty message is left out.
     ///
-    /// This never waits. A report that is not ahead of the last is dropped, and of several that come
-    /// faster than the client reads, only the latest is sent.
+    /// This never waits. A report that is not ahead of the last is dropped, and of several that
+    /// come faster than the client reads, only the latest is sent.
     pub fn progress(&self, done: u64, total: impl Into<Option<u64>>, message: impl fmt::Display) {
         let Some(reports) = self.call.attachments.progress.get() else {
             return;
@@ -187,8 +191,8 @@ impl ToolContext {
         self.call.cancelled.wait().await;
     }
 
-    /// Whether the call was cancelled or timed out. A function that is not `async` cannot be stopped, so a long one
-    /// should check this from time to time.
+    /// Whether the call was cancelled or timed out. A function that is not `async` cannot be
+    /// stopped, so a long one should check this from time to time.
     pub fn is_cancelled(&self) -> bool {
         self.call.cancelled.is_set()
     }
@@ -207,7 +211,8 @@ impl ToolContext {
         reports.get_or_init(watch::Sender::default).subscribe()
     }
 
-    /// Whether the client may be answered with a task. The tasks of 2025-11-25 are another design, and do not count.
+    /// Whether the client may be answered with a task. The tasks of 2025-11-25 are another design,
+    /// and do not count.
     pub(crate) fn accepts_tasks(&self) -> bool {
         let capabilities = self.meta().get(CAPABILITIES);
         self.elicitation().is_in_rounds()

@@ -3,12 +3,13 @@
 //!
 //! To add one:
 //!
-//! 1. Add an entry to the table below. `Field("limit", 0)` is a placeholder for the first value that
-//!    it is filled with. With no `fix`, the renderer gives the one that suits the closing step, and
-//!    with nothing after `given_by` the entry is a server fault. The catalogue lists the entry for
-//!    the tools that its [`GivenBy`] names; the compiler shows where a new one of those is needed.
-//! 2. Raise it with `builtin::NAME.fill(&[…])`, or `fill_with(value)` if it has one placeholder. If it
-//!    has a `WAIT`, set that with `.retry_after(…)`.
+//! 1. Add an entry to the table below. `Field("limit", 0)` is a placeholder for the first value
+//!    that it is filled with. With no `fix`, the renderer gives the one that suits the closing
+//!    step, and with nothing after `given_by` the entry is a server fault. The catalogue lists the
+//!    entry for the tools that its [`GivenBy`] names; the compiler shows where a new one of those
+//!    is needed.
+//! 2. Raise it with `builtin::NAME.fill(&[…])`, or `fill_with(value)` if it has one placeholder. If
+//!    it has a `WAIT`, set that with `.retry_after(…)`.
 //! 3. Add its row to `docs/wire-format.md` and a line to `CHANGELOG.md`, and accept the change to
 //!    `tests/catalogs/library.json` as `docs/contributing.md` says.
 

@@ -97,7 +97,8 @@ pub(super) enum Part {
 }
 
 impl Part {
-    /// A field becomes its pieces, with a link in place of each of these tools that it has in backticks.
+    /// A field becomes its pieces, with a link in place of each of these tools that it has in
+    /// backticks.
     pub(super) fn split_at_links(self, tools: &[String]) -> Vec<Self> {
         let Self::Field(field) = &self else {
             return vec![self];

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What sort of thing went wrong, for programs to match on. A failure of any kind is sent as a result with `isError`.
+/// What sort of thing went wrong, for programs to match on. A failure of any kind is sent as a
+/// result with `isError`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -40,8 +40,9 @@ const CODE_CHARS: usize = 128;
 
 /// A failure made at run time, for code that classifies `anyhow` errors or relays another service.
 ///
-/// Its message, fix and detail may hold anything, so they are truncated, and what looks like a credential, a private
-/// host or a stack frame is redacted. The message and the fix are each kept to one line.
+/// Its message, fix and detail may hold anything, so they are truncated, and what looks like a
+/// credential, a private host or a stack frame is redacted. The message and the fix are each kept
+/// to one line.
 ///
 /// The manual has more under [Writing good failures](crate::manual::failures).
 ///
@@ -98,8 +99,8 @@ impl Failure {
             .with_fix(fix.to_string())
     }
 
-    /// A server fault, which is an error that the model cannot act on. The caller gets JSON-RPC `-32603` with only an
-    /// incident id, and the log gets `cause` under that id.
+    /// A server fault, which is an error that the model cannot act on. The caller gets JSON-RPC
+    /// `-32603` with only an incident id, and the log gets `cause` under that id.
     pub fn fault(cause: impl fmt::Debug) -> Self {
         let cause = format!("{cause:?}");
         Self::of_class(Code::Declared("internal"), Class::Fault { cause })
@@ -122,7 +123,8 @@ impl Failure {
         self.edit(|actionable| actionable.param = Some(Param::RunTime(argument.into())))
     }
 
-    /// Sets the closing step, which tells the model what to do after the fix. The default is to call again.
+    /// Sets the closing step, which tells the model what to do after the fix. The default is to
+    /// call again.
     pub fn then(self, then: Then) -> Self {
         self.edit(|actionable| actionable.then = then)
     }
@@ -184,7 +186,8 @@ impl Failure {
         self
     }
 
-    /// For a failure that came before the function started, when a second call is safe whatever the tool does.
+    /// For a failure that came before the function started, when a second call is safe whatever the
+    /// tool does.
     pub(crate) fn before_the_function(self) -> Self {
         self.edit(|actionable| {
             if actionable.then == Then::CallAgainIfSafe {
@@ -230,8 +233,8 @@ impl Failure {
         })
     }
 
-    /// Treats each of these names as a link wherever a field has it in backticks, so that it is shown only to a caller
-    /// who has that tool.
+    /// Treats each of these names as a link wherever a field has it in backticks, so that it is
+    /// shown only to a caller who has that tool.
     pub(crate) fn with_links_to(self, tools: &[String]) -> Self {
         self.edit(|actionable| {
             let fixes = actionable.fixes.iter_mut().map(|fix| &mut fix.parts);

@@ -63,7 +63,8 @@ impl fmt::Display for ProblemRule {
 /// A problem as telemetry knows it. Nothing in it is of the caller's choosing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ProblemLabel {
-    /// Declared names only, such as `rows[].age` or `tags.*`. It is empty for the arguments as a whole.
+    /// Declared names only, such as `rows[].age` or `tags.*`. It is empty for the arguments as a
+    /// whole.
     pub(crate) path: String,
     pub(crate) rule: ProblemRule,
 }
@@ -99,7 +100,8 @@ impl Problem {
         problem
     }
 
-    /// Where it is, such as `rows[1].age` or `tags["a.b"]`. It is empty for the arguments as a whole.
+    /// Where it is, such as `rows[1].age` or `tags["a.b"]`. It is empty for the arguments as a
+    /// whole.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -109,7 +111,8 @@ impl Problem {
         &self.expected
     }
 
-    /// The sort of rule that was broken. It is `None` if the server gave none, or one that this release does not know.
+    /// The sort of rule that was broken. It is `None` if the server gave none, or one that this
+    /// release does not know.
     pub fn rule(&self) -> Option<ProblemRule> {
         serde_json::from_value(self.rule.as_deref()?.into()).ok()
     }
@@ -154,7 +157,8 @@ pub(crate) struct Problems {
 }
 
 impl Problems {
-    /// The search stops at this many. Finding each of a million would take seconds, only to give a number.
+    /// The search stops at this many. Finding each of a million would take seconds, only to give a
+    /// number.
     pub(crate) const MOST_COUNTED: usize = 1000;
 
     pub(crate) fn with_room(room: usize) -> Self {

@@ -13,8 +13,8 @@ pub(super) const FIX_PREFIX: &str = "Fix: ";
 
 /// A failure as the caller gets it: a result with `isError: true`.
 ///
-/// The model reads its [`text`](Self::text). The other methods are for programs, and read `_meta["toolfix/failure"]`,
-/// which only a toolfix server sends.
+/// The model reads its [`text`](Self::text). The other methods are for programs, and read
+/// `_meta["toolfix/failure"]`, which only a toolfix server sends.
 ///
 /// The manual has more under [Reading replies in a client](crate::manual::clients) and
 /// [The wire format](crate::manual::wire_format).
@@ -71,7 +71,8 @@ struct Meta<'a> {
     facts: &'a Facts,
 }
 
-/// A later release may send kinds and steps that this one does not know. The other facts still hold.
+/// A later release may send kinds and steps that this one does not know. The other facts still
+/// hold.
 fn or_default<T: DeserializeOwned + Default>(fact: &Value) -> T {
     T::deserialize(fact).unwrap_or_default()
 }
@@ -137,7 +138,8 @@ impl Report {
         self.facts.message.as_deref()
     }
 
-    /// The fix, without its closing step. Where there is no `_meta`, it is what follows `Fix: ` on the last line.
+    /// The fix, without its closing step. Where there is no `_meta`, it is what follows `Fix: ` on
+    /// the last line.
     pub fn fix(&self) -> Option<&str> {
         self.facts.fix.as_deref()
     }

@@ -9,8 +9,8 @@ use super::spec::FailureSpec;
 
 /// An error that says what the model should do next. A tool's error type must be one.
 ///
-/// Get it from [`#[derive(ToolFailure)]`](derive@crate::ToolFailure). For errors that are classified at run
-/// time, use [`Failure`], or implement `to_failure` by hand.
+/// Get it from [`#[derive(ToolFailure)]`](derive@crate::ToolFailure). For errors that are
+/// classified at run time, use [`Failure`], or implement `to_failure` by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not tell the model what to do next",
     label = "this is not a `ToolFailure`",

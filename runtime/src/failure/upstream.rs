@@ -107,13 +107,15 @@ impl Upstream {
         self
     }
 
-    /// Quotes the service's own words, such as the body of its answer. They are redacted. Each call adds to them.
+    /// Quotes the service's own words, such as the body of its answer. They are redacted. Each call
+    /// adds to them.
     pub fn detail(mut self, body: impl fmt::Display) -> Self {
         self.0.details.push(body.to_string());
         self
     }
 
-    /// Replaces the library's fix. The text has no links, so a tool that it names is named to every caller.
+    /// Replaces the library's fix. The text has no links, so a tool that it names is named to every
+    /// caller.
     pub fn fix(mut self, text: impl fmt::Display) -> Self {
         self.0.fix = Some(text.to_string());
         self

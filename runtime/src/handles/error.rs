@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::{Failure, FailureList, ToolFailure};
 
-/// Why a handle could not be made or used. Return it from a tool, or keep it in a variant of your own error that is
-/// marked `#[failure(transparent)]`.
+/// Why a handle could not be made or used. Return it from a tool, or keep it in a variant of your
+/// own error that is marked `#[failure(transparent)]`.
 #[derive(Clone, Debug)]
 pub struct HandleError {
     pub(super) creator: Arc<str>,

@@ -3,8 +3,8 @@
 //! Comparing the JSON would not do: `Some(f64::NAN)`, `Some(None)` and `None` are all `null` there.
 //! They make different calls on a `Serializer`, and those calls are what is hashed here.
 //!
-//! The items of a list or a map are hashed one by one and added up, so their order does not count. A
-//! `HashSet` or a `HashMap` comes back in another order, and JSON itself never reorders a list.
+//! The items of a list or a map are hashed one by one and added up, so their order does not count.
+//! A `HashSet` or a `HashMap` comes back in another order, and JSON itself never reorders a list.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -28,7 +28,8 @@ fn hash(parts: impl Hash) -> Fingerprint {
 
 struct Fingerprinter;
 
-/// Writes the methods for values that can be hashed as they are. The method's name tells the types apart.
+/// Writes the methods for values that can be hashed as they are. The method's name tells the types
+/// apart.
 macro_rules! scalars {
     ($($method:ident($type:ty),)*) => {$(
         fn $method(self, value: $type) -> Result<Fingerprint> {

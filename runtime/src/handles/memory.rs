@@ -14,7 +14,8 @@ use tokio::time::Instant;
 use super::{Cause, Id, Terms};
 use crate::mutex::lock;
 
-/// Each value has a lock of its own, so that a slow update holds up no other handle. It is `None` once removed.
+/// Each value has a lock of its own, so that a slow update holds up no other handle. It is `None`
+/// once removed.
 type Cell<T> = Arc<Mutex<Option<T>>>;
 
 pub(super) struct Memory<T>(Mutex<Table<T>>);
@@ -105,7 +106,8 @@ impl<T: Send + 'static> Memory<T> {
         let expired = table.take_expired(Instant::now());
         table.next_sweep = None;
         self.schedule_sweep(&mut table);
-        // The values go last, so that one whose `Drop` is slow or panics stops no call and no later sweep.
+        // The values go last, so that one whose `Drop` is slow or panics stops no call and no later
+        // sweep.
         drop(table);
         drop(expired);
     }

@@ -18,11 +18,11 @@ use crate::Caller;
 
 const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 
-/// State that lasts between calls: values that a model refers to by an opaque id, called a handle. Each value belongs
-/// to the caller who made it. Clones share the values.
+/// State that lasts between calls: values that a model refers to by an opaque id, called a handle.
+/// Each value belongs to the caller who made it. Clones share the values.
 ///
-/// An id has 128 random bits. One that is unknown, expired or another caller's gives the same failure,
-/// `unknown_handle`. A Tokio task drops each value when its handle expires, so `T` must be
+/// An id has 128 random bits. One that is unknown, expired or another caller's gives the same
+/// failure, `unknown_handle`. A Tokio task drops each value when its handle expires, so `T` must be
 /// `Send + 'static`, and the runtime needs its timer.
 ///
 /// The manual has more under [State and replicas](crate::manual::state).
@@ -108,8 +108,9 @@ impl fmt::Display for Id {
 
 /// Runs a call on whichever store the handles have, and turns its `Cause` into a `HandleError`.
 ///
-/// In `in_store!(self, store => store.get(…))`, the call is written out once for each kind of store, and awaited only
-/// for Redis. The `async` block is there so that a `?` inside the call yields a `Cause` too.
+/// In `in_store!(self, store => store.get(…))`, the call is written out once for each kind of
+/// store, and awaited only for Redis. The `async` block is there so that a `?` inside the call
+/// yields a `Cause` too.
 macro_rules! in_store {
     ($handles:expr, $store:ident => $call:expr) => {
         async {
@@ -128,7 +129,8 @@ macro_rules! in_store {
 }
 
 impl<T: Send + 'static> Handles<T> {
-    /// An empty store in memory. `creator` names the tool that makes a handle, for the fix of `unknown_handle`.
+    /// An empty store in memory. `creator` names the tool that makes a handle, for the fix of
+    /// `unknown_handle`.
     pub fn new(creator: impl Into<String>) -> Self {
         let terms = Terms {
             lifetime: Duration::from_secs(60 * 60),
@@ -141,7 +143,8 @@ impl<T: Send + 'static> Handles<T> {
         }
     }
 
-    /// How long a handle lives after its last use. The default is an hour, and the most is ten years.
+    /// How long a handle lives after its last use. The default is an hour, and the most is ten
+    /// years.
     pub fn lifetime(mut self, lifetime: Duration) -> Self {
         self.terms.lifetime = lifetime.min(LONGEST_LIFETIME);
         self
@@ -153,14 +156,16 @@ impl<T: Send + 'static> Handles<T> {
         self
     }
 
-    /// Keeps the values in Redis or Valkey, as JSON, under this name. Replicas that use the same name share them.
+    /// Keeps the values in Redis or Valkey, as JSON, under this name. Replicas that use the same
+    /// name share them.
     ///
     /// Needs the feature `redis`.
     ///
-    /// Writing a value that would not read back as it is, such as `Some(f64::NAN)` or `Some(None)`, is a server fault.
+    /// Writing a value that would not read back as it is, such as `Some(f64::NAN)` or `Some(None)`,
+    /// is a server fault.
     ///
-    /// Redis can lose a live handle: in a restart, in a failover, or by evicting it, unless its `maxmemory-policy` is
-    /// `noeviction`. The log warns once of a policy that evicts.
+    /// Redis can lose a live handle: in a restart, in a failover, or by evicting it, unless its
+    /// `maxmemory-policy` is `noeviction`. The log warns once of a policy that evicts.
     #[cfg(feature = "redis")]
     pub fn redis(mut self, redis: &crate::Redis, name: &str) -> Self
     where
@@ -174,7 +179,8 @@ impl<T: Send + 'static> Handles<T> {
     ///
     /// # Errors
     ///
-    /// If the store is at its [`capacity`](Self::capacity), or if Redis is out of memory or cannot be reached.
+    /// If the store is at its [`capacity`](Self::capacity), or if Redis is out of memory or cannot
+    /// be reached.
     pub async fn create(&self, owner: &Caller, value: T) -> Result<String, HandleError> {
         in_store!(self, store => store.create(Id::random()?, owner.owner(), value, self.terms))
             .map(|id| id.to_string())
@@ -194,8 +200,8 @@ impl<T: Send + 'static> Handles<T> {
 
     /// Changes the value, and returns what `change` returns. Concurrent updates lose nothing.
     ///
-    /// With Redis, `change` runs again on the new value if another replica got there first, so it should do nothing
-    /// else. What it changed is kept even if it returns an error.
+    /// With Redis, `change` runs again on the new value if another replica got there first, so it
+    /// should do nothing else. What it changed is kept even if it returns an error.
     ///
     /// # Errors
     ///

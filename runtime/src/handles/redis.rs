@@ -1,8 +1,9 @@
 //! Handles in Redis, changed by compare-and-swap.
 //!
-//! An update reads the value with its revision, changes it here, and writes it back only if the revision is still the
-//! same. Say that two replicas both read revision 4. The first to write makes it 5. The second one's write is refused,
-//! so it reads revision 5 and makes its change again. Each step is one run of `redis.lua`, and so is atomic.
+//! An update reads the value with its revision, changes it here, and writes it back only if the
+//! revision is still the same. Say that two replicas both read revision 4. The first to write makes
+//! it 5. The second one's write is refused, so it reads revision 5 and makes its change again. Each
+//! step is one run of `redis.lua`, and so is atomic.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -162,7 +163,8 @@ impl<T> RedisStore<T> {
             .await
     }
 
-    /// Makes the write that `decide` asks for, and returns its outcome. It starts again if another replica wrote first.
+    /// Makes the write that `decide` asks for, and returns its outcome. It starts again if another
+    /// replica wrote first.
     async fn compare_and_swap<R>(
         &self,
         id: Id,

@@ -5,7 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// One block of a result: text, an image, audio, a link or a resource. It serialises as the protocol has it.
+/// One block of a result: text, an image, audio, a link or a resource. It serialises as the
+/// protocol has it.
 ///
 /// The manual has more under [A first server](crate::manual::first_server).
 ///
@@ -56,7 +57,8 @@ pub(crate) enum Block {
     Resource {
         resource: Embedded,
     },
-    /// A block with more than the fields above, kept whole: another server's, or one with annotations.
+    /// A block with more than the fields above, kept whole: another server's, or one with
+    /// annotations.
     #[serde(untagged)]
     Foreign(Value),
 }
@@ -148,7 +150,8 @@ impl Content {
         })
     }
 
-    /// Says who the block is meant for. A client may ignore this, so it cannot hide a block from the model.
+    /// Says who the block is meant for. A client may ignore this, so it cannot hide a block from
+    /// the model.
     ///
     /// ```
     /// use toolfix::{Audience, Content};
@@ -160,8 +163,8 @@ impl Content {
         self.annotated("audience", json!(Vec::from_iter(audience)))
     }
 
-    /// Says how much the block matters, from 0 for not at all to 1 for most. Other numbers count as the nearer of
-    /// the two, and NaN says nothing.
+    /// Says how much the block matters, from 0 for not at all to 1 for most. Other numbers count as
+    /// the nearer of the two, and NaN says nothing.
     #[must_use]
     pub fn priority(self, priority: f64) -> Self {
         if priority.is_nan() {
@@ -213,7 +216,8 @@ impl Content {
         }
     }
 
-    /// Reads another server's block. One that `Block` would not write back the same is kept whole, as `Foreign`.
+    /// Reads another server's block. One that `Block` would not write back the same is kept whole,
+    /// as `Foreign`.
     pub(crate) fn read(block: &Value) -> Self {
         if let Ok(known) = Block::deserialize(block)
             && serde_json::to_value(&known).is_ok_and(|written| written == *block)

@@ -89,8 +89,8 @@ pub(super) fn each_string_of_object(
     }
 }
 
-/// Escapes a value that passes its schema. The error is the escaped value, if it still breaks a rule
-/// that ties several strings together, such as `uniqueItems`.
+/// Escapes a value that passes its schema. The error is the escaped value, if it still breaks a
+/// rule that ties several strings together, such as `uniqueItems`.
 pub(super) fn escape_within_schema(checker: &Checker, mut value: Value) -> Result<Value, Value> {
     let root = [checker.root];
     let mut plainly_escaped = value.clone();
@@ -234,8 +234,8 @@ enum Classified {
     Dangerous(char),
 }
 
-/// Whether a character is dangerous can depend on its neighbours, as with the `\r` of `\r\n`. So the
-/// text is compared with its escaped form.
+/// Whether a character is dangerous can depend on its neighbours, as with the `\r` of `\r\n`. So
+/// the text is compared with its escaped form.
 fn classify(text: &str) -> Vec<Classified> {
     let escaped = escape_controls(text);
     let mut rest = &*escaped;

@@ -41,7 +41,8 @@ pub(super) fn round_f32(checker: &Checker, ids: &[Id], value: &mut Value) {
     }
 }
 
-/// If one branch of a union has an `f64` here, the number may be that one, and must keep its digits.
+/// If one branch of a union has an `f64` here, the number may be that one, and must keep its
+/// digits.
 fn every_float_is_f32(nodes: &[&Node]) -> bool {
     let mut floats = nodes
         .iter()

@@ -1,4 +1,5 @@
-//! The last steps of a good call: check the result against its schema, escape its control characters, and measure it.
+//! The last steps of a good call: check the result against its schema, escape its control
+//! characters, and measure it.
 
 use std::borrow::Cow;
 

@@ -69,8 +69,8 @@ impl<T> Output<T> {
         self
     }
 
-    /// Adds an entry to the result's `_meta`, which clients read and models do not. It is escaped and
-    /// measured like the rest of the result.
+    /// Adds an entry to the result's `_meta`, which clients read and models do not. It is escaped
+    /// and measured like the rest of the result.
     pub fn meta(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
         self.meta.insert(key.into(), value.into());
         self
@@ -113,7 +113,8 @@ pub enum Body {
 /// How a tool's function ended.
 pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 
-/// The result of a call that succeeded, as the caller gets it in [`Reply::Success`](crate::Reply::Success).
+/// The result of a call that succeeded, as the caller gets it in
+/// [`Reply::Success`](crate::Reply::Success).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Success {
     pub(crate) content: Vec<Content>,

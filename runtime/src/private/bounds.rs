@@ -65,7 +65,8 @@ constants!(u128 => |value| Number::Integer(if value > i128::MAX as u128 { i128::
 constants!(f64 => |value| Number::Float(value));
 constants!(f32 => |value| Number::Float(shortest_decimal(value)));
 
-/// The float that the author wrote: `0.1_f32` widens to 0.10000000149…, which would refuse a caller's 0.1.
+/// The float that the author wrote: `0.1_f32` widens to 0.10000000149…, which would refuse a
+/// caller's 0.1.
 const fn shortest_decimal(single: f32) -> f64 {
     let (wide, mut scale) = (single as f64, 1.0);
     while scale < 1e22 {

@@ -60,7 +60,8 @@ impl ContextParameter<'_> for ToolContext {
     }
 }
 
-/// rustc quotes the line of this bound when a tool is not `Send`, so its comment is advice to the user.
+/// rustc quotes the line of this bound when a tool is not `Send`, so its comment is advice to the
+/// user.
 pub fn run_on_any_thread<'a, F>(tool: F) -> Running<'a, F::Output>
 where
     F: Future + Send + 'a, // drop what is not `Send` before each `.await`, or make the tool a plain `fn`
@@ -71,7 +72,8 @@ where
 type Start<R> = for<'a> fn(&'a Invocation, &mut Values) -> Running<'a, R>;
 type Run<R> = fn(&Invocation, &mut Values) -> R;
 
-/// Infers the return type. If generated code spelt it again, a mistake in it would be reported twice.
+/// Infers the return type. If generated code spelt it again, a mistake in it would be reported
+/// twice.
 pub fn probe_asynchronous<R>(start: Start<R>) -> (Start<R>, TypeOf<R>) {
     (start, TypeOf::NEW)
 }

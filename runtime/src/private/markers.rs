@@ -50,7 +50,8 @@ const fn entry<T: DeclaredTool>() -> ListedTool {
     }
 }
 
-/// The error for the first name that two entries share. A hash table keeps the compiler's work linear.
+/// The error for the first name that two entries share. A hash table keeps the compiler's work
+/// linear.
 pub const fn name_clash(entries: &[ListedTool]) -> Option<&'static str> {
     const BUCKETS: usize = 4093;
     let mut table = [usize::MAX; BUCKETS];

@@ -1,7 +1,7 @@
 //! All that generated code names. None of it is part of the public API.
 //!
-//! Generated code states each bound as `<Type as Trait>::ITEM`. rustc then blames the user's type in the trait's own
-//! words, where a bound on a function would also quote that function's source.
+//! Generated code states each bound as `<Type as Trait>::ITEM`. rustc then blames the user's type
+//! in the trait's own words, where a bound on a function would also quote that function's source.
 
 mod arguments;
 mod bounds;
@@ -43,10 +43,12 @@ pub use crate::schema::Number;
 pub use crate::tool::Hints;
 pub use crate::tool::declaration::{Bounds, Constraint, Declaration, Parameter, Setting};
 
-/// `Inferred<_>` is `_` in several tokens, so that an error about it can span several of the user's.
+/// `Inferred<_>` is `_` in several tokens, so that an error about it can span several of the
+/// user's.
 pub type Inferred<T> = T;
 
-/// The traits whose methods apply where a type has no inherent one. `returns.rs` explains the trick.
+/// The traits whose methods apply where a type has no inherent one. `returns.rs` explains the
+/// trick.
 pub mod fallbacks {
     pub use super::bounds::NotANumber as _;
     pub use super::returns::{

@@ -223,7 +223,8 @@ where
     Sent: 'static,
     Error: 'static,
 {
-    /// Generated code passes the two constants, so that a missing trait is reported at the user's type.
+    /// Generated code passes the two constants, so that a missing trait is reported at the user's
+    /// type.
     pub fn returns(self, sending: Sending<Sent>, raising: Raising<Error>) -> Returns<Returned> {
         let Self { opened, to_sent } = self;
         let Opened { split, to_output } = opened;

@@ -1,11 +1,13 @@
-//! The generic cell rate algorithm. `gcra.lua` is the same for Redis, and a test holds the two equal.
+//! The generic cell rate algorithm. `gcra.lua` is the same for Redis, and a test holds the two
+//! equal.
 //!
 //! Each caller has one number, `refilled_at`: the time at which it will have all its calls back.
 //! A call moves that time on by one interval, and is refused if that would put it more than a
 //! full burst ahead of now.
 //!
 //! At 2 calls a minute, the interval is 30 s and the burst is 60 s. Two calls at 0 s move
-//! `refilled_at` to 60 s. A third would move it to 90 s, which is 30 s too far, so it must wait 30 s.
+//! `refilled_at` to 60 s. A third would move it to 90 s, which is 30 s too far, so it must wait 30
+//! s.
 
 use std::time::Duration;
 
@@ -43,8 +45,8 @@ impl Quota {
         })
     }
 
-    /// A `refilled_at` from a stricter limit may be further ahead than this one ever puts it. It then counts as no
-    /// calls left, so that loosening a limit takes effect at once.
+    /// A `refilled_at` from a stricter limit may be further ahead than this one ever puts it. It
+    /// then counts as no calls left, so that loosening a limit takes effect at once.
     pub(super) fn bounded(&self, refilled_at: Micros, now: Micros) -> Micros {
         refilled_at.min(now + self.burst)
     }

@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use crate::text::words;
 
-/// How many calls one caller may make in a period. They may all come at once, and are then earned back evenly.
+/// How many calls one caller may make in a period. They may all come at once, and are then earned
+/// back evenly.
 ///
-/// Give it to [`ToolsetBuilder::rate_limit`](crate::ToolsetBuilder::rate_limit) for all tools together, or to
-/// [`Tool::rate_limit`](crate::Tool::rate_limit) for one.
+/// Give it to [`ToolsetBuilder::rate_limit`](crate::ToolsetBuilder::rate_limit) for all tools
+/// together, or to [`Tool::rate_limit`](crate::Tool::rate_limit) for one.
 ///
 /// The manual has more under [Guards and limits](crate::manual::guards).
 ///
@@ -34,8 +35,8 @@ pub struct Rate {
 }
 
 impl Rate {
-    /// This many calls in this period. [`build`](crate::ToolsetBuilder::build) refuses zero for either, and a
-    /// period of over a year.
+    /// This many calls in this period. [`build`](crate::ToolsetBuilder::build) refuses zero for
+    /// either, and a period of over a year.
     pub const fn new(calls: u32, period: Duration) -> Self {
         Self { calls, period }
     }

@@ -61,8 +61,8 @@ async fn run(
     Ok(wait.map(Duration::from_micros))
 }
 
-/// Finds out whether Redis is back, by counting a call that has already gone ahead. A `PING` would not
-/// tell, since a server that is full or read-only answers that.
+/// Finds out whether Redis is back, by counting a call that has already gone ahead. A `PING` would
+/// not tell, since a server that is full or read-only answers that.
 async fn probe(redis: Redis, breaker: Arc<Breaker>, script: ScriptInvocation<'static>) {
     match run(&redis, &script).await {
         Ok(_) => note_recovery(&breaker),

@@ -1,4 +1,5 @@
-//! What one call may show of a value: no secrets, and no internals that the caller did not send itself.
+//! What one call may show of a value: no secrets, and no internals that the caller did not send
+//! itself.
 
 mod leaks;
 mod secrets;
@@ -130,8 +131,8 @@ impl<'a> Redactor<'a> {
         truncate(&self.on_one_line(&self.without_secrets(text)), LOG_CHARS).into_owned()
     }
 
-    /// Takes text whose secrets are hidden. A colour code may have split one or stood against it, so
-    /// they are looked for again once such codes are gone.
+    /// Takes text whose secrets are hidden. A colour code may have split one or stood against it,
+    /// so they are looked for again once such codes are gone.
     fn on_one_line(&self, text: &str) -> String {
         let line = escape_to_one_line(text);
         if line == text {

@@ -168,7 +168,8 @@ impl Secrets {
         if self.spellings.is_empty() {
             return Cow::Borrowed(text);
         }
-        // Marked first and replaced once, so that no secret is looked for in the replacement of another.
+        // Marked first and replaced once, so that no secret is looked for in the replacement of
+        // another.
         let mut hidden = vec![false; text.len()];
         for secret in &self.spellings {
             for span in secret.matches(&secret.text, text) {

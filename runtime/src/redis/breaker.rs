@@ -31,8 +31,8 @@ impl Breaker {
         lock(&self.next_probe).replace(next_probe).is_none()
     }
 
-    /// Whether it is time to try Redis again. If so, no one else is told to until this probe has had
-    /// `timeout` to finish, so a probe that never reports back holds up nothing for good.
+    /// Whether it is time to try Redis again. If so, no one else is told to until this probe has
+    /// had `timeout` to finish, so a probe that never reports back holds up nothing for good.
     pub(crate) fn claim_probe(&self, timeout: Duration) -> bool {
         let now = Instant::now();
         match &mut *lock(&self.next_probe) {

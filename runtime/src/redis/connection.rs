@@ -2,11 +2,11 @@
 //!
 //! Requests share an [`Attempt`] to connect, whether it is under way or has succeeded. Say that 800
 //! requests are on the connection of attempt A when it drops. The first to notice discards A, and
-//! starts B when it asks again. The other 799 also ask to discard A, which does nothing since A is no
-//! longer current, and then wait for B. If B fails, they all get its error.
+//! starts B when it asks again. The other 799 also ask to discard A, which does nothing since A is
+//! no longer current, and then wait for B. If B fails, they all get its error.
 //!
-//! An attempt that would follow the last too closely begins with a pause. Requests wait for it, and do
-//! not fail with the last error, so the first request after an outage succeeds.
+//! An attempt that would follow the last too closely begins with a pause. Requests wait for it, and
+//! do not fail with the last error, so the first request after an outage succeeds.
 
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
@@ -21,7 +21,8 @@ use crate::mutex::lock;
 /// The least time from the start of one attempt to that of the next.
 const PAUSE_BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
 
-/// An address may lead to a replica for a long while, and must not get a connection for each request.
+/// An address may lead to a replica for a long while, and must not get a connection for each
+/// request.
 const PAUSE_BETWEEN_REPLICAS: Duration = Duration::from_secs(1);
 
 pub(super) struct SharedConnection {

@@ -32,7 +32,8 @@ impl Redis {
     }
 }
 
-/// Every handle has an expiry, so the `volatile-` policies evict them just as the `allkeys-` ones do.
+/// Every handle has an expiry, so the `volatile-` policies evict them just as the `allkeys-` ones
+/// do.
 fn evicting_policy(info: &str) -> Option<&str> {
     let field = |name| info.lines().find_map(|line| line.strip_prefix(name));
     let policy = field("maxmemory_policy:")?;

@@ -24,8 +24,9 @@ use self::error::is_from_a_replica;
 ///
 /// Needs the feature `redis`.
 ///
-/// It connects at first use, and again after an outage. While it is down, the calls that need it fail with the kind
-/// `upstream`. After a failover it connects to the same address again. Cluster and Sentinel are not supported.
+/// It connects at first use, and again after an outage. While it is down, the calls that need it
+/// fail with the kind `upstream`. After a failover it connects to the same address again. Cluster
+/// and Sentinel are not supported.
 ///
 /// The manual has more under [State and replicas](crate::manual::state).
 ///
@@ -50,14 +51,16 @@ pub struct Redis {
 }
 
 impl Redis {
-    /// Takes a `redis://` or `unix://` URL, or `rediss://` with the feature `redis-tls`. It does not connect yet.
+    /// Takes a `redis://` or `unix://` URL, or `rediss://` with the feature `redis-tls`. It does
+    /// not connect yet.
     ///
-    /// TLS uses the default provider of rustls. If the process has none at the first connection, aws-lc-rs is installed
-    /// as that, so install any other before then.
+    /// TLS uses the default provider of rustls. If the process has none at the first connection,
+    /// aws-lc-rs is installed as that, so install any other before then.
     ///
     /// # Errors
     ///
-    /// If the URL is not valid, or needs that feature. The error does not quote it, since it may hold a password.
+    /// If the URL is not valid, or needs that feature. The error does not quote it, since it may
+    /// hold a password.
     pub fn open(url: &str) -> io::Result<Self> {
         let client = Client::open(url).map_err(|_| unusable_url(url))?;
         Ok(Self {
@@ -69,8 +72,8 @@ impl Redis {
         })
     }
 
-    /// Trusts the certificate authorities in this PEM text, in place of the system's. The result shares no
-    /// connection with earlier clones.
+    /// Trusts the certificate authorities in this PEM text, in place of the system's. The result
+    /// shares no connection with earlier clones.
     ///
     /// Needs the feature `redis-tls`.
     ///
@@ -101,22 +104,26 @@ impl Redis {
         })
     }
 
-    /// What every key starts with, so that several servers can use one store. The default is `toolfix`.
+    /// What every key starts with, so that several servers can use one store. The default is
+    /// `toolfix`.
     pub fn prefix(mut self, prefix: &str) -> Self {
         self.prefix = prefix.into();
         self
     }
 
-    /// How long one request may take, connecting included. The default is 2 seconds, and the most is an hour.
+    /// How long one request may take, connecting included. The default is 2 seconds, and the most
+    /// is an hour.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout.min(Duration::from_secs(60 * 60));
         self
     }
 
-    /// Counts rate limits in this process while Redis is down or refuses to count. Without this, every call fails.
+    /// Counts rate limits in this process while Redis is down or refuses to count. Without this,
+    /// every call fails.
     ///
-    /// Each replica then allows a caller the whole rate. Only the calls that meet the outage first wait for the
-    /// [`timeout`](Self::timeout); after that, Redis is tried in the background. Handles still fail.
+    /// Each replica then allows a caller the whole rate. Only the calls that meet the outage first
+    /// wait for the [`timeout`](Self::timeout); after that, Redis is tried in the background.
+    /// Handles still fail.
     pub fn local_rate_limits_when_down(mut self) -> Self {
         self.rate_breaker = Some(Arc::default());
         self
@@ -134,8 +141,8 @@ impl Redis {
         format!("{}:{name}", self.prefix)
     }
 
-    /// Runs a script that does no harm if it runs twice. It is sent again if the connection had died since its
-    /// last use, or led to a replica.
+    /// Runs a script that does no harm if it runs twice. It is sent again if the connection had
+    /// died since its last use, or led to a replica.
     pub(crate) async fn repeatable<T: FromRedisValue>(
         &self,
         script: &ScriptInvocation<'_>,

@@ -14,8 +14,9 @@ pub enum Trust {
 
 /// Whether a client should ask its user before calling a tool, given its entry in `tools/list`.
 ///
-/// It may skip asking only if the server is trusted and says that the tool is read-only, or that it is neither destructive
-/// nor open-world. A missing hint has the protocol's default, which is the cautious one.
+/// It may skip asking only if the server is trusted and says that the tool is read-only, or that it
+/// is neither destructive nor open-world. A missing hint has the protocol's default, which is the
+/// cautious one.
 ///
 /// ```
 /// use toolfix::{Trust, needs_confirmation};

@@ -79,8 +79,8 @@ impl From<Reply> for Outgoing {
     }
 }
 
-/// A result of the type `input_required`. The client answers its [`requests`](Self::requests), and repeats the call
-/// with the answers and its [`state`](Self::state).
+/// A result of the type `input_required`. The client answers its [`requests`](Self::requests), and
+/// repeats the call with the answers and its [`state`](Self::state).
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputRequired {
     pub(crate) requests: Map<String, Value>,
@@ -116,7 +116,8 @@ impl InputRequired {
     }
 }
 
-/// The error of [`Reply::from_response`], for a message that is no answer to `tools/call` or `tasks/get`.
+/// The error of [`Reply::from_response`], for a message that is no answer to `tools/call` or
+/// `tasks/get`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InvalidResponse(String);
 
@@ -133,7 +134,8 @@ fn invalid<T>(why: impl Into<String>) -> Result<T, InvalidResponse> {
 }
 
 impl Reply {
-    /// Classifies any server's JSON-RPC response to `tools/call` or `tasks/get`. An absent `resultType` means complete.
+    /// Classifies any server's JSON-RPC response to `tools/call` or `tasks/get`. An absent
+    /// `resultType` means complete.
     ///
     /// ```
     /// use serde_json::json;
@@ -218,8 +220,8 @@ impl Reply {
 
     /// The text to hand to the model, with terminal escapes and hidden characters made visible.
     ///
-    /// It includes the text of embedded resources. A failure always has some. A protocol error has none unless
-    /// you ask, with [`ProtocolError::for_model`].
+    /// It includes the text of embedded resources. A failure always has some. A protocol error has
+    /// none unless you ask, with [`ProtocolError::for_model`].
     pub fn for_model(&self) -> Option<String> {
         match self {
             Self::Success(success) => Some(escape_controls(&readable(success)).into_owned()),
@@ -233,7 +235,8 @@ impl Reply {
     }
 }
 
-/// The text blocks and text resources, in order. The JSON of a server that sends no text block comes before them.
+/// The text blocks and text resources, in order. The JSON of a server that sends no text block
+/// comes before them.
 fn readable(result: &Success) -> String {
     let mut parts = Vec::new();
     let json;

@@ -112,7 +112,8 @@ impl ProtocolError {
         self.data.as_ref()?["incident"].as_str()
     }
 
-    /// Whether the request named something unknown or was malformed: `-32602`, or `-32002` from an older server.
+    /// Whether the request named something unknown or was malformed: `-32602`, or `-32002` from an
+    /// older server.
     pub fn is_invalid_params(&self) -> bool {
         matches!(self.code, INVALID_PARAMS | LEGACY_NOT_FOUND)
     }

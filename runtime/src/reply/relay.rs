@@ -1,4 +1,5 @@
-//! Passing another server's answer on as our own. Its words are an upstream's text, and are redacted as such.
+//! Passing another server's answer on as our own. Its words are an upstream's text, and are
+//! redacted as such.
 
 use super::Reply;
 use crate::failure::builtin::{self, GivenBy};
@@ -33,8 +34,8 @@ impl Finish for Reply {
     }
 }
 
-/// Keeps the facts that the other server gave. Its problems become detail, and the closing step is written anew, since
-/// it names the tool.
+/// Keeps the facts that the other server gave. Its problems become detail, and the closing step is
+/// written anew, since it names the tool.
 fn failure_of(report: &Report) -> Failure {
     let mut failure = match report.message() {
         Some(message) => {

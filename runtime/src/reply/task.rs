@@ -91,7 +91,8 @@ impl Task {
         self.facts.poll_interval_ms.map(Duration::from_millis)
     }
 
-    /// Its result, its error or its questions. Only the answer to `tasks/get` is bound to have them.
+    /// Its result, its error or its questions. Only the answer to `tasks/get` is bound to have
+    /// them.
     pub fn reply(&self) -> Option<&Reply> {
         self.reply.as_deref()
     }

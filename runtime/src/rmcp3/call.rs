@@ -26,8 +26,8 @@ impl Mount {
     ///
     /// # Errors
     ///
-    /// For an unknown tool, a header that disagrees with the body, or a server fault. A failure that the model can
-    /// act on is an `Ok` with `isError`.
+    /// For an unknown tool, a header that disagrees with the body, or a server fault. A failure
+    /// that the model can act on is an `Ok` with `isError`.
     pub async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -38,7 +38,8 @@ impl Mount {
 
     /// Answers a call, or hands it to the router if only the router has the tool.
     ///
-    /// A name that neither has is answered by the toolset, so that it looks the same as a hidden one.
+    /// A name that neither has is answered by the toolset, so that it looks the same as a hidden
+    /// one.
     ///
     /// # Errors
     ///

@@ -1,7 +1,7 @@
 //! Telling clients that their list of tools has changed.
 //!
-//! Under 2026-07-28 a client asks to be told, with a `subscriptions/listen` that stays open. An older client is told
-//! for as long as its session lasts.
+//! Under 2026-07-28 a client asks to be told, with a `subscriptions/listen` that stays open. An
+//! older client is told for as long as its session lasts.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -25,8 +25,9 @@ const SESSION_CHECK: Duration = Duration::from_secs(30);
 pub(super) struct Subscribers {
     /// The older clients that are being watched for.
     sessions: Mutex<HashMap<SessionKey, Subscriber>>,
-    /// rmcp acknowledges a subscription before it calls `listen`, and a change in between must not be missed. So the
-    /// list is noted when the subscription is accepted, under the id of the Tokio task that does both.
+    /// rmcp acknowledges a subscription before it calls `listen`, and a change in between must not
+    /// be missed. So the list is noted when the subscription is accepted, under the id of the Tokio
+    /// task that does both.
     accepted: Mutex<HashMap<Option<task::Id>, Acceptance>>,
 }
 
@@ -35,7 +36,8 @@ struct Acceptance {
     listings: Arc<Listings>,
 }
 
-/// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has no id.
+/// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has
+/// no id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct SessionKey(usize);
 
@@ -90,7 +92,8 @@ impl Mount {
         std::mem::replace(&mut subscriber.known, current) != current
     }
 
-    /// The part of a subscription that the toolset serves, or `None` if it is not [live](Self::live).
+    /// The part of a subscription that the toolset serves, or `None` if it is not
+    /// [live](Self::live).
     pub fn accepted_subscription_filter(
         &self,
         requested: &SubscriptionFilter,
@@ -101,8 +104,8 @@ impl Mount {
         Some(accepted)
     }
 
-    /// Tells a client of 2026-07-28 of each change to its list, until it cancels or [`shutdown`](Self::shutdown) is
-    /// called.
+    /// Tells a client of 2026-07-28 of each change to its list, until it cancels or
+    /// [`shutdown`](Self::shutdown) is called.
     ///
     /// # Errors
     ///
@@ -135,13 +138,15 @@ impl Mount {
         Ok(())
     }
 
-    /// Tells a client from before 2026-07-28 of each change to its list, from now until its session ends.
+    /// Tells a client from before 2026-07-28 of each change to its list, from now until its session
+    /// ends.
     pub fn on_initialized(&self, context: &NotificationContext<RoleServer>) {
         let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
         else {
             return;
         };
-        // The host's function knows a caller only from a request, so it is given one that came the same way.
+        // The host's function knows a caller only from a request, so it is given one that came the
+        // same way.
         let mut request = Context::new(RequestId::Number(0), context.peer.clone());
         request.extensions = context.extensions.clone();
         let Ok(caller) = self.identify(&request) else {

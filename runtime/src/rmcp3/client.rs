@@ -59,8 +59,8 @@ impl Client for LiveClient {
     }
 }
 
-/// Withdraws a question that has expired or whose call has ended, so that the user is not left with a form that
-/// nobody will read.
+/// Withdraws a question that has expired or whose call has ended, so that the user is not left with
+/// a form that nobody will read.
 struct OpenQuestion<'a> {
     peer: &'a Peer<RoleServer>,
     id: Option<RequestId>,

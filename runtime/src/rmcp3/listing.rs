@@ -80,8 +80,8 @@ impl Mount {
         listings
     }
 
-    /// The tools that the caller may use. The list is marked private if it depends on the caller, or if the caller
-    /// has authenticated.
+    /// The tools that the caller may use. The list is marked private if it depends on the caller,
+    /// or if the caller has authenticated.
     pub fn list_tools(&self, context: &RequestContext<RoleServer>) -> ListToolsResult {
         let Ok(caller) = self.identify(context) else {
             return ListToolsResult::with_all_items(Vec::new())
@@ -100,7 +100,8 @@ impl Mount {
         ListToolsResult::with_all_items(tools.collect()).with_cache_scope(scope)
     }
 
-    /// As [`list_tools`](Self::list_tools), followed by the router's tools that the toolset has not taken over.
+    /// As [`list_tools`](Self::list_tools), followed by the router's tools that the toolset has not
+    /// taken over.
     pub fn list_tools_beside<S: Send + Sync + 'static>(
         &self,
         router: &ToolRouter<S>,

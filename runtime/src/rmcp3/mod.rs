@@ -2,7 +2,8 @@
 //!
 //! Needs the feature `rmcp3`, which `stdio` and `http` imply.
 //!
-//! This is the only module whose API names rmcp's types. A later major version of rmcp gets a module beside it.
+//! This is the only module whose API names rmcp's types. A later major version of rmcp gets a
+//! module beside it.
 //!
 //! The manual has more under [Moving an rmcp server to toolfix](crate::manual::migrating).
 //!
@@ -71,13 +72,15 @@ use crate::{Caller, LiveToolset, ProtocolError, Toolset, panic};
 type Context = RequestContext<RoleServer>;
 type Identify = dyn Fn(&Context) -> Caller + Send + Sync;
 
-/// A toolset that answers `tools/list` and `tools/call` for an rmcp `ServerHandler`. It is cheap to clone.
+/// A toolset that answers `tools/list` and `tools/call` for an rmcp `ServerHandler`. It is cheap to
+/// clone.
 ///
-/// Make it once, and clone it into each handler. With [`ToolContext::extension`](crate::ToolContext::extension), a tool
-/// reads what your server puts in `RequestContext::extensions`, and what HTTP middleware puts in the request's.
+/// Make it once, and clone it into each handler. With
+/// [`ToolContext::extension`](crate::ToolContext::extension), a tool reads what your server puts in
+/// `RequestContext::extensions`, and what HTTP middleware puts in the request's.
 ///
-/// For tasks and for a list that changes, the handler passes more of its methods on, each to the one of the same name
-/// here, and its capabilities through [`capabilities`](Self::capabilities).
+/// For tasks and for a list that changes, the handler passes more of its methods on, each to the
+/// one of the same name here, and its capabilities through [`capabilities`](Self::capabilities).
 ///
 /// The [module](crate::rmcp3) shows a handler. The manual has more under
 /// [Moving an rmcp server to toolfix](crate::manual::migrating).
@@ -109,7 +112,8 @@ pub struct Mount {
 }
 
 impl Mount {
-    /// Mounts the toolset. The caller is the [`Caller`] among the request's extensions, or else anonymous.
+    /// Mounts the toolset. The caller is the [`Caller`] among the request's extensions, or else
+    /// anonymous.
     pub fn new(toolset: Toolset) -> Self {
         Self {
             subscribers: None,
@@ -139,8 +143,9 @@ impl Mount {
         self
     }
 
-    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it
-    /// repeats a call. Replicas must share one. The default is random, so a question does not outlive the process.
+    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier
+    /// answers when it repeats a call. Replicas must share one. The default is random, so a
+    /// question does not outlive the process.
     pub fn state_key(mut self, key: [u8; 32]) -> Self {
         Arc::make_mut(&mut self.sealer).codec = RequestStateCodec::new_unchecked(key);
         self
@@ -157,8 +162,8 @@ impl Mount {
         self.toolset().tool(name).is_some()
     }
 
-    /// Your server's own capabilities, with those of the toolset added: tools, changes to their list, and tasks.
-    /// Only a client of 2026-07-28 is ever given a task.
+    /// Your server's own capabilities, with those of the toolset added: tools, changes to their
+    /// list, and tasks. Only a client of 2026-07-28 is ever given a task.
     pub fn capabilities(&self, mut capabilities: ServerCapabilities) -> ServerCapabilities {
         let tools = capabilities.tools.get_or_insert_default();
         let is_live = self.subscribers.is_some();
@@ -173,8 +178,8 @@ impl Mount {
         capabilities
     }
 
-    /// Ends the subscriptions, and waits for the work of tasks and for `after` hooks. Their questions go unanswered
-    /// from now on. Await it while your own server shuts down.
+    /// Ends the subscriptions, and waits for the work of tasks and for `after` hooks. Their
+    /// questions go unanswered from now on. Await it while your own server shuts down.
     ///
     /// It waits as long as the work takes, so give it a timeout.
     pub async fn shutdown(&self) {

@@ -84,7 +84,8 @@ fn link_as_text(link: Resource) -> ContentBlock {
     ContentBlock::Text(block)
 }
 
-/// A line for the model, and the bytes for the client. As text, they would only fill the model's context.
+/// A line for the model, and the bytes for the client. As text, they would only fill the model's
+/// context.
 fn audio_as_attachment(audio: AudioContent, index: usize) -> [ContentBlock; 2] {
     let uri = format!("attachment:audio-{}", index + 1);
     let mut line = TextContent::new(format!("Audio ({}), attached as {uri}", audio.mime_type));
@@ -100,7 +101,8 @@ fn audio_as_attachment(audio: AudioContent, index: usize) -> [ContentBlock; 2] {
     [ContentBlock::Text(line), ContentBlock::Resource(attachment)]
 }
 
-/// Our own results have their JSON as text already. One that was put together with rmcp's types may not.
+/// Our own results have their JSON as text already. One that was put together with rmcp's types may
+/// not.
 fn add_structured_as_text(result: &mut CallToolResult) {
     let Some(structured) = &result.structured_content else {
         return;
@@ -116,7 +118,8 @@ fn add_structured_as_text(result: &mut CallToolResult) {
     }
 }
 
-/// Whether the block is JSON text with the keys of the structured content. The notes have blocks of their own.
+/// Whether the block is JSON text with the keys of the structured content. The notes have blocks of
+/// their own.
 fn repeats(block: &ContentBlock, structured: &Value) -> bool {
     let ContentBlock::Text(block) = block else {
         return false;

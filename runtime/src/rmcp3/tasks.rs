@@ -12,7 +12,8 @@ impl Mount {
     ///
     /// # Errors
     ///
-    /// If the task is unknown, expired or another caller's, which all look the same, or if its store is down.
+    /// If the task is unknown, expired or another caller's, which all look the same, or if its
+    /// store is down.
     pub async fn get_task(
         &self,
         request: GetTaskParams,
@@ -57,7 +58,8 @@ impl Mount {
         cancelled.map_err(wire::error)
     }
 
-    /// rmcp lets an older client through if it names the extension, which its revision does not have.
+    /// rmcp lets an older client through if it names the extension, which its revision does not
+    /// have.
     fn caller_of_task(&self, context: &Context) -> Result<Caller, ErrorData> {
         let version = context.protocol_version();
         if version.is_none_or(|version| version.has_initialize()) {

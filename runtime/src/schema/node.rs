@@ -358,7 +358,8 @@ impl Checker {
         all
     }
 
-    /// The strings that an `enum` or a `const` of these nodes names and that `wanted` takes, each once.
+    /// The strings that an `enum` or a `const` of these nodes names and that `wanted` takes, each
+    /// once.
     pub(crate) fn string_members(&self, ids: &[Id], wanted: impl Fn(&str) -> bool) -> Vec<&str> {
         let members = self
             .with_branches(ids)

@@ -1,8 +1,9 @@
-//! From what schemars derives to the exact schema: enums as plain lists, and structs closed to unknown keys.
+//! From what schemars derives to the exact schema: enums as plain lists, and structs closed to
+//! unknown keys.
 //!
 //! `additionalProperties: false` sees only the `properties` beside it. So before a struct can be
-//! closed, all its fields must be in one place, and `#[serde(flatten)]` scatters them. A struct with
-//! a field `id` and a flattened enum comes as
+//! closed, all its fields must be in one place, and `#[serde(flatten)]` scatters them. A struct
+//! with a field `id` and a flattened enum comes as
 //!
 //! ```text
 //! {"properties": {id}, "oneOf": [{"properties": {a}}, {"properties": {b}}]}
@@ -52,7 +53,8 @@ impl Normaliser<'_> {
             }
             inline_all_of(keywords);
         }
-        // `url::Url` says `uri`, but holds all that browsers accept. A result must not fail over that.
+        // `url::Url` says `uri`, but holds all that browsers accept. A result must not fail over
+        // that.
         if self.direction == Direction::Output
             && keywords.get("format").is_some_and(|format| format == "uri")
         {
@@ -134,7 +136,8 @@ fn move_fields_into_branches(schema: &mut Keywords) {
     let types = json!({ "type": shared.insert("type".into(), "object".into()) });
     for branch in &mut branches {
         let mut merged = shared.clone();
-        // The `None` of a flattened `Option` is a struct too, and must be closed if it has no fields.
+        // The `None` of a flattened `Option` is a struct too, and must be closed if it has no
+        // fields.
         if *branch == json!({}) {
             merged.entry("properties").or_insert(json!({}));
         }

@@ -17,8 +17,8 @@ pub enum Number {
 impl Number {
     #[inline]
     pub(crate) fn of(number: &serde_json::Number) -> Self {
-        // With serde_json's `arbitrary_precision` a number may have any size. It is still read as it
-        // would be without: past 64 bits it is a float.
+        // With serde_json's `arbitrary_precision` a number may have any size. It is still read as
+        // it would be without: past 64 bits it is a float.
         if let Some(unsigned) = number.as_u64() {
             Self::Integer(unsigned.into())
         } else if let Some(signed) = number.as_i64() {

@@ -41,7 +41,8 @@ impl Types {
             Value::Null => Self::NULL,
             Value::Bool(_) => Self::BOOLEAN,
             Value::Number(number) => match Number::of(number) {
-                // Only with serde_json's `arbitrary_precision` is `1e999` parsed at all. No schema takes it.
+                // Only with serde_json's `arbitrary_precision` is `1e999` parsed at all. No schema
+                // takes it.
                 Number::Float(float) if float.is_infinite() => Self::NONE,
                 Number::Float(float) if float.fract() != 0.0 => Self::FRACTION,
                 _ => Self::INTEGER,

@@ -95,7 +95,8 @@ impl<'v> Validator<'v> {
                 .is_none_or(|logic| self.logic(logic, value))
     }
 
-    /// Whether the value passes the node's own rules, leaving aside its children and the schemas applied with it.
+    /// Whether the value passes the node's own rules, leaving aside its children and the schemas
+    /// applied with it.
     pub(crate) fn passes_itself(&mut self, id: Id, value: &'v Value) -> bool {
         let node = &self.checker[id];
         let passes_own_type = match value {
@@ -203,7 +204,8 @@ impl<'v> Validator<'v> {
         fields: &'v Map<String, Value>,
     ) -> bool {
         let mut required = 0;
-        // Keys and properties are usually both sorted, so the property after the last is tried first.
+        // Keys and properties are usually both sorted, so the property after the last is tried
+        // first.
         let mut upcoming = rules.properties.as_slice();
         for (key, field) in fields {
             let property = match upcoming.split_first() {

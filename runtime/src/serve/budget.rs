@@ -10,7 +10,8 @@ pub(super) struct Room {
     _permit: Arc<OwnedSemaphorePermit>,
 }
 
-/// Memory that is handed out in the order of asking. It counts in KiB, since a semaphore counts in 32 bits.
+/// Memory that is handed out in the order of asking. It counts in KiB, since a semaphore counts in
+/// 32 bits.
 pub(super) struct Budget {
     free: Arc<Semaphore>,
     total_kib: u32,

@@ -1,7 +1,7 @@
 //! What rmcp calls to serve a toolset by itself.
 //!
-//! rmcp's future for a request has room for that of every method here, and is copied several times. So all but the
-//! future of a call are boxed.
+//! rmcp's future for a request has room for that of every method here, and is copied several times.
+//! So all but the future of a call are boxed.
 
 use std::sync::Arc;
 
@@ -95,7 +95,8 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         mut context: Context,
     ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> + Send + '_ {
-        // Left among the extensions, it would be held by any work that the tool spawns with its context.
+        // Left among the extensions, it would be held by any work that the tool spawns with its
+        // context.
         let room: Option<Room> = take_extension(&mut context);
         let call = self.mount.begin_call(request, context, self.shortcut);
         async move {

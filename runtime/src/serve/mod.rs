@@ -23,8 +23,8 @@ use crate::rmcp3::{Mount, convert};
 use crate::toolset::Serving;
 use crate::{Icon, LiveToolset, Toolset};
 
-/// An MCP server for one [`Toolset`]. It speaks revision 2026-07-28 of the protocol, and the earlier ones, whose
-/// clients open with `initialize`.
+/// An MCP server for one [`Toolset`]. It speaks revision 2026-07-28 of the protocol, and the
+/// earlier ones, whose clients open with `initialize`.
 ///
 /// Needs the feature `stdio` (the default) for `serve_stdio`, or `http` for `serve_http`.
 ///
@@ -105,8 +105,9 @@ impl Server {
         self
     }
 
-    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier answers when it
-    /// repeats a call. Replicas must share one. The default is random, so a question does not outlive the process.
+    /// Sets the secret key that signs `requestState`, in which a client carries the user's earlier
+    /// answers when it repeats a call. Replicas must share one. The default is random, so a
+    /// question does not outlive the process.
     pub fn state_key(mut self, key: [u8; 32]) -> Self {
         self.handler.mount = self.handler.mount.state_key(key);
         self

@@ -1,9 +1,10 @@
 //! Keeping the reading of requests on stdio from running ahead of the runtime.
 //!
-//! Reading a request is quicker than answering it. Say that 800 arrive at once, each for a result of 1 MiB. All would
-//! be started before the first answers showed that the client is not reading, and the limit on unsent bytes would
-//! come too late. So only a few requests may be *runnable*: not yet polled, or finished with their answer on its way
-//! to the outbox. A call that waits for something is *parked*, and does not count, so slow calls hold up nothing.
+//! Reading a request is quicker than answering it. Say that 800 arrive at once, each for a result
+//! of 1 MiB. All would be started before the first answers showed that the client is not reading,
+//! and the limit on unsent bytes would come too late. So only a few requests may be *runnable*: not
+//! yet polled, or finished with their answer on its way to the outbox. A call that waits for
+//! something is *parked*, and does not count, so slow calls hold up nothing.
 
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -13,7 +14,8 @@ use tokio::sync::Notify;
 
 const MOST_RUNNABLE: usize = 64;
 
-/// Shared by the transport, which knows how many requests are running, and the handler, which sees them park.
+/// Shared by the transport, which knows how many requests are running, and the handler, which sees
+/// them park.
 #[derive(Default)]
 pub(super) struct Pace {
     parked: AtomicUsize,

@@ -18,7 +18,8 @@ pub(super) fn unserved(code: &str, message: &str) -> ErrorData {
     error_data(not_served(code, message))
 }
 
-/// Answers the requests for which there is no room to wait. A line in the log for each would add to the load.
+/// Answers the requests for which there is no room to wait. A line in the log for each would add to
+/// the load.
 #[derive(Default)]
 pub(super) struct Overload {
     /// When the latest incident began, and its answer.

@@ -23,8 +23,9 @@ const HEADINGS: [(Origin, &str); 3] = [
 /// Any change fails the test, even one that an upgrade of toolfix has made, since models read those
 /// words too. They are listed apart from yours. A file from any earlier release can be compared.
 ///
-/// With `TOOLFIX_UPDATE_CATALOG=1` in the environment, it accepts the changes and writes the file. It also writes a
-/// file that is missing, unless `CI` is set. Cargo runs a test in its package's folder, so a relative path starts there.
+/// With `TOOLFIX_UPDATE_CATALOG=1` in the environment, it accepts the changes and writes the file.
+/// It also writes a file that is missing, unless `CI` is set. Cargo runs a test in its package's
+/// folder, so a relative path starts there.
 ///
 /// # Panics
 ///

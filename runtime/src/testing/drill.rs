@@ -23,8 +23,8 @@ use crate::{Caller, Reply, Report, Success, ToolFailure, Toolset};
 
 /// A test in which you play the model's part: make a call fail, follow the fix, and call again.
 ///
-/// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures was never
-/// triggered or shown, or if the text of one would leave a model stuck.
+/// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures
+/// was never triggered or shown, or if the text of one would leave a model stuck.
 ///
 /// The manual has more under [Testing](crate::manual::testing).
 ///
@@ -110,7 +110,8 @@ impl Drill {
 
     /// In the later steps, the user fills in the form of the question that has this key.
     ///
-    /// Until a question is answered or declined, the drill's client is one that cannot ask its user.
+    /// Until a question is answered or declined, the drill's client is one that cannot ask its
+    /// user.
     ///
     /// # Panics
     ///
@@ -128,7 +129,8 @@ impl Drill {
         self
     }
 
-    /// Drops the findings of one of the audit's rules, as [`Audit::allow`](crate::audit::Audit::allow) does.
+    /// Drops the findings of one of the audit's rules, as
+    /// [`Audit::allow`](crate::audit::Audit::allow) does.
     ///
     /// # Panics
     ///
@@ -139,7 +141,8 @@ impl Drill {
         self
     }
 
-    /// Makes a call that must fail with this code. For a failed `check`, that is `invalid_arguments`.
+    /// Makes a call that must fail with this code. For a failed `check`, that is
+    /// `invalid_arguments`.
     ///
     /// # Panics
     ///
@@ -190,7 +193,8 @@ impl Drill {
     ///
     /// # Panics
     ///
-    /// If nothing has failed yet, that failure did not link to the tool, or the call does not succeed with a `T`.
+    /// If nothing has failed yet, that failure did not link to the tool, or the call does not
+    /// succeed with a `T`.
     pub async fn follows<T: DeserializeOwned>(&mut self, tool: &str, arguments: Value) -> T {
         let (_, failure) = self.last_failure();
         if !failure.tools().iter().any(|linked| linked == tool) {

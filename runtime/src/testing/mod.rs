@@ -83,8 +83,8 @@ pub fn assert_success<T: DeserializeOwned>(reply: &Reply) -> T {
     }
 }
 
-/// The structured content, less the copy of the notes that the library has put in it. A field of the
-/// tool's own that is called `_note` is in the JSON text as well, and stays.
+/// The structured content, less the copy of the notes that the library has put in it. A field of
+/// the tool's own that is called `_note` is in the JSON text as well, and stays.
 fn without_notes(success: &Success) -> Option<Value> {
     let mut structured = success.structured()?.clone();
     let text = success.content().first().and_then(|block| block.as_text());

@@ -15,7 +15,8 @@ const FLAGS: [&str; 3] = [
     "\u{1F3F4}\u{E0067}\u{E0062}\u{E0077}\u{E006C}\u{E0073}\u{E007F}",
 ];
 
-/// Control characters, those that change the direction of text, and tag characters, which can spell hidden text.
+/// Control characters, those that change the direction of text, and tag characters, which can spell
+/// hidden text.
 fn is_dangerous(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
@@ -30,7 +31,8 @@ fn is_dangerous_in_result(c: char) -> bool {
     is_dangerous(c) && c != '\n' && c != '\t'
 }
 
-/// The zero-width joiners and the variation selectors, which change how the character before them is drawn.
+/// The zero-width joiners and the variation selectors, which change how the character before them
+/// is drawn.
 fn is_modifier(c: char) -> bool {
     matches!(c, '\u{200C}' | ZERO_WIDTH_JOINER | '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}')
 }
@@ -53,7 +55,8 @@ fn is_invisible(previous: Option<char>, c: char) -> bool {
     }
 }
 
-/// Scripts and emoji need one modifier after a character that is not ASCII. A run of them could hide a message.
+/// Scripts and emoji need one modifier after a character that is not ASCII. A run of them could
+/// hide a message.
 fn can_modify(previous: Option<char>, modifier: char) -> bool {
     match (previous, modifier) {
         // A keycap emoji starts with an ASCII character.
@@ -71,8 +74,8 @@ fn is_printable_ascii(text: &str) -> bool {
         .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
-/// Builds a new text by calling `write` with the output so far, each character, and the text after that character.
-/// The [`FLAGS`] are copied as they are.
+/// Builds a new text by calling `write` with the output so far, each character, and the text after
+/// that character. The [`FLAGS`] are copied as they are.
 fn rewrite(text: &str, mut write: impl FnMut(&mut String, char, &str)) -> String {
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
@@ -110,7 +113,8 @@ pub(crate) fn escape_to_one_line(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text) {
         return Cow::Borrowed(text);
     }
-    // A terminal's colour code, such as `ESC[1;31m`, is dropped whole, with the letter that ends it.
+    // A terminal's colour code, such as `ESC[1;31m`, is dropped whole, with the letter that ends
+    // it.
     let mut in_colour_code = false;
     Cow::Owned(rewrite(text, |out, c, rest| {
         if in_colour_code {
@@ -133,7 +137,8 @@ pub(crate) fn escape_for_terminal(text: &str) -> String {
     escape_to_one_line(&escape_controls(&truncate(text, LINE_CHARS))).into_owned()
 }
 
-/// A JSON string literal on one line. What cannot be seen is escaped, since it may be why the value is wrong.
+/// A JSON string literal on one line. What cannot be seen is escaped, since it may be why the value
+/// is wrong.
 pub(crate) fn quoted(text: &str) -> String {
     if is_printable_ascii(text) && !text.contains(['"', '\\']) {
         return ["\"", text, "\""].concat();

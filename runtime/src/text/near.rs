@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-/// The most bytes of a word that is compared. Real names are shorter, and the cost is the product of two lengths.
+/// The most bytes of a word that is compared. Real names are shorter, and the cost is the product
+/// of two lengths.
 pub(crate) const LONGEST: usize = 160;
 
 fn is_separator(c: char) -> bool {
@@ -53,7 +54,8 @@ pub(crate) fn same_but_for_style(a: &str, b: &str) -> bool {
     }
 }
 
-/// The one known word that is a typo or two away. A tie gives none, since a model would copy the guess.
+/// The one known word that is a typo or two away. A tie gives none, since a model would copy the
+/// guess.
 pub(crate) fn closest<'a>(sent: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     if sent.len() > LONGEST {
         return None;

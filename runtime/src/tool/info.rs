@@ -87,7 +87,8 @@ impl ToolInfo {
         self.hints.read_only == Some(true)
     }
 
-    /// Whether the tool may destroy or overwrite something. As in the protocol, it may unless it says otherwise.
+    /// Whether the tool may destroy or overwrite something. As in the protocol, it may unless it
+    /// says otherwise.
     pub fn is_destructive(&self) -> bool {
         !self.is_read_only() && self.hints.destructive != Some(false)
     }

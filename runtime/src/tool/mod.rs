@@ -22,9 +22,11 @@ use crate::rate_limit::Rate;
 use crate::schema::derived::Derive;
 use crate::{BuildError, ToolContext};
 
-/// One tool. [`tools!`](crate::tools) makes tools from functions, and [`Tool::dynamic`] makes one from a schema.
+/// One tool. [`tools!`](crate::tools) makes tools from functions, and [`Tool::dynamic`] makes one
+/// from a schema.
 ///
-/// The setters match the keys of [`#[mcp_tool]`](macro@crate::mcp_tool), and work on either sort of tool.
+/// The setters match the keys of [`#[mcp_tool]`](macro@crate::mcp_tool), and work on either sort of
+/// tool.
 ///
 /// The manual has more under [Attributes](crate::manual::attributes).
 ///
@@ -94,11 +96,11 @@ impl Tool {
         }
     }
 
-    /// Makes a tool that is known only at run time. Its schema is advertised and enforced as written, and its
-    /// arguments are repaired like any other tool's.
+    /// Makes a tool that is known only at run time. Its schema is advertised and enforced as
+    /// written, and its arguments are repaired like any other tool's.
     ///
-    /// Its `$schema` may name draft 2020-12, 07, 06 or 04, and every rule counts in each. A root with no `type` gets
-    /// `"type": "object"`. The description may be empty.
+    /// Its `$schema` may name draft 2020-12, 07, 06 or 04, and every rule counts in each. A root
+    /// with no `type` gets `"type": "object"`. The description may be empty.
     ///
     /// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).
     ///
@@ -139,12 +141,14 @@ impl Tool {
         Ok(Self::new(info, Input::Schema(schema), function, failures))
     }
 
-    /// What the tool is called, and what it says of itself. Its schemas are empty until the toolset is built.
+    /// What the tool is called, and what it says of itself. Its schemas are empty until the toolset
+    /// is built.
     pub fn info(&self) -> &ToolInfo {
         &self.info
     }
 
-    /// Sets the name that clients call. A fix that links to the tool's function then shows this name.
+    /// Sets the name that clients call. A fix that links to the tool's function then shows this
+    /// name.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.info.name = name.into();
         self
@@ -204,10 +208,12 @@ impl Tool {
         self
     }
 
-    /// Says whether the work may take longer than a client will wait. It then goes on after the call is answered.
+    /// Says whether the work may take longer than a client will wait. It then goes on after the
+    /// call is answered.
     ///
     /// A client that has the tasks extension gets a task. Any other gets the result if it comes
-    /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the result by calling again.
+    /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the
+    /// result by calling again.
     ///
     /// The manual has more under [Long calls](crate::manual::long_calls).
     pub fn task(mut self, is_task: bool) -> Self {
@@ -215,28 +221,31 @@ impl Tool {
         self
     }
 
-    /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 45 seconds.
+    /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 45
+    /// seconds.
     pub fn hand_off_after(mut self, wait: Duration) -> Self {
         self.hand_off_after = Some(wait);
         self
     }
 
-    /// Says whether a [`task`](Self::task) is only for clients that have the tasks extension. The others then get
-    /// JSON-RPC `-32021`. This suits work that takes hours, for which no model should keep calling.
+    /// Says whether a [`task`](Self::task) is only for clients that have the tasks extension. The
+    /// others then get JSON-RPC `-32021`. This suits work that takes hours, for which no model
+    /// should keep calling.
     pub fn task_only(mut self, is_task_only: bool) -> Self {
         self.is_task_only = is_task_only;
         self
     }
 
-    /// Declares the structured result of a [dynamic](Self::dynamic) tool. The schema's root must be an object.
-    /// A success that does not fit it is a server fault.
+    /// Declares the structured result of a [dynamic](Self::dynamic) tool. The schema's root must be
+    /// an object. A success that does not fit it is a server fault.
     pub fn output_schema(mut self, schema: Value) -> Self {
         self.written_output = Some(schema);
         self
     }
 
-    /// Names the tool that shows whether this one took effect. Each failure of this tool that says to
-    /// [check first](crate::Then::CheckFirst) then tells the model to call that tool, if the caller has it.
+    /// Names the tool that shows whether this one took effect. Each failure of this tool that says
+    /// to [check first](crate::Then::CheckFirst) then tells the model to call that tool, if the
+    /// caller has it.
     pub fn check_with(mut self, tool: impl Into<String>) -> Self {
         self.check_with = Some(tool.into());
         self

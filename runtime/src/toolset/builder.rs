@@ -22,7 +22,8 @@ const DEFAULT_RATE: Rate = Rate::per_second(1000);
 
 /// Gathers a [`Toolset`]'s tools, state and guards. [`Toolset::builder`] starts one.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards) and [Hooks](crate::manual::hooks).
+/// The manual has more under [Guards and limits](crate::manual::guards) and
+/// [Hooks](crate::manual::hooks).
 ///
 /// ```
 /// use toolfix::prelude::*;
@@ -105,7 +106,8 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as `42`.
+    /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as
+    /// `42`.
     ///
     /// The manual has more under [Arguments and schemas](crate::manual::arguments).
     pub fn strict(mut self) -> Self {
@@ -113,8 +115,8 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Hides a tool from a caller unless this test passes. The tool's scopes and any earlier tests still apply.
-    /// A call to a hidden tool is answered as if the tool did not exist.
+    /// Hides a tool from a caller unless this test passes. The tool's scopes and any earlier tests
+    /// still apply. A call to a hidden tool is answered as if the tool did not exist.
     pub fn visible_when(
         mut self,
         test: impl Fn(&ToolInfo, &Caller) -> bool + Send + Sync + 'static,
@@ -143,11 +145,12 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Runs a hook before each tool's function, once the arguments have passed their checks. Hooks run in the order
-    /// given.
+    /// Runs a hook before each tool's function, once the arguments have passed their checks. Hooks
+    /// run in the order given.
     ///
-    /// The hook's error ends the call like any failure, and a panic is a server fault. Its time counts towards the
-    /// tool's timeout. It also runs for a call that [joins](Call::is_joining) earlier work.
+    /// The hook's error ends the call like any failure, and a panic is a server fault. Its time
+    /// counts towards the tool's timeout. It also runs for a call that [joins](Call::is_joining)
+    /// earlier work.
     ///
     /// ```
     /// use toolfix::Call;
@@ -183,11 +186,13 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Runs a hook once as each call ends: in a success, a failure, a server fault, an unknown tool, a question or a
-    /// cancellation. Hooks run in the order given, on a Tokio task of their own, so no client can cut one short.
+    /// Runs a hook once as each call ends: in a success, a failure, a server fault, an unknown
+    /// tool, a question or a cancellation. Hooks run in the order given, on a Tokio task of their
+    /// own, so no client can cut one short.
     ///
-    /// The answer waits for the hook, which cannot change it. A panic is logged, and the answer still goes out.
-    /// The work of a [`task`](Tool::task) is reported when it ends, and not again when its result is collected.
+    /// The answer waits for the hook, which cannot change it. A panic is logged, and the answer
+    /// still goes out. The work of a [`task`](Tool::task) is reported when it ends, and not again
+    /// when its result is collected.
     ///
     /// ```
     /// use toolfix::{Finished, Toolset};
@@ -207,7 +212,8 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Counts rate limits and keeps track of [tasks](Tool::task) in Redis or Valkey, so that replicas share them.
+    /// Counts rate limits and keeps track of [tasks](Tool::task) in Redis or Valkey, so that
+    /// replicas share them.
     ///
     /// Needs the feature `redis`.
     #[cfg(feature = "redis")]
@@ -220,9 +226,9 @@ impl ToolsetBuilder {
     ///
     /// # Errors
     ///
-    /// Lists all that the compiler could not know: missing state, two tools with one name, a failure whose
-    /// every fix links to a tool that is not here, a `check_with` that names no other tool here,
-    /// and a rule or a schema that cannot be enforced.
+    /// Lists all that the compiler could not know: missing state, two tools with one name, a
+    /// failure whose every fix links to a tool that is not here, a `check_with` that names no other
+    /// tool here, and a rule or a schema that cannot be enforced.
     pub fn build(self) -> Result<Toolset, BuildError> {
         let mut error = BuildError {
             problems: self.problems,

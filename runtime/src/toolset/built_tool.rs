@@ -268,7 +268,8 @@ fn find_states(input: &Input, states: &States, problems: &mut Vec<String>) -> Ve
     found
 }
 
-/// The usual slip is to give an `Arc<T>` where the tool takes a `&T`, so this lists the types that were given.
+/// The usual slip is to give an `Arc<T>` where the tool takes a `&T`, so this lists the types that
+/// were given.
 fn missing_state(wanted: &str, states: &States) -> String {
     let problem = format!("it needs the state `{wanted}`: pass one to `.state(…)`");
     if states.is_empty() {

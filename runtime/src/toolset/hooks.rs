@@ -24,8 +24,8 @@ pub(super) struct Hooks {
     pub(super) after: Vec<Arc<After>>,
 }
 
-/// A call whose arguments have passed their checks, as a [`before`](crate::ToolsetBuilder::before) hook sees it. It is
-/// cheap to clone.
+/// A call whose arguments have passed their checks, as a [`before`](crate::ToolsetBuilder::before)
+/// hook sees it. It is cheap to clone.
 ///
 /// The manual has more under [Hooks](crate::manual::hooks).
 ///
@@ -89,26 +89,30 @@ impl Call {
         self.invocation.context.caller()
     }
 
-    /// The arguments, once repaired. They include secrets, but not the defaults of arguments that were left out.
+    /// The arguments, once repaired. They include secrets, but not the defaults of arguments that
+    /// were left out.
     pub fn arguments(&self) -> &Value {
         self.invocation.arguments.json()
     }
 
-    /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user through it.
+    /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user
+    /// through it.
     pub fn context(&self) -> &ToolContext {
         &self.invocation.context
     }
 
-    /// Whether the call only waits for the work of an earlier one, which a [`task`](crate::Tool::task) allows. The
-    /// function will not run again, and the work still has the values that were inserted for it, such as a lock.
+    /// Whether the call only waits for the work of an earlier one, which a
+    /// [`task`](crate::Tool::task) allows. The function will not run again, and the work still has
+    /// the values that were inserted for it, such as a lock.
     pub fn is_joining(&self) -> bool {
         self.purpose == Purpose::Join
     }
 
-    /// Hands a value to the later hooks and to the tool, which read it with [`ToolContext::extension`].
+    /// Hands a value to the later hooks and to the tool, which read it with
+    /// [`ToolContext::extension`].
     ///
-    /// It is dropped when the call ends. If the tool has given its context to other work, it is dropped once that
-    /// work lets go.
+    /// It is dropped when the call ends. If the tool has given its context to other work, it is
+    /// dropped once that work lets go.
     pub fn insert<T: Send + Sync + 'static>(&self, value: T) {
         lock(&self.inserted).push(Arc::new(value));
     }
@@ -128,7 +132,8 @@ impl fmt::Debug for Call {
     }
 }
 
-/// A call that has ended, as an [`after`](crate::ToolsetBuilder::after) hook sees it. It is cheap to clone.
+/// A call that has ended, as an [`after`](crate::ToolsetBuilder::after) hook sees it. It is cheap
+/// to clone.
 ///
 /// The manual has more under [Hooks](crate::manual::hooks).
 ///
@@ -175,11 +180,11 @@ impl Finished {
         &self.caller
     }
 
-    /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, or if they were too
-    /// large to read.
+    /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, or if
+    /// they were too large to read.
     ///
-    /// If the tool has a secret argument, the values of keys that it does not declare are replaced too, since one may
-    /// be that secret under a wrong name.
+    /// If the tool has a secret argument, the values of keys that it does not declare are replaced
+    /// too, since one may be that secret under a wrong name.
     pub fn arguments(&self) -> &Value {
         self.arguments.json()
     }

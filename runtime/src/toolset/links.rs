@@ -114,8 +114,9 @@ impl Links {
         }
     }
 
-    /// Whether this is a name alone, as `Handles::new` is given, that no tool here has. Its tool may
-    /// be one of the rmcp server that this toolset is mounted in, so the author's word is taken.
+    /// Whether this is a name alone, as `Handles::new` is given, that no tool here has. Its tool
+    /// may be one of the rmcp server that this toolset is mounted in, so the author's word is
+    /// taken.
     pub(super) fn is_foreign(&self, link: &str) -> bool {
         declared_name(link) == link && self.resolve_anywhere(link).is_none()
     }

@@ -9,10 +9,11 @@ use tokio::sync::watch;
 use super::{Inner, ToolUsage, Toolset};
 use crate::mutex::lock;
 
-/// A [`Toolset`] that can be replaced while it is served. It is cheap to clone, and the clones share one toolset.
+/// A [`Toolset`] that can be replaced while it is served. It is cheap to clone, and the clones
+/// share one toolset.
 ///
-/// Serve it with `Server::live` or `Mount::live`. A client is told of a replacement only if the list that it may see
-/// has changed.
+/// Serve it with `Server::live` or `Mount::live`. A client is told of a replacement only if the
+/// list that it may see has changed.
 ///
 /// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).
 ///
@@ -34,7 +35,8 @@ pub struct LiveToolset(Arc<Shared>);
 
 struct Shared {
     current: watch::Sender<Toolset>,
-    /// That of every tool there has been, so that one which is taken away and put back keeps its own.
+    /// That of every tool there has been, so that one which is taken away and put back keeps its
+    /// own.
     usage: Mutex<HashMap<String, Arc<ToolUsage>>>,
 }
 
@@ -51,16 +53,18 @@ impl LiveToolset {
         }))
     }
 
-    /// The toolset that a call would get now. Its [`stats`](Toolset::stats) include the calls to the toolsets that it
-    /// replaced.
+    /// The toolset that a call would get now. Its [`stats`](Toolset::stats) include the calls to
+    /// the toolsets that it replaced.
     pub fn current(&self) -> Toolset {
         self.0.current.borrow().clone()
     }
 
-    /// Gives this toolset to every later call. Calls in flight finish on the one that they began with.
+    /// Gives this toolset to every later call. Calls in flight finish on the one that they began
+    /// with.
     ///
-    /// Rate limits and counters carry over by tool name, and so does the work of tasks. The limits of a server, such
-    /// as [`message_bytes`](crate::Limits::message_bytes), stay those of the toolset that it started with.
+    /// Rate limits and counters carry over by tool name, and so does the work of tasks. The limits
+    /// of a server, such as [`message_bytes`](crate::Limits::message_bytes), stay those of the
+    /// toolset that it started with.
     pub fn replace(&self, toolset: Toolset) {
         let mut usage = lock(&self.0.usage);
         let mut next = Inner::clone(&toolset.0);

@@ -55,9 +55,11 @@ use crate::rate_limit::Quota;
 use crate::work::Store;
 use crate::{Caller, Limits, ToolContext, ToolInfo};
 
-/// Tools, with their state and their guards: the checks of access, rate and size. It is cheap to clone.
+/// Tools, with their state and their guards: the checks of access, rate and size. It is cheap to
+/// clone.
 ///
-/// Make one with [`Toolset::builder`]. Then serve it with a `Server`, or [`call`](Self::call) it directly.
+/// Make one with [`Toolset::builder`]. Then serve it with a `Server`, or [`call`](Self::call) it
+/// directly.
 ///
 /// The manual has more under [A first server](crate::manual::first_server).
 ///

@@ -16,8 +16,8 @@ use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::{Caller, Reply, ToolContext};
 
-/// A call with no transport, from a client that can ask its user. [`Toolset::request`] starts one, and awaiting it
-/// makes the call.
+/// A call with no transport, from a client that can ask its user. [`Toolset::request`] starts one,
+/// and awaiting it makes the call.
 ///
 /// A question that has no answer here, or whose answer does not fit its form, comes back as
 /// [`Reply::InputRequired`].
@@ -57,7 +57,8 @@ pub struct Request {
 }
 
 impl Toolset {
-    /// Calls a tool as [the local caller](Caller::local), with no transport. `null` means no arguments.
+    /// Calls a tool as [the local caller](Caller::local), with no transport. `null` means no
+    /// arguments.
     pub async fn call(&self, name: &str, arguments: Value) -> Reply {
         self.call_as(&Caller::local(), name, arguments).await
     }

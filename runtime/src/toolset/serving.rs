@@ -13,7 +13,8 @@ type CheckReply = fn(&Reply) -> Result<(), String>;
 
 pub(crate) struct Serving {
     pub(super) threads: Threads,
-    /// `finish` applies it, so that such a reply is counted and logged as the server fault that it is.
+    /// `finish` applies it, so that such a reply is counted and logged as the server fault that it
+    /// is.
     pub(super) check_reply: CheckReply,
     /// Each [`Busy`] is a receiver of this.
     background: watch::Sender<()>,
@@ -23,7 +24,8 @@ pub(crate) struct Serving {
     pub(crate) aborted: Flag,
 }
 
-/// Held by whatever goes on after its request, and should be waited for at shutdown: long work, and `after` hooks.
+/// Held by whatever goes on after its request, and should be waited for at shutdown: long work, and
+/// `after` hooks.
 #[derive(Clone)]
 pub(super) struct Busy {
     _background: watch::Receiver<()>,

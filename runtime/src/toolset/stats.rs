@@ -12,8 +12,8 @@ use crate::{ProblemRule, RepairKind};
 
 /// What has happened to a toolset's calls. It comes from [`Toolset::stats`](crate::Toolset::stats).
 ///
-/// It displays as two tables: the calls to each tool, and what callers keep getting wrong. No caller chooses its keys,
-/// so they can serve as the labels of metrics.
+/// It displays as two tables: the calls to each tool, and what callers keep getting wrong. No
+/// caller chooses its keys, so they can serve as the labels of metrics.
 ///
 /// The manual has more under [Guards and limits](crate::manual::guards).
 ///

@@ -29,7 +29,8 @@ impl Toolset {
         task.cancel().await.map_err(fault)
     }
 
-    /// One error serves for a task that never was, has expired, is another's, or needs a scope that is gone.
+    /// One error serves for a task that never was, has expired, is another's, or needs a scope that
+    /// is gone.
     async fn find_task(
         &self,
         caller: &Caller,

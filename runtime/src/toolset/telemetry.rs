@@ -93,8 +93,8 @@ fn span_name(tool: &str) -> String {
     }
 }
 
-/// The W3C trace context of the request, if it is well formed. The one in `_meta` is the call's own,
-/// and the header is that of the HTTP request which carried it.
+/// The W3C trace context of the request, if it is well formed. The one in `_meta` is the call's
+/// own, and the header is that of the HTTP request which carried it.
 fn traceparent(context: &ToolContext) -> Option<&str> {
     let in_meta = context.meta().get("traceparent").and_then(|it| it.as_str());
     let sent = in_meta.or_else(|| context.header("traceparent"))?;

@@ -1,4 +1,5 @@
-//! The memory that the arguments of running work take. A transport stops counting them once it has answered the call.
+//! The memory that the arguments of running work take. A transport stops counting them once it has
+//! answered the call.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -17,8 +18,8 @@ pub(crate) struct HeldArguments {
 }
 
 impl ArgumentBudget {
-    /// `None` if there is no room. Arguments that are over the limit by themselves have room when no others are held.
-    /// The request's `_meta` counts with them, since the work keeps that too.
+    /// `None` if there is no room. Arguments that are over the limit by themselves have room when
+    /// no others are held. The request's `_meta` counts with them, since the work keeps that too.
     pub(crate) fn hold(
         &self,
         arguments: &Value,

@@ -34,12 +34,14 @@ pub(crate) enum Claim {
 
 pub(crate) struct Work {
     pub(super) id: String,
-    /// Who may ask after it. Anonymous callers are one owner, and for them the id is the credential.
+    /// Who may ask after it. Anonymous callers are one owner, and for them the id is the
+    /// credential.
     pub(super) owner: String,
     /// Whose limit it counts against.
     pub(super) caller: String,
     pub(super) claim: Claim,
-    /// What the caller is told if this process stops first. No other may have the tool, to write it then.
+    /// What the caller is told if this process stops first. No other may have the tool, to write it
+    /// then.
     pub(super) if_lost: Arc<Reply>,
     began: Instant,
     state: watch::Sender<State>,
@@ -95,7 +97,8 @@ impl Work {
         }
     }
 
-    /// The state as it was when the work began. By now it may have ended, and only `tasks/get` may say how.
+    /// The state as it was when the work began. By now it may have ended, and only `tasks/get` may
+    /// say how.
     pub(crate) fn first_state(&self) -> State {
         let state = self.state.borrow();
         State::new(state.scopes.clone(), state.created)
@@ -117,7 +120,8 @@ impl Work {
         });
     }
 
-    /// Shows the function's progress and questions in the state. It must be called before the function is.
+    /// Shows the function's progress and questions in the state. It must be called before the
+    /// function is.
     pub(crate) fn follow(
         &self,
         context: &ToolContext,

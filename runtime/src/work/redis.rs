@@ -1,7 +1,9 @@
-//! Records of work in Redis, through which any replica answers for it. `redis.lua` has their layout.
+//! Records of work in Redis, through which any replica answers for it. `redis.lua` has their
+//! layout.
 //!
-//! The replica that runs the work holds a *lease* on its record, and renews it each time that it saves. If a reader
-//! finds that the lease has run out, the work is lost. Nothing ever starts it again but a new call.
+//! The replica that runs the work holds a *lease* on its record, and renews it each time that it
+//! saves. If a reader finds that the lease has run out, the work is lost. Nothing ever starts it
+//! again but a new call.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -21,7 +23,8 @@ use super::{CallDigest, Claim, Outage, State, Status, Store, Tracker, Work};
 use crate::limits::TaskLimits;
 use crate::{Redis, Reply};
 
-/// The longest that a replica goes without looking at a record. It bounds how late an answer or a result is seen.
+/// The longest that a replica goes without looking at a record. It bounds how late an answer or a
+/// result is seen.
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
@@ -170,7 +173,8 @@ impl RedisStore {
         Ok(row.into())
     }
 
-    /// Runs a step that its call cannot wait for. If Redis is down, it is tried again in the background.
+    /// Runs a step that its call cannot wait for. If Redis is down, it is tried again in the
+    /// background.
     async fn insist(&self, step: ScriptInvocation<'static>) {
         let store = self.clone();
         let (tried, first_try) = tokio::sync::oneshot::channel::<()>();
@@ -190,7 +194,8 @@ impl RedisStore {
     async fn keep_fresh(&self, work: &Work) -> Infallible {
         let mut changes = work.changes();
         loop {
-            // The first part of the pause is always taken, so that brisk progress cannot flood Redis.
+            // The first part of the pause is always taken, so that brisk progress cannot flood
+            // Redis.
             sleep(self.pause() / 10).await;
             let _ = timeout(self.pause(), changes.changed()).await;
             let Ok(stored) = self.save(work, &work.state()).await else {
@@ -253,12 +258,14 @@ impl Store for RedisStore {
         following
     }
 
-    /// The record knows from the start when the hand-off is due, so this matters only if it comes early.
+    /// The record knows from the start when the hand-off is due, so this matters only if it comes
+    /// early.
     fn hand_off<'a>(&'a self, work: &'a Work) -> Pending<'a, ()> {
         Box::pin(self.insist(self.step("hand_off", &work.id)))
     }
 
-    /// Redis is told first, since a call in this process releases the record as soon as it has the result.
+    /// Redis is told first, since a call in this process releases the record as soon as it has the
+    /// result.
     fn end<'a>(&'a self, work: &'a Work, status: Status) -> Pending<'a, ()> {
         Box::pin(async move {
             let state = State {
@@ -294,8 +301,8 @@ impl Store for RedisStore {
     fn forget(&self, _: &Work) {}
 }
 
-/// Takes back a record that Redis may have written, if its call fails or is dropped before it knows. No work would
-/// stand behind it.
+/// Takes back a record that Redis may have written, if its call fails or is dropped before it
+/// knows. No work would stand behind it.
 struct Unconfirmed(Option<Record>);
 
 impl Drop for Unconfirmed {

@@ -34,7 +34,8 @@ pub(crate) trait Store: Send + Sync {
         call: &'a CallDigest,
     ) -> Pending<'a, Result<Option<String>, Outage>>;
 
-    /// Another owner's work is as absent as work that never was. That may show only when it is read.
+    /// Another owner's work is as absent as work that never was. That may show only when it is
+    /// read.
     fn find(&self, id: &str, owner: String) -> Option<Box<dyn Tracker>>;
 
     /// Takes in work that is about to begin, and says whether there was room.

@@ -1,4 +1,5 @@
-//! The work, written once for toolfix and once for rmcp's macros: a booking of seven arguments, and a large sum.
+//! The work, written once for toolfix and once for rmcp's macros: a booking of seven arguments, and
+//! a large sum.
 
 use chrono::NaiveDate;
 use rmcp::handler::server::router::tool::ToolRouter;

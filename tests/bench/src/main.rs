@@ -1,4 +1,5 @@
-//! `cargo run --release -p toolfix-bench -- NAME`. Counting instructions needs valgrind, and memory needs Linux.
+//! `cargo run --release -p toolfix-bench -- NAME`. Counting instructions needs valgrind, and memory
+//! needs Linux.
 
 mod booking;
 mod builds;

@@ -14,7 +14,8 @@ pub fn this_program(arguments: &[&str]) -> Result<Command> {
     Ok(command)
 }
 
-/// The instructions of one run of the command. The profile stays beside this program, as `callgrind.NAME`.
+/// The instructions of one run of the command. The profile stays beside this program, as
+/// `callgrind.NAME`.
 pub fn instructions(
     name: &str,
     options: &[&str],

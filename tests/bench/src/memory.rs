@@ -1,4 +1,5 @@
-//! Peak memory for one call with 3.8 MiB of small objects, whose tree is some ninety times its text.
+//! Peak memory for one call with 3.8 MiB of small objects, whose tree is some ninety times its
+//! text.
 
 use anyhow::Result;
 use serde_json::json;

@@ -1,4 +1,5 @@
-//! How the cost grows with ten times the tools, arguments, sessions, running tasks or text to redact.
+//! How the cost grows with ten times the tools, arguments, sessions, running tasks or text to
+//! redact.
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -51,7 +52,8 @@ pub fn ten_times_as_much() -> Result<()> {
     redaction()
 }
 
-/// It fails if the instructions grow faster than the text, as they would if a rule read ahead without consuming.
+/// It fails if the instructions grow faster than the text, as they would if a rule read ahead
+/// without consuming.
 pub fn redaction() -> Result<()> {
     println!("Text that is hard to redact, from lines of 1,000 bytes to lines of 10,000");
     let texts = [
@@ -82,7 +84,8 @@ fn hard_to_redact(line_bytes: usize) -> Result<Value> {
     Ok(json!({ "text": text }))
 }
 
-/// For what a server holds while it answers calls. The cases have none of it, some, and ten times that.
+/// For what a server holds while it answers calls. The cases have none of it, some, and ten times
+/// that.
 fn beside_calls(cases: [(Subject, Load); 3]) -> Result<()> {
     let idle = cases.map(|(subject, load)| (subject, Load { calls: 0, ..load }));
     added_cost(idle)?;
@@ -105,7 +108,8 @@ fn added_cost(cases: [(Subject, Load); 3]) -> Result<()> {
     Ok(())
 }
 
-/// Prints the instructions above the first case, and returns how many times they grew from the second to the third.
+/// Prints the instructions above the first case, and returns how many times they grew from the
+/// second to the third.
 fn added_instructions(cases: [(Subject, Load); 3]) -> Result<f64> {
     let [none, some, more] = cases.map(|(subject, load)| load.instructions("scale", subject));
     let none = none?;

@@ -96,8 +96,9 @@ async fn serve_toolfix(subject: Subject) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// rmcp at its cheapest: one handler for all requests, JSON for an answer where it may, and no delay on a socket.
-/// `stdio_pipes` polls only pipes, so on sockets rmcp reads and writes through Tokio's blocking pool.
+/// rmcp at its cheapest: one handler for all requests, JSON for an answer where it may, and no
+/// delay on a socket. `stdio_pipes` polls only pipes, so on sockets rmcp reads and writes through
+/// Tokio's blocking pool.
 async fn serve_rmcp(subject: Subject) -> anyhow::Result<()> {
     let handler = Plain::new();
     match subject.transport {

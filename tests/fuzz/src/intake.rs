@@ -32,7 +32,8 @@ pub(crate) fn message(input: &[u8]) -> Vec<u8> {
     [before.as_bytes(), &input[1..], after.as_bytes()].concat()
 }
 
-/// The message as serde_json reads it, if it is an object with one reading: no key of it may come twice.
+/// The message as serde_json reads it, if it is an object with one reading: no key of it may come
+/// twice.
 pub(crate) fn unambiguous(text: &[u8]) -> Option<Value> {
     let value: Value = serde_json::from_slice(text).ok()?;
     let has_every_member = members(text) == members(value.to_string().as_bytes());
@@ -79,7 +80,8 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-/// The scanner agrees with serde_json, and only the arguments of a call are ever taken out of a message.
+/// The scanner agrees with serde_json, and only the arguments of a call are ever taken out of a
+/// message.
 pub fn intake(input: &[u8]) {
     let text = message(input);
     // Only a large message is scanned piece by piece. White space before it makes it one.

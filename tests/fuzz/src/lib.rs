@@ -21,7 +21,8 @@ pub use self::schema::{formats, patterns};
 pub use self::stdio::stdio_line;
 pub use self::templates::templates;
 
-/// The body of a target. Built without cargo-fuzz, it is a program that checks the files that it is given.
+/// The body of a target. Built without cargo-fuzz, it is a program that checks the files that it is
+/// given.
 #[macro_export]
 macro_rules! target {
     ($check:ident) => {

@@ -1,7 +1,8 @@
 use serde_json::Value;
 use toolfix::fuzz::{lines_without_leaks, without_secret};
 
-/// The input is a field's value. What must go is planted in it at its first `|`, or else at its end.
+/// The input is a field's value. What must go is planted in it at its first `|`, or else at its
+/// end.
 pub fn redaction(input: &[u8]) {
     let Ok(text) = str::from_utf8(input) else {
         return;

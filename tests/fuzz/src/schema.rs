@@ -23,7 +23,8 @@ pub fn patterns(input: &[u8]) {
     }
 }
 
-/// What the checker would compile, in a form that spelling does not change. `None` if it refuses the pattern.
+/// What the checker would compile, in a form that spelling does not change. `None` if it refuses
+/// the pattern.
 fn meaning(pattern: &str) -> Option<Hir> {
     regex_syntax::parse(&in_regex_syntax(pattern)?).ok()
 }

@@ -11,7 +11,8 @@ use crate::intake::{CALL, id_of, kind_of, limits, message, unambiguous};
 
 const PING: &[u8] = br#"{"jsonrpc":"2.0","id":"last","method":"ping"}"#;
 
-/// Each line is read as rmcp would read it, a request with an id is answered, and no line spoils the next.
+/// Each line is read as rmcp would read it, a request with an id is answered, and no line spoils
+/// the next.
 pub fn stdio_line(input: &[u8]) {
     let stdin = [&message(input), &b"\n"[..], PING].concat();
     let limits = limits();

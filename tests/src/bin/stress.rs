@@ -1,4 +1,5 @@
-//! Good, bad, large, panicking and cancelled calls to the fixture, 64 at a time, under each handshake in turn.
+//! Good, bad, large, panicking and cancelled calls to the fixture, 64 at a time, under each
+//! handshake in turn.
 //!
 //! Its arguments are how many calls to make under each, and `stdio` (the default) or `http`.
 

@@ -3,9 +3,10 @@
 //! **Layers.** A module here is a folder or a file directly under `runtime/src`. It may use those
 //! of the layers below it, and those of its own layer as long as that makes no cycle.
 //!
-//! **Pairs.** No two files of `runtime/src` or `macros/src` import each other. A name counts against
-//! the file that defines it, whichever re-exports it. Unit tests do not count. Nor do a module and
-//! a file inside it: `a/mod.rs` and `a/b.rs` may use each other, but `a/b.rs` and `a/c.rs` may not.
+//! **Pairs.** No two files of `runtime/src` or `macros/src` import each other. A name counts
+//! against the file that defines it, whichever re-exports it. Unit tests do not count. Nor do a
+//! module and a file inside it: `a/mod.rs` and `a/b.rs` may use each other, but `a/b.rs` and
+//! `a/c.rs` may not.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -1,7 +1,8 @@
 //! The runtime's behaviour. Each folder here tests the folder of `runtime/src` that has its name,
 //! and `layers` tests how those folders import each other.
 //!
-//! They are one program, because each program is a slow link step. Helpers that they share are in `tests/src`.
+//! They are one program, because each program is a slow link step. Helpers that they share are in
+//! `tests/src`.
 
 mod audit;
 mod catalog;

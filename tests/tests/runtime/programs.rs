@@ -1,4 +1,5 @@
-//! Runs the programs of `src/bin`. This is not in the library, since Cargo tells only a test where they are.
+//! Runs the programs of `src/bin`. This is not in the library, since Cargo tells only a test where
+//! they are.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -1,5 +1,5 @@
-//! An rmcp server half-way through its move to toolfix, on stdio. Three tools have moved, to `ported.rs`. Two tools,
-//! a resource and a prompt are as they were.
+//! An rmcp server half-way through its move to toolfix, on stdio. Three tools have moved, to
+//! `ported.rs`. Two tools, a resource and a prompt are as they were.
 //!
 //! ```sh
 //! cargo run --bin migrate -- ./notes
@@ -48,7 +48,8 @@ struct Named {
     name: String,
 }
 
-/// How the tools that have not moved fail: always with a protocol error, which the model may never see.
+/// How the tools that have not moved fail: always with a protocol error, which the model may never
+/// see.
 fn internal(error: anyhow::Error) -> ErrorData {
     ErrorData::internal_error(error.to_string(), None)
 }

@@ -1,8 +1,9 @@
 //! The issuer's public keys (JWKS), fetched when they are needed.
 //!
-//! An issuer changes its keys from time to time, so a key id that is not known is a reason to fetch them again. But
-//! anyone can make up a key id. So there is at most one fetch in [`FETCH_INTERVAL`], and its outcome stands until the
-//! next. A token whose key is known never waits for a fetch, and still works during a short outage of the issuer.
+//! An issuer changes its keys from time to time, so a key id that is not known is a reason to fetch
+//! them again. But anyone can make up a key id. So there is at most one fetch in
+//! [`FETCH_INTERVAL`], and its outcome stands until the next. A token whose key is known never
+//! waits for a fetch, and still works during a short outage of the issuer.
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -23,7 +24,8 @@ use crate::http_client;
 const FETCH_INTERVAL: Duration = Duration::from_secs(10);
 /// A key that the issuer has withdrawn is trusted for this long at most.
 const KEY_LIFETIME: Duration = Duration::from_secs(15 * 60);
-/// Older keys are fetched again in the background, so that they do not run out just as the issuer is down.
+/// Older keys are fetched again in the background, so that they do not run out just as the issuer
+/// is down.
 const REFRESH_AFTER: Duration = Duration::from_secs(5 * 60);
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -64,7 +66,8 @@ impl Keys {
         })
     }
 
-    /// `None` if the issuer has no such key. If it cannot be asked, the token may well be good, so that is no 401.
+    /// `None` if the issuer has no such key. If it cannot be asked, the token may well be good, so
+    /// that is no 401.
     pub(super) async fn find(&self, id: &str) -> Result<Option<DecodingKey>, AuthError> {
         if let Some(key) = self.cached(id) {
             if self.is_due_for_refresh() {
@@ -72,7 +75,8 @@ impl Keys {
             }
             return Ok(Some(key));
         }
-        // On a task of its own, so that a client who hangs up cannot stop a fetch before it is counted.
+        // On a task of its own, so that a client who hangs up cannot stop a fetch before it is
+        // counted.
         let refresh = tokio::spawn(self.clone().refresh());
         refresh.await.map_err(AuthError::unavailable)??;
         Ok(self.cached(id))

@@ -1,4 +1,5 @@
-//! Who is calling over HTTP. The issuer signs users in, and this server verifies the tokens that it gives them.
+//! Who is calling over HTTP. The issuer signs users in, and this server verifies the tokens that it
+//! gives them.
 
 mod keys;
 
@@ -20,9 +21,11 @@ pub mod scope {
 /// A token names its own algorithm, so only these are believed. None has a shared secret.
 const ALGORITHMS: [Algorithm; 3] = [Algorithm::RS256, Algorithm::PS256, Algorithm::ES256];
 
-/// Makes the server demand a token that `issuer` made for `resource`, the URL at which clients reach it.
+/// Makes the server demand a token that `issuer` made for `resource`, the URL at which clients
+/// reach it.
 ///
-/// A client first asks for [`scope::READ`] alone, and is sent back for more when it calls a tool that needs it.
+/// A client first asks for [`scope::READ`] alone, and is sent back for more when it calls a tool
+/// that needs it.
 pub fn protect(server: Server, issuer: &str, resource: &str) -> anyhow::Result<Server> {
     let verifier = Arc::new(Verifier {
         keys: Keys::new(issuer)?,

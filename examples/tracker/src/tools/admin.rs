@@ -26,7 +26,8 @@ pub async fn delete_issue(
     /// The issue's number.
     issue: u32,
 ) -> Result<String, TrackerError> {
-    // The function may start again once the user has answered, so nothing changes before the question.
+    // The function may start again once the user has answered, so nothing changes before the
+    // question.
     let title = api.issue(issue).await?.title;
     let question = format!("Delete issue {issue}, {title:?}, and its comments?");
     let answer: Confirmation = cx.ask("confirm", question).await.required()?;

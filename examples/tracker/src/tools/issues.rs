@@ -45,7 +45,8 @@ pub async fn get_issue(
 }
 
 /// File a new issue in the user's name.
-// If the tracker does not answer, the issue may exist all the same. `check_with` sends the model to look first.
+// If the tracker does not answer, the issue may exist all the same. `check_with` sends the model to
+// look first.
 #[mcp_tool(destructive = false, scope = scope::WRITE, rate_limit = "30/min", check_with = search_issues)]
 pub async fn create_issue(
     #[state] api: &Api,

@@ -66,7 +66,8 @@ impl Interceptor {
         self.faults.lock().unwrap().insert(path.into(), fault);
     }
 
-    /// The next request for this path takes effect, but its answer is held until [`release`](Self::release).
+    /// The next request for this path takes effect, but its answer is held until
+    /// [`release`](Self::release).
     pub fn hold(&self, path: &str) {
         self.faults.lock().unwrap().insert(path.into(), Fault::Hold);
     }
@@ -104,7 +105,8 @@ async fn intercept(interceptor: State<Arc<Interceptor>>, request: Request, next:
     }
 }
 
-/// Moves Tokio's clock on. It does not stay paused, since it would then run ahead whenever a socket is slow.
+/// Moves Tokio's clock on. It does not stay paused, since it would then run ahead whenever a socket
+/// is slow.
 pub async fn skip(time: Duration) {
     tokio::time::pause();
     tokio::time::advance(time).await;

@@ -1,4 +1,5 @@
-//! As much of an authorisation server as a verifier sees: its keys, which are made anew for each test.
+//! As much of an authorisation server as a verifier sees: its keys, which are made anew for each
+//! test.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 

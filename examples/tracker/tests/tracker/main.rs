@@ -1,4 +1,5 @@
-//! The server as its users meet it. `--show-output` prints the drill: all that a model reads when a call fails.
+//! The server as its users meet it. `--show-output` prints the drill: all that a model reads when a
+//! call fails.
 
 mod access;
 mod export;

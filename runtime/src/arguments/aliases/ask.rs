@@ -94,7 +94,8 @@ impl<'a> Asker<'a> {
         }
     }
 
-    /// Asks which declared name serde takes for the same as `word`. `edit` puts a word in its place.
+    /// Asks which declared name serde takes for the same as `word`. `edit` puts a word in its
+    /// place.
     fn same_as<'n>(
         &self,
         word: &str,
@@ -123,8 +124,8 @@ impl<'a> Asker<'a> {
         name.map_or(Sameness::Refused, Sameness::As)
     }
 
-    /// The declared field, or externally tagged variant, that this key of the object is an alias of.
-    /// `respelt` gives the key's value as each field would repair it.
+    /// The declared field, or externally tagged variant, that this key of the object is an alias
+    /// of. `respelt` gives the key's value as each field would repair it.
     pub(super) fn field<'n>(
         &self,
         key: &str,
@@ -165,8 +166,8 @@ impl<'a> Asker<'a> {
     }
 
     /// In a copy, all that an enum gives away is the list of its names, when it refuses one. That
-    /// has each variant's names together, in alphabetical order. So an alias belongs to the declared
-    /// name before it or after it.
+    /// has each variant's names together, in alphabetical order. So an alias belongs to the
+    /// declared name before it or after it.
     fn listed_beside<'n>(&self, word: &str, declared: &[&'n str]) -> Vec<&'n str> {
         let refusal = self.ask(Edit::Word(Word::Text(NO_NAME))).complaints;
         let lists = refusal.iter().filter_map(|complaint| match complaint {

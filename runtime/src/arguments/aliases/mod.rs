@@ -84,8 +84,8 @@ impl<'s> Aliases<'s> {
         }
     }
 
-    /// What was sent for the parameter. A key that no parameter takes may be an alias in any that is
-    /// flattened.
+    /// What was sent for the parameter. A key that no parameter takes may be an alias in any that
+    /// is flattened.
     fn value_with_unknown_keys<'v>(
         &self,
         slot: &Slot,

@@ -152,7 +152,8 @@ impl<'w, 'v> Walk<'w, 'v> {
         let mut nodes = resolved.nodes.iter();
         let is_beside_map = nodes.any(|id| has_fields_beside_map(self.checker, *id));
         let mut patches = Vec::new();
-        // The names that an alias has been renamed to. A second spelling of one is left, to be explained.
+        // The names that an alias has been renamed to. A second spelling of one is left, to be
+        // explained.
         let mut taken = Vec::new();
         for (key, value) in fields {
             if self.is_over() {
@@ -217,7 +218,8 @@ impl<'w, 'v> Walk<'w, 'v> {
 
     fn unit_variant(&mut self, ids: &[Id], value: &'v Value, word: &'v str) -> Option<Patch> {
         let names = self.variants_named(ids, value, word);
-        // A stand-in could make two items of a set look the same, or two of the same look different.
+        // A stand-in could make two items of a set look the same, or two of the same look
+        // different.
         let mut holders = self.holders.last().into_iter().flatten();
         let is_in_set =
             holders.any(|id| self.checker[*id].list.as_ref().is_some_and(|it| it.unique));

@@ -46,7 +46,8 @@ pub(crate) struct Decoder {
 pub(crate) enum Undecodable {
     /// The caller can put this right.
     Problem(Problem),
-    /// serde passed over a value that the schema declares. Only the type's author can put that right.
+    /// serde passed over a value that the schema declares. Only the type's author can put that
+    /// right.
     Skipped {
         key: Option<String>,
     },

@@ -141,8 +141,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// serde copies a value by asking for it with no type. In a recursive type it may then copy each
-    /// level again, from its own copy and out of our sight. So all those copies are paid for now.
+    /// serde copies a value by asking for it with no type. In a recursive type it may then copy
+    /// each level again, from its own copy and out of our sight. So all those copies are paid for
+    /// now.
     fn pay_for_copies(&mut self) -> Result<(), Error> {
         let size = match self.value {
             Value::Array(items) => items.len(),

@@ -102,7 +102,8 @@ pub(super) fn lost_key<'a>(
     let mut outer_keys: HashMap<Id, Vec<Key>> = HashMap::new();
     let kinds = kinds(subject, as_sent);
     for (index, kind) in kinds.iter().enumerate() {
-        // An outer kind is asked too, to learn whether the inner ones are in an `Option` of its own.
+        // An outer kind is asked too, to learn whether the inner ones are in an `Option` of its
+        // own.
         if !has_refusal && kinds[index..].iter().all(|kind| kind.missed.is_empty()) {
             break;
         }
@@ -245,7 +246,8 @@ impl<'q, 'a> Inquiry<'q, 'a> {
         })
     }
 
-    /// The complaints once each key is given again, or `None` if its own object does not swallow them.
+    /// The complaints once each key is given again, or `None` if its own object does not swallow
+    /// them.
     fn ask(&self, keys: &[Key<'a>], position: Position) -> Result<Option<Complaints>, TooMuchWork> {
         let mut edits = Edits::default();
         edits.spoil(&self.sentinels, Position::Last);

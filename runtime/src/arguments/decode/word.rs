@@ -10,8 +10,8 @@ use super::error::{Cause, Error, Identity};
 #[derive(Clone, Copy)]
 pub(crate) enum Word<'a> {
     Text(&'a str),
-    /// If serde reads this as the name of a field or a variant, decoding ends with its [`Identity`].
-    /// If serde copies it, it is plain text.
+    /// If serde reads this as the name of a field or a variant, decoding ends with its
+    /// [`Identity`]. If serde copies it, it is plain text.
     Asked(&'a str),
     /// A field or a variant by its position, which serde's derive takes in place of a name.
     Position(u64),

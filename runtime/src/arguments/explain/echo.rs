@@ -1,4 +1,5 @@
-//! The parts of a problem's line that quote the caller: the value that was sent, and its respelling.
+//! The parts of a problem's line that quote the caller: the value that was sent, and its
+//! respelling.
 
 use serde_json::Value;
 
@@ -12,7 +13,8 @@ use crate::text::truncate;
 use crate::text::words::count;
 
 impl Explainer<'_> {
-    /// Completes "`path` is". A list or an object is never quoted: it may be long, and it may hold a secret.
+    /// Completes "`path` is". A list or an object is never quoted: it may be long, and it may hold
+    /// a secret.
     pub(super) fn echo(&self, ids: &[Id], value: &Value) -> String {
         if self.is_secret(ids) {
             return "not valid".to_owned();

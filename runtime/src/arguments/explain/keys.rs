@@ -111,7 +111,8 @@ impl<'v> UnknownKeys<'v> {
         }
     }
 
-    /// Whether a key that seems missing was sent under an unknown one, which makes one problem and not two.
+    /// Whether a key that seems missing was sent under an unknown one, which makes one problem and
+    /// not two.
     pub(super) fn supply(&self, name: &str) -> bool {
         self.0.iter().any(|unknown| match &unknown.diagnosis {
             Diagnosis::Respelt(meant) => *meant == name,
@@ -176,7 +177,8 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// The names that the object lacks and that this value has as keys. The value may be an object sent as text.
+/// The names that the object lacks and that this value has as keys. The value may be an object sent
+/// as text.
 fn absent_names_inside<'v>(object: &SentObject<'_, 'v>, value: &Value) -> Vec<&'v str> {
     let unquoted: Option<Value> = match value {
         Value::String(text) if text.starts_with('{') => serde_json::from_str(text).ok(),

@@ -1,9 +1,10 @@
 //! Finding every mistake in arguments that failed, in the order of their declaration.
 //!
-//! The [`Explainer`] walks down the parts of a value that fail, and keeps the path as it goes. This file and `object`
-//! find the problems, `keys` works out what an unknown key was meant to be, and `undecodable` locates what only a
-//! type's `Deserialize` refused. `wording` and `unknown` write the line for each, `echo` the parts of it that quote
-//! the caller, and `rule` names the rule that was broken.
+//! The [`Explainer`] walks down the parts of a value that fail, and keeps the path as it goes. This
+//! file and `object` find the problems, `keys` works out what an unknown key was meant to be, and
+//! `undecodable` locates what only a type's `Deserialize` refused. `wording` and `unknown` write
+//! the line for each, `echo` the parts of it that quote the caller, and `rule` names the rule that
+//! was broken.
 
 mod echo;
 mod keys;
@@ -34,7 +35,8 @@ pub(super) struct Explainer<'v> {
     pub(super) problems: Problems,
 }
 
-/// The first problem of a value that is checked on its own, outside a call's arguments. `name` starts its path.
+/// The first problem of a value that is checked on its own, outside a call's arguments. `name`
+/// starts its path.
 pub(crate) fn first_problem(
     checker: &Checker,
     node: Id,
@@ -76,7 +78,8 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    /// Adds at least one problem for arguments that are known to fail, though the values in `sound` pass.
+    /// Adds at least one problem for arguments that are known to fail, though the values in `sound`
+    /// pass.
     pub(super) fn explain_arguments(&mut self, arguments: &'v Value, sound: Vec<(Id, &'v Value)>) {
         self.sound = sound;
         self.explain_failure(&[self.checker.root], arguments);
@@ -119,7 +122,8 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    /// Reports what is wrong with a list or an object as a whole: its type, its size, or its fit to a union.
+    /// Reports what is wrong with a list or an object as a whole: its type, its size, or its fit to
+    /// a union.
     fn whole_value(&mut self, ids: &[Id], resolved: &Resolved<'v>, value: &'v Value) {
         let passes_own_rules = resolved
             .nodes

@@ -1,4 +1,5 @@
-//! The problems of an object: its tag, then its declared keys in order, then the keys that the caller added.
+//! The problems of an object: its tag, then its declared keys in order, then the keys that the
+//! caller added.
 
 use serde_json::{Map, Value};
 
@@ -49,7 +50,8 @@ impl<'v> Explainer<'v> {
     }
 
     fn declared_field(&mut self, object: &SentObject<'_, 'v>, name: &'v str, value: &'v Value) {
-        // A key that breaks the rules is reported by `other_keys`, and then its value does not matter.
+        // A key that breaks the rules is reported by `other_keys`, and then its value does not
+        // matter.
         if !object.breaks_key_rules(self.checker, name) {
             let field = object.resolved.field(name);
             self.at(Step::Declared(name), |this| this.explain(&field.ids, value));
@@ -87,7 +89,8 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    /// Reports the keys that break `propertyNames`, the unknown keys, and the wrong values of a map.
+    /// Reports the keys that break `propertyNames`, the unknown keys, and the wrong values of a
+    /// map.
     fn other_keys(&mut self, object: &SentObject<'_, 'v>, unknown_keys: &mut UnknownKeys<'v>) {
         for (key, value) in object.fields {
             if self.problems.has_enough() {

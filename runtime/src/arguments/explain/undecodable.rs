@@ -1,7 +1,7 @@
 //! A value that passed its schema, and that its type still cannot take whole.
 //!
-//! serde's own message may quote anything, so it goes only to the log. The model is told where the value is, and what
-//! the schema says of that place.
+//! serde's own message may quote anything, so it goes only to the log. The model is told where the
+//! value is, and what the schema says of that place.
 
 use serde_json::Value;
 

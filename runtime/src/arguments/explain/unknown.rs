@@ -54,7 +54,8 @@ impl<'v> Explainer<'v> {
         );
     }
 
-    /// If the value would be refused under the right name too, says so now, which saves the model a call.
+    /// If the value would be refused under the right name too, says so now, which saves the model a
+    /// call.
     fn write_rule_if_broken(
         &self,
         object: &SentObject,
@@ -72,7 +73,8 @@ impl<'v> Explainer<'v> {
             );
             self.checker.passes(&ids, &repaired)
         } else {
-            // What is wrong inside a large value needs lines of its own. Large text may be JSON in quotes.
+            // What is wrong inside a large value needs lines of its own. Large text may be JSON in
+            // quotes.
             let is_quoted_json = value
                 .as_str()
                 .is_some_and(|text| text.starts_with(['[', '{']));
@@ -101,8 +103,8 @@ fn advice(diagnosis: &Diagnosis, object: &SentObject, noun: &str) -> String {
     }
 }
 
-/// It gives no order while there is a key that may have been meant. Told to leave out `preview`, a model that
-/// wanted `dry_run` makes the real call.
+/// It gives no order while there is a key that may have been meant. Told to leave out `preview`, a
+/// model that wanted `dry_run` makes the real call.
 fn keys_not_sent(object: &SentObject, noun: &str) -> String {
     let absent: Vec<&str> = object.absent_names().collect();
     match (listed(&absent).as_str(), patterns(object).as_str()) {

@@ -66,8 +66,8 @@ impl<'v> Explainer<'v> {
         })
     }
 
-    /// As `count_problem`, where the last key of the path is itself refused. The schema may name that key even so,
-    /// as an alias or in another branch of a union, and then it is shown whole.
+    /// As `count_problem`, where the last key of the path is itself refused. The schema may name
+    /// that key even so, as an alias or in another branch of a union, and then it is shown whole.
     pub(super) fn count_refused_key(&mut self, resolved: &Resolved) -> Option<Location> {
         if !self.tally() {
             return None;

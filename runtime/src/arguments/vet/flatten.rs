@@ -1,7 +1,8 @@
 //! The uses of `#[serde(flatten)]` that cannot work.
 //!
-//! These are read from the schema as schemars gave it. There a flattened enum is still a union beside
-//! the fields of its struct, and `unevaluatedProperties` is about the keys that neither declares.
+//! These are read from the schema as schemars gave it. There a flattened enum is still a union
+//! beside the fields of its struct, and `unevaluatedProperties` is about the keys that neither
+//! declares.
 
 use crate::schema::view::keywords::is_composition;
 use crate::schema::{TYPE_NAME, VARIANT_NAME, View};
@@ -54,8 +55,8 @@ fn fault_of_struct(schema: View<'_>) -> Option<String> {
     None
 }
 
-/// Adds the derived variants in the schema's unions, at any depth. A variant that is written by hand
-/// has neither a name nor a type, and is left out.
+/// Adds the derived variants in the schema's unions, at any depth. A variant that is written by
+/// hand has neither a name nor a type, and is left out.
 fn add_flattened_variants<'a>(schema: View<'a>, variants: &mut Vec<View<'a>>) {
     for child in schema.children() {
         if !is_composition(child.keyword) {

@@ -27,8 +27,8 @@ use crate::text::words::ticked;
 
 const WAIVER: &str = "If the type is not yours to change, `#[arg(trust_serde)]` waives this check";
 
-/// Each reason to refuse an argument's type, with its cure. `raw` is its labelled schema as schemars
-/// gave it, and `node` is the same compiled.
+/// Each reason to refuse an argument's type, with its cure. `raw` is its labelled schema as
+/// schemars gave it, and `node` is the same compiled.
 pub(crate) fn vet(checker: &Checker, node: Id, raw: &Value, type_name: &str) -> Vec<String> {
     let mut faults = Vec::new();
     flatten::find_faults(View::of(raw), type_name, &mut faults);

@@ -34,8 +34,8 @@ pub(super) enum Loss {
     Key,
 }
 
-/// Whether serde tries the reader before the variant that the value is meant for. If not, the reader
-/// may still get it, since any `Deserialize` may refuse a value that passed its schema.
+/// Whether serde tries the reader before the variant that the value is meant for. If not, the
+/// reader may still get it, since any `Deserialize` may refuse a value that passed its schema.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
     ReaderFirst,

@@ -1,7 +1,7 @@
 //! How often serde may read the same part of a recursive type.
 //!
-//! An untagged, internally tagged or flattened type copies its whole input before it looks at it. If
-//! the type is recursive, what lies n levels deep is copied n times. Worse, with
+//! An untagged, internally tagged or flattened type copies its whole input before it looks at it.
+//! If the type is recursive, what lies n levels deep is copied n times. Worse, with
 //!
 //! ```text
 //! #[serde(untagged)]

@@ -1,7 +1,9 @@
-//! The words by which an answer would state the rule that a probe broke. Any one of a list is enough.
+//! The words by which an answer would state the rule that a probe broke. Any one of a list is
+//! enough.
 //!
-//! Each validator has its own words for the same rule. A wrong type is "expected string" in zod, "is not of type
-//! 'string'" in jsonschema, `want "string"` in Go, and "expected a sequence" in serde.
+//! Each validator has its own words for the same rule. A wrong type is "expected string" in zod,
+//! "is not of type 'string'" in jsonschema, `want "string"` in Go, and "expected a sequence" in
+//! serde.
 
 use serde_json::Value;
 

@@ -1,8 +1,8 @@
 //! Broken calls, made from a tool's advertised schema: a valid call with one thing wrong.
 //!
-//! For a required `seats` from 1 to 9, `schema::sample` makes up the valid call `{"seats": 1}`. `breaks`
-//! offers wrong values for it, and `planner` puts each in its place: `{}`, `{"seats": "zq? zq"}` and
-//! `{"seats": 10}`. Our own checker confirms that each is really broken.
+//! For a required `seats` from 1 to 9, `schema::sample` makes up the valid call `{"seats": 1}`.
+//! `breaks` offers wrong values for it, and `planner` puts each in its place: `{}`,
+//! `{"seats": "zq? zq"}` and `{"seats": 10}`. Our own checker confirms that each is really broken.
 
 mod breaks;
 mod clues;

@@ -17,8 +17,8 @@ use crate::text::words::{first_few, ticked};
 pub(crate) struct Plan {
     /// The first of each class comes first, in case a rate limit cuts the rest.
     pub(crate) probes: Vec<Probe>,
-    /// The valid call that the probes start from, or why there is none. The probes are then wrong in more than
-    /// their one break.
+    /// The valid call that the probes start from, or why there is none. The probes are then wrong
+    /// in more than their one break.
     pub(crate) valid_call: Result<Value, AuditError>,
 }
 
@@ -68,7 +68,8 @@ fn no_valid_value(lacking: &[String]) -> String {
     format!("no valid value could be made up for {subject}")
 }
 
-/// Takes out what our checker cannot compile. That only lets more through, so a broken call is still broken.
+/// Takes out what our checker cannot compile. That only lets more through, so a broken call is
+/// still broken.
 fn relax(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else {
         return;

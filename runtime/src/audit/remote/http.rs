@@ -83,7 +83,8 @@ fn is_loopback(host: &str) -> bool {
             .is_ok_and(|address| address.is_loopback())
 }
 
-/// Follows a redirect only within the origin, since the headers may hold credentials, and only if a POST stays a POST.
+/// Follows a redirect only within the origin, since the headers may hold credentials, and only if a
+/// POST stays a POST.
 fn redirect(attempt: Attempt) -> Action {
     let same_origin = attempt
         .previous()
@@ -97,7 +98,8 @@ fn redirect(attempt: Attempt) -> Action {
     }
 }
 
-/// The message of the innermost error. The outer ones name Rust types, and may repeat a URL that holds a credential.
+/// The message of the innermost error. The outer ones name Rust types, and may repeat a URL that
+/// holds a credential.
 pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
     match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(inner)) => root_cause(inner),

@@ -37,8 +37,9 @@ impl ListedTool {
 
 /// The tools of every page.
 ///
-/// The protocol makes `""` a cursor like any other, so it is followed. Some servers write it for "no more", and then
-/// refuse it or take it for the start. So the list also ends if it brings an error, or nothing but known tools.
+/// The protocol makes `""` a cursor like any other, so it is followed. Some servers write it for
+/// "no more", and then refuse it or take it for the start. So the list also ends if it brings an
+/// error, or nothing but known tools.
 pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, String> {
     let mut tools: Vec<ListedTool> = Vec::new();
     let mut params = json!({});

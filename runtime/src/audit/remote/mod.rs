@@ -1,4 +1,5 @@
-//! The audit of a server from outside: list its tools, review them, and probe those that the user selected.
+//! The audit of a server from outside: list its tools, review them, and probe those that the user
+//! selected.
 
 mod http;
 mod list;
@@ -64,7 +65,8 @@ pub(crate) async fn run(
             valid_calls.extend(prober.send_valid_call(tool, arguments, &position).await);
         }
     }
-    // A server with one tool may run it whatever name is called, so even these need the user's consent.
+    // A server with one tool may run it whatever name is called, so even these need the user's
+    // consent.
     if may_break_calls {
         prober.send_bad_requests().await;
     }

@@ -118,8 +118,9 @@ impl Prober<'_> {
         row
     }
 
-    /// A broken call can be refused before its arguments are looked at, or get past them and fail in the tool's work.
-    /// Neither text is meant to explain the break. Only a tool's answers taken together show this.
+    /// A broken call can be refused before its arguments are looked at, or get past them and fail
+    /// in the tool's work. Neither text is meant to explain the break. Only a tool's answers taken
+    /// together show this.
     fn set_aside_other_failures(&mut self, listed: &ListedTool, row: &mut Row) {
         let tool = &listed.name;
         let subject = listed.name_and_schema();
@@ -138,7 +139,8 @@ impl Prober<'_> {
             row.coverage = Coverage::Incomplete;
             return;
         }
-        // Without a refusal that does name its argument, these may be all that the validator ever says.
+        // Without a refusal that does name its argument, these may be all that the validator ever
+        // says.
         if !row
             .results
             .iter()

@@ -1,4 +1,5 @@
-//! A server on stdio: starts it, reads its output, and ends it together with any process that it started.
+//! A server on stdio: starts it, reads its output, and ends it together with any process that it
+//! started.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -56,7 +57,8 @@ impl Launch {
         path::absolute(folder)
     }
 
-    /// Finds the program as a shell would. On Windows `npx` is `npx.cmd`, which `Command` does not look for.
+    /// Finds the program as a shell would. On Windows `npx` is `npx.cmd`, which `Command` does not
+    /// look for.
     fn find_program(&self, folder: &path::Path) -> io::Result<PathBuf> {
         let search_path = match self
             .variables
@@ -71,7 +73,8 @@ impl Launch {
     }
 }
 
-/// What a server printed besides its messages, over all the times that it was started. Clones share it.
+/// What a server printed besides its messages, over all the times that it was started. Clones share
+/// it.
 #[derive(Clone, Default)]
 pub(super) struct ServerOutput(Arc<Mutex<CapturedLines>>);
 
@@ -135,7 +138,8 @@ impl Process {
         ))
     }
 
-    /// Call this once its stdin is closed. It waits, then sends SIGTERM, then kills the whole group.
+    /// Call this once its stdin is closed. It waits, then sends SIGTERM, then kills the whole
+    /// group.
     ///
     /// There is a status only if the server exited by itself.
     pub(super) async fn end(mut self) -> Option<ExitStatus> {
@@ -181,7 +185,8 @@ async fn forward_messages(stdout: ChildStdout, mut messages: DuplexStream, outpu
     let mut stdout = BufReader::new(stdout);
     while let Some(line) = next_line(&mut stdout, MESSAGE_BYTES).await {
         if serde_json::from_slice::<Value>(&line).is_ok_and(|message| message["jsonrpc"] == "2.0") {
-            // Reading goes on after the client has gone, so that the server is never stuck in a write.
+            // Reading goes on after the client has gone, so that the server is never stuck in a
+            // write.
             let _ = messages.write_all(&line).await;
         } else if !line.trim_ascii().is_empty() {
             let noise = &mut output.lock().stdout_noise;

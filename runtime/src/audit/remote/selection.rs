@@ -1,4 +1,5 @@
-//! Which tools the user lets the audit call. A server that does not validate really runs each probe.
+//! Which tools the user lets the audit call. A server that does not validate really runs each
+//! probe.
 
 use serde_json::Value;
 
@@ -85,7 +86,8 @@ impl Selection<'_> {
         }
         if may_be_broken {
             let plan = last_plan.unwrap_or_else(|| Plan::new(tool.input_schema(), None));
-            // A valid call does run the tool, so one is made up only for a tool that writes nothing.
+            // A valid call does run the tool, so one is made up only for a tool that writes
+            // nothing.
             if self.run
                 && is_trusted
                 && calls.valid.is_empty()

@@ -1,4 +1,5 @@
-//! The connection to the server under audit. One that hangs or dies is started again for the next request.
+//! The connection to the server under audit. One that hangs or dies is started again for the next
+//! request.
 
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -152,7 +153,8 @@ impl Session {
         })
     }
 
-    /// Closes the connection, and says what went wrong. The server's exit status often says more than the error.
+    /// Closes the connection, and says what went wrong. The server's exit status often says more
+    /// than the error.
     async fn close_and_explain(&mut self, error: ConnectionError) -> String {
         let exit_status = self.close().await;
         match error {

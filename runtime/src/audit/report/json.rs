@@ -1,4 +1,5 @@
-//! The report as JSON. A server's text is escaped here too, since JSON leaves some control characters as they are.
+//! The report as JSON. A server's text is escaped here too, since JSON leaves some control
+//! characters as they are.
 
 use serde_json::{Value, json};
 

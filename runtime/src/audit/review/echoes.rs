@@ -20,8 +20,9 @@ const PATH_ARGUMENTS: &[&str] = &[
 /// A shorter word that was sent is more likely part of another than an echo.
 const SHORTEST_ECHO: usize = 4;
 
-/// The words of a call, which its answer may repeat without meaning anything by them. "`website` is required" sends
-/// nobody to a website, and "no file at /tmp/a" leaks nothing to the caller who sent that path.
+/// The words of a call, which its answer may repeat without meaning anything by them. "`website` is
+/// required" sends nobody to a website, and "no file at /tmp/a" leaks nothing to the caller who
+/// sent that path.
 #[derive(Default)]
 pub(super) struct Echoes<'a> {
     tool: &'a str,
@@ -71,7 +72,8 @@ impl<'a> Echoes<'a> {
     }
 }
 
-/// A fault counts only if the text has it both with and without the echoes, since taking words out can also make one.
+/// A fault counts only if the text has it both with and without the echoes, since taking words out
+/// can also make one.
 pub(super) fn unless_echoed<T>(
     find: fn(&str) -> Option<T>,
     text: &str,

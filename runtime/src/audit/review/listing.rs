@@ -89,8 +89,8 @@ pub(in crate::audit) fn listing(
     Finding::of_faults(tool, "", faults)
 }
 
-/// The arguments with no description: not their own, not on a branch or an item, not where any of those refers to,
-/// and not in the tool's.
+/// The arguments with no description: not their own, not on a branch or an item, not where any of
+/// those refers to, and not in the tool's.
 fn undocumented(root: View<'_>, tool_description: &str) -> Vec<String> {
     let has_text = |schema: View<'_>| {
         schema
@@ -112,7 +112,8 @@ fn undocumented(root: View<'_>, tool_description: &str) -> Vec<String> {
     names
 }
 
-/// Whether a docstring has a line for the argument, such as `- city (str): where` or `:param city: where`.
+/// Whether a docstring has a line for the argument, such as `- city (str): where` or
+/// `:param city: where`.
 fn has_entry(description: &str, name: &str) -> bool {
     description.lines().any(|line| {
         let line = line.trim_start_matches([' ', '\t', '-', '*', '•', ':', '@']);

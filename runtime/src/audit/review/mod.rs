@@ -1,4 +1,5 @@
-//! The rules at work: on what a tool lists, on the failures that it declares, and on its responses to calls.
+//! The rules at work: on what a tool lists, on the failures that it declares, and on its responses
+//! to calls.
 
 mod echoes;
 mod listing;

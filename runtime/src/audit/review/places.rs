@@ -13,8 +13,8 @@ pub(super) fn at(rule: Rule, words: &str, places: &[String]) -> Option<Fault> {
     (!places.is_empty()).then(|| (rule, format!("{words} {listed}")))
 }
 
-/// The place of the value that a subschema describes, within the one at `path`. `None` for a keyword such as `if`,
-/// which is a condition on a value that is described elsewhere.
+/// The place of the value that a subschema describes, within the one at `path`. `None` for a
+/// keyword such as `if`, which is a condition on a value that is described elsewhere.
 pub(super) fn place_of(keyword: &str, name: Option<&str>, path: &str) -> Option<String> {
     match (keyword, name) {
         ("properties", Some(name)) if path.is_empty() => Some(name.to_owned()),

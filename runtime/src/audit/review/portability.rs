@@ -38,7 +38,8 @@ pub(super) fn input_schema(root: View<'_>) -> Vec<Fault> {
     faults
 }
 
-/// A client compiles an output schema to check results, and shows it to no model. So fewer rules apply.
+/// A client compiles an output schema to check results, and shows it to no model. So fewer rules
+/// apply.
 pub(super) fn output_schema(root: View<'_>) -> Vec<Fault> {
     let mut faults = invalid_patterns(root, "output");
     if !root.is_type("object") {

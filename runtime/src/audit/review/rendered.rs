@@ -73,8 +73,8 @@ fn empty_choice(fix: &str) -> Option<Fault> {
 
 /// A name in backticks that reads as a tool's, and is neither a tool nor a word of any schema.
 ///
-/// After "call" any name reads so. Elsewhere it could as well be a value, so it must have a `_`. A message
-/// often quotes what it is about, so there it must also follow a word such as "with".
+/// After "call" any name reads so. Elsewhere it could as well be a value, so it must have a `_`. A
+/// message often quotes what it is about, so there it must also follow a word such as "with".
 fn absent_tool(text: &str, sentence: Sentence, is_known: impl Fn(&str) -> bool) -> Option<Fault> {
     let pieces: Vec<_> = text.split('`').collect();
     for pair in pieces.chunks_exact(2) {

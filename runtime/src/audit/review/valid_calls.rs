@@ -12,7 +12,8 @@ use crate::text::truncate;
 
 const ARGUMENTS_CHARS: usize = 120;
 const INTERNAL_ERROR: i64 = -32603;
-/// SDKs send anything that is thrown as -32603. With these words it is a fault of the server's, which belongs there.
+/// SDKs send anything that is thrown as -32603. With these words it is a fault of the server's,
+/// which belongs there.
 const SERVER_FAULTS: &[&str] = &[
     "internal error",
     "internal server error",

@@ -159,7 +159,8 @@ pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<
     faults
 }
 
-/// "For further information visit https://…" offers background, and is not a step that needs a person.
+/// "For further information visit https://…" offers background, and is not a step that needs a
+/// person.
 fn without_further_reading(text: &str) -> String {
     let mut lines: Vec<_> = text.lines().collect();
     lines
@@ -180,7 +181,8 @@ pub(super) fn for_a_person(text: &str) -> Option<Fault> {
     if prose.first_of(ASKS_THE_USER).is_some() {
         return None;
     }
-    // In "run `gh auth`" the code is a shell command and not a tool, since a tool's name has no space in it.
+    // In "run `gh auth`" the code is a shell command and not a tool, since a tool's name has no
+    // space in it.
     let mut code_spans = text.split('`').skip(1).step_by(2);
     let command = code_spans.find(|code| code.contains(' ') && prose.has(&format!("run {code}")));
     let phrase = command.or(prose.first_of(FOR_A_PERSON))?;
@@ -235,7 +237,8 @@ fn internals_but_paths(text: &str) -> Option<Fault> {
     }
 }
 
-/// Errors as JSON have a `type` too: pydantic's is `missing` or the like, and zod 3 puts `string` beside a `code`.
+/// Errors as JSON have a `type` too: pydantic's is `missing` or the like, and zod 3 puts `string`
+/// beside a `code`.
 fn has_type_keyword(text: &str) -> bool {
     let json = text.replace('\'', "\"");
     let mut values = json.split("\"type\":").skip(1);

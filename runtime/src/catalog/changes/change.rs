@@ -28,7 +28,8 @@ impl Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {
-    /// The server's author: a tool's description, hints and guards, and a failure's message and fix.
+    /// The server's author: a tool's description, hints and guards, and a failure's message and
+    /// fix.
     Author,
     /// toolfix makes it from the author's source: a schema, or the `param` that a tool is given.
     Both,

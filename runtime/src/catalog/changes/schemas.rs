@@ -180,7 +180,8 @@ impl Comparison<'_> {
 
     fn schemas(&mut self, path: &str, old: &Value, new: &Value) {
         if !old.is_object() || !new.is_object() {
-            // A whole schema that comes, goes or turns boolean has the effect that it has under `items`.
+            // A whole schema that comes, goes or turns boolean has the effect that it has under
+            // `items`.
             let verb = self.verb(effect("items", old, new));
             return self.at(path).compare_whole(verb, old, new);
         }
@@ -243,7 +244,8 @@ impl Comparison<'_> {
         }
     }
 
-    /// If as many branches went as came, each is taken to have been edited, and is compared with its successor.
+    /// If as many branches went as came, each is taken to have been edited, and is compared with
+    /// its successor.
     fn branches(&mut self, path: &str, old: &[Value], new: &[Value]) {
         let lost = difference(old, new);
         let gained = difference(new, old);

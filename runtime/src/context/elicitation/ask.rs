@@ -21,7 +21,8 @@ pub(super) const UNSUPPORTED: &str = "toolfix/unsupported";
 
 /// What came of a question that a tool put to the user with [`ToolContext::ask`].
 ///
-/// Match on it if the tool can go on without an answer, and otherwise call [`required`](Self::required).
+/// Match on it if the tool can go on without an answer, and otherwise call
+/// [`required`](Self::required).
 ///
 /// The manual has more under [Asking the user](crate::manual::asking).
 ///
@@ -74,8 +75,8 @@ impl<T> Answer<T> {
     ///
     /// # Errors
     ///
-    /// If the form was not filled in. When the tool returns this error, the model gets the failure `user_declined` or
-    /// `user_cancelled`, and a client that cannot ask gets JSON-RPC `-32021`.
+    /// If the form was not filled in. When the tool returns this error, the model gets the failure
+    /// `user_declined` or `user_cancelled`, and a client that cannot ask gets JSON-RPC `-32021`.
     pub fn required(self) -> Result<T, Unanswered> {
         Err(Unanswered(match self {
             Self::Accepted(answer) => return Ok(answer),
@@ -210,16 +211,17 @@ impl Elicitation {
 }
 
 impl ToolContext {
-    /// Asks the user to fill in a form. `key` tells this question from the call's others, so it is a server
-    /// fault to use one twice.
+    /// Asks the user to fill in a form. `key` tells this question from the call's others, so it is
+    /// a server fault to use one twice.
     ///
-    /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the call ends
-    /// here, and the client repeats it. So ask before you change anything, and give the same `question` each
-    /// time. If its words change, the user is asked again. Only the function of a [`task`](crate::Tool::task) waits
-    /// here instead, and runs once.
+    /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the
+    /// call ends here, and the client repeats it. So ask before you change anything, and give the
+    /// same `question` each time. If its words change, the user is asked again. Only the function
+    /// of a [`task`](crate::Tool::task) waits here instead, and runs once.
     ///
-    /// `T` is a struct of strings, numbers, booleans, unit enums and lists of unit enums. Any other type is a
-    /// server fault. Do not ask for passwords or keys: answers pass through the client, signed but not encrypted.
+    /// `T` is a struct of strings, numbers, booleans, unit enums and lists of unit enums. Any other
+    /// type is a server fault. Do not ask for passwords or keys: answers pass through the client,
+    /// signed but not encrypted.
     ///
     /// ```
     /// use toolfix::prelude::*;

@@ -38,7 +38,8 @@ pub(super) struct Form {
 }
 
 impl Form {
-    /// Built at the first question of each type, and kept. The error says why the type cannot be a form.
+    /// Built at the first question of each type, and kept. The error says why the type cannot be a
+    /// form.
     pub(super) fn of<T: JsonSchema + 'static>() -> Result<Arc<Self>, String> {
         static FORMS: Mutex<BTreeMap<TypeId, Arc<Form>>> = Mutex::new(BTreeMap::new());
         let forms = || lock(&FORMS);
@@ -81,7 +82,8 @@ impl Form {
         })
     }
 
-    /// The answer, or why it does not fit, if one field is to blame. Fields that were not asked for are ignored.
+    /// The answer, or why it does not fit, if one field is to blame. Fields that were not asked for
+    /// are ignored.
     pub(super) fn read<T: DeserializeOwned>(&self, content: &Value) -> Result<T, Option<String>> {
         let mut content = match content {
             Value::Null => Map::new(),
@@ -100,7 +102,8 @@ impl Form {
         T::deserialize(content).map_err(|_| None)
     }
 
-    /// A form cannot state every rule, a pattern for one, so the user must be told which was broken.
+    /// A form cannot state every rule, a pattern for one, so the user must be told which was
+    /// broken.
     fn first_broken_rule(&self, content: &Value) -> Option<String> {
         let checker = &self.checker;
         let form = View::of(&self.schema);
@@ -141,7 +144,8 @@ fn field(schema: View<'_>) -> Option<Value> {
     for (keyword, value) in schema.keywords() {
         let is_kept = match keyword.as_str() {
             "format" => FORMATS.iter().any(|format| value == format),
-            // rmcp cannot send a form with any other number here. The answer is still held to a bound that is left out.
+            // rmcp cannot send a form with any other number here. The answer is still held to a
+            // bound that is left out.
             "minimum" | "maximum" | "default" if is_integer => value.is_i64(),
             keyword => KEPT.contains(&keyword) && !value.is_null(),
         };
@@ -152,7 +156,8 @@ fn field(schema: View<'_>) -> Option<Value> {
     Some(field)
 }
 
-/// How many of an enum's members the user picks. The protocol spells titled members differently for each.
+/// How many of an enum's members the user picks. The protocol spells titled members differently for
+/// each.
 #[derive(Clone, Copy)]
 enum Select {
     One,

@@ -1,8 +1,9 @@
 //! The questions of work that may outlive its call.
 //!
-//! Such work cannot run again from its start for each answer, and there may be no call open when it asks. So `ask`
-//! leaves the question here, and waits. Whoever next asks after the work takes the question to the user, and brings
-//! the answer back: a call that waits for the result, or a client that polls its task.
+//! Such work cannot run again from its start for each answer, and there may be no call open when it
+//! asks. So `ask` leaves the question here, and waits. Whoever next asks after the work takes the
+//! question to the user, and brings the answer back: a call that waits for the result, or a client
+//! that polls its task.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -39,7 +40,8 @@ impl Drop for Withdrawal<'_> {
 }
 
 impl Mailbox {
-    /// The response to an `elicitation/create` with these `params`, or `None` if none comes in time.
+    /// The response to an `elicitation/create` with these `params`, or `None` if none comes in
+    /// time.
     pub(super) async fn ask(&self, key: &str, params: Value, timeout: Duration) -> Option<Value> {
         let question = Question {
             request: json!({ "method": "elicitation/create", "params": params }),

@@ -9,7 +9,8 @@
 //! 2. The client asks its user, and repeats the call with the answer and the sealed state.
 //! 3. The function runs again from its start, and this time `ask` finds the answer.
 //!
-//! The work of a tool that is marked `task` runs only once, so its questions go by way of a [`Mailbox`].
+//! The work of a tool that is marked `task` runs only once, so its questions go by way of a
+//! [`Mailbox`].
 #![cfg_attr(
     not(feature = "rmcp3"),
     expect(dead_code, reason = "only a transport can reach a user")
@@ -59,7 +60,8 @@ pub(crate) enum FormSupport {
     Full,
 }
 
-/// Signs state that travels through the client, so that it opens only for the same `call`, and only for a while.
+/// Signs state that travels through the client, so that it opens only for the same `call`, and only
+/// for a while.
 pub(crate) trait Seal: Send + Sync {
     fn seal(&self, state: &[u8], call: &[u8]) -> String;
     fn open(&self, sealed: &str, call: &[u8]) -> Option<Vec<u8>>;

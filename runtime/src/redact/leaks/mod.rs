@@ -34,7 +34,8 @@ pub(super) struct Leak {
     sort: Sort,
 }
 
-/// Redacts lines that have been escaped. Whatever `was_sent` recognises is the caller's own, and stays.
+/// Redacts lines that have been escaped. Whatever `was_sent` recognises is the caller's own, and
+/// stays.
 pub(super) fn lines(
     lines: impl Iterator<Item = String>,
     was_sent: impl Fn(&str) -> bool,

@@ -1,4 +1,5 @@
-//! From a schema's JSON to its nodes. A keyword that asserts something we do not enforce is refused.
+//! From a schema's JSON to its nodes. A keyword that asserts something we do not enforce is
+//! refused.
 
 mod allowed_types;
 mod dialect;

@@ -199,7 +199,8 @@ impl Compiler<'_> {
         let matcher = Matcher::new(source)
             .map_err(|reason| format!("the `pattern` {source:?} does not compile: {reason}"))?;
         if has_look_around(source) {
-            // A text that is too much work counts as no match, and that must not get a value through.
+            // A text that is too much work counts as no match, and that must not get a value
+            // through.
             if on_mismatch == OnMismatch::MayPass {
                 return Err(format!(
                     "the `pattern` {source:?} has look-around, which is supported only where a value that does not match is refused"

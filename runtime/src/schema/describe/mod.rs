@@ -1,8 +1,8 @@
 //! The values that a schema allows, in words.
 //!
-//! `{"type": "array", "maxItems": 3, "items": {"type": "integer", "minimum": 1}}` reads "a list of at
-//! most 3 items, each item an integer of at least 1". Members say the most, so they are tried first,
-//! then a union's branches, then the rules for each type.
+//! `{"type": "array", "maxItems": 3, "items": {"type": "integer", "minimum":
+//! 1}}` reads "a list of at most 3 items, each item an integer of at least 1". Members say the
+//! most, so they are tried first, then a union's branches, then the rules for each type.
 
 mod collections;
 mod scalars;
@@ -25,7 +25,8 @@ const DEPTH: usize = 3;
 pub(crate) struct Description<'a> {
     checker: &'a Checker,
     ids: Vec<Id>,
-    /// The number that the caller sent. A Rust type's own range is mentioned only if this is outside it.
+    /// The number that the caller sent. A Rust type's own range is mentioned only if this is
+    /// outside it.
     sent: Option<Number>,
     depth: usize,
 }
@@ -79,8 +80,8 @@ impl<'a> Description<'a> {
         }
     }
 
-    /// The same as `of(..).words()`, but cached in the node where the words do not depend on `sent`.
-    /// Callers tend to repeat a mistake.
+    /// The same as `of(..).words()`, but cached in the node where the words do not depend on
+    /// `sent`. Callers tend to repeat a mistake.
     pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&Value>) -> String {
         if checker.has_look_around
             && let Some(Value::String(text)) = sent

@@ -16,7 +16,8 @@ const FORBIDDEN: &[&str] = &[
     r"(^|\P{Hebrew})[\x{5F3}\x{5F4}]",
     r"^[^\p{Hiragana}\p{Katakana}\p{Han}]*\x{30FB}[^\p{Hiragana}\p{Katakana}\p{Han}]*$",
     r"[\x{660}-\x{669}].*[\x{6F0}-\x{6F9}]|[\x{6F0}-\x{6F9}].*[\x{660}-\x{669}]",
-    // A joiner follows a virama, for which any non-spacing mark stands in; a non-joiner may follow Arabic too.
+    // A joiner follows a virama, for which any non-spacing mark stands in; a non-joiner may follow
+    // Arabic too.
     r"(^|\P{Mn})\x{200D}|(^|[^\p{Mn}\p{Arabic}])\x{200C}",
 ];
 

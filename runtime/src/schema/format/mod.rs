@@ -13,7 +13,8 @@ pub(crate) enum Format {
     Time,
     /// As RFC 3339 has it, which is what JSON Schema means.
     Duration,
-    /// As ISO 8601 has it, with a sign, a fraction or gaps in its units. jiff reads and writes these.
+    /// As ISO 8601 has it, with a sign, a fraction or gaps in its units. jiff reads and writes
+    /// these.
     IsoDuration,
     Email,
     Uuid,

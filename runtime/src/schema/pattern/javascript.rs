@@ -1,8 +1,9 @@
 //! Patterns as JavaScript reads them.
 //!
 //! Its validators compile a schema's patterns with the flag `u`, which refuses spellings that are
-//! common elsewhere, and a client may then drop every tool of the server. `^\d{3}\-[\w-.]+\p{Greek}`
-//! has three of them, and is advertised as `^\d{3}-[\w\-.]+\p{Script=Greek}`.
+//! common elsewhere, and a client may then drop every tool of the server.
+//! `^\d{3}\-[\w-.]+\p{Greek}` has three of them, and is advertised as
+//! `^\d{3}-[\w\-.]+\p{Script=Greek}`.
 
 use std::borrow::Cow;
 
@@ -18,7 +19,8 @@ enum Place {
     OutsideClass,
 }
 
-/// Whether `new RegExp(pattern, "u")` throws, as of ECMAScript 2024. Any pattern may be asked about.
+/// Whether `new RegExp(pattern, "u")` throws, as of ECMAScript 2024. Any pattern may be asked
+/// about.
 pub(crate) fn refuses(pattern: &str) -> bool {
     let Ok(tokens) = tokenise(pattern) else {
         return true;

@@ -18,7 +18,8 @@ pub(crate) fn portable(exact: &Value, direction: Direction) -> Value {
     let mut schema = exact.clone();
     labels::remove(&mut schema);
     rewrite(&mut schema, direction);
-    // A root union is told in the order of its keys, which must not depend on serde_json's features.
+    // A root union is told in the order of its keys, which must not depend on serde_json's
+    // features.
     schema.sort_all_objects();
     if let Some(root) = schema.as_object_mut() {
         root_union::flatten(root);
@@ -153,7 +154,8 @@ fn split_type_list(schema: &mut Keywords) {
     schema.insert("anyOf".into(), branches.into());
 }
 
-/// Gives a list an `items`. Draft-07 ignores `prefixItems`, so a tuple's must allow each of its members.
+/// Gives a list an `items`. Draft-07 ignores `prefixItems`, so a tuple's must allow each of its
+/// members.
 fn give_items(schema: &mut Keywords) {
     let mut allowed = match schema.get("prefixItems") {
         Some(Value::Array(prefix)) => distinct(prefix.iter().cloned()),

@@ -15,7 +15,8 @@ use crate::schema::{Keywords, View};
 pub(crate) const OPAQUE: &str = "x-toolfix-opaque";
 const DEEPEST: usize = 8;
 const MOST_ALTERNATIVES: usize = 32;
-/// The most steps that are spent on one tool, since a few references can describe a value of any size.
+/// The most steps that are spent on one tool, since a few references can describe a value of any
+/// size.
 const FUEL: usize = 50_000;
 
 /// The names and addresses are reserved ones, which lead nowhere if the tool does run.

@@ -9,7 +9,8 @@ use crate::schema::{Keywords, ORDER};
 /// What to do when both schemas have a keyword, or a property, with different values.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OnConflict {
-    /// Keep both by means of `allOf`, so that the result is exact. Of two annotations, the first stays.
+    /// Keep both by means of `allOf`, so that the result is exact. Of two annotations, the first
+    /// stays.
     DemandBoth,
     /// Take the second. The result is approximate, but each rule can be read from its top level.
     Overwrite,

@@ -143,7 +143,8 @@ impl<'a> View<'a> {
             [first, second] if Self(first).is_null() => (1, Self(second)),
             _ => return None,
         };
-        // Beside a `type`, a union only adds rules to that type, unless it is schemars' own spelling.
+        // Beside a `type`, a union only adds rules to that type, unless it is schemars' own
+        // spelling.
         let is_from_schemars = keyword == "anyOf" && index == 0;
         if self.has("type") && !is_from_schemars {
             return None;

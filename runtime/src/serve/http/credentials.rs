@@ -5,7 +5,8 @@ use std::fmt;
 use http::header::AUTHORIZATION;
 use http::request::Parts;
 
-/// The headers and extensions of an HTTP request, as [`Server::authenticate`](crate::Server::authenticate) gets them.
+/// The headers and extensions of an HTTP request, as
+/// [`Server::authenticate`](crate::Server::authenticate) gets them.
 ///
 /// Needs the feature `http`.
 ///
@@ -64,13 +65,14 @@ pub(super) enum Refusal {
 }
 
 impl AuthError {
-    /// The credentials are absent, wrong or expired. The answer is a 401, which sends the user to log in.
+    /// The credentials are absent, wrong or expired. The answer is a 401, which sends the user to
+    /// log in.
     pub fn invalid() -> Self {
         Self(Refusal::Invalid)
     }
 
-    /// The credentials could not be checked, as when the issuer's keys cannot be fetched. The answer is a 503, so
-    /// the client keeps its token. `cause` goes only to the log.
+    /// The credentials could not be checked, as when the issuer's keys cannot be fetched. The
+    /// answer is a 503, so the client keeps its token. `cause` goes only to the log.
     pub fn unavailable(cause: impl fmt::Debug) -> Self {
         let cause = format!("{cause:?}");
         Self(Refusal::Unavailable { cause })

@@ -29,7 +29,8 @@ pub(super) struct Gate {
     pub(super) authenticate: Option<Box<Authenticate>>,
     pub(super) resource_metadata: Option<String>,
     pub(super) oauth: Option<OAuth>,
-    /// The author has named origins. Pages on loopback are served by default, but may not read the answers.
+    /// The author has named origins. Pages on loopback are served by default, but may not read the
+    /// answers.
     pub(super) lets_browsers_in: bool,
     /// Set if the settings are not usable. Nobody is then let in.
     pub(super) fault: Option<ErrorData>,
@@ -68,7 +69,8 @@ impl Gate {
         };
         let refusal = match panic::catch_async(pin!(self.caller(credentials))).await {
             Ok(Ok(mut caller)) => {
-                // A function may let a request in as anonymous, and that caller has no token to better.
+                // A function may let a request in as anonymous, and that caller has no token to
+                // better.
                 caller.may_step_up = self.steps_up() && caller.id().is_some();
                 request.extensions.insert(caller);
                 return None;
@@ -106,8 +108,9 @@ impl Gate {
         self.oauth.as_ref().is_some_and(|oauth| oauth.steps_up)
     }
 
-    /// The 403 for a call whose caller needs a better token. A handler cannot choose a status, so this is decided
-    /// here. It only adds advice: whatever gets past is still an unknown tool to the dispatch.
+    /// The 403 for a call whose caller needs a better token. A handler cannot choose a status, so
+    /// this is decided here. It only adds advice: whatever gets past is still an unknown tool to
+    /// the dispatch.
     pub(super) async fn step_up(
         &self,
         request: &Parts,

@@ -1,9 +1,10 @@
 //! Keeping the connection of a quiet, slow call alive.
 //!
-//! Under 2026-07-28 rmcp sends nothing, not even a status, until the call has something to say. A proxy takes that for
-//! a dead server, often after a minute. So a call that stays quiet, or waits for room, gets its response begun for it, as
-//! an event stream of comments. What rmcp gives in the end goes on that stream: a JSON body as one event, a stream
-//! as it is, and a bare status as a JSON-RPC error.
+//! Under 2026-07-28 rmcp sends nothing, not even a status, until the call has something to say. A
+//! proxy takes that for a dead server, often after a minute. So a call that stays quiet, or waits
+//! for room, gets its response begun for it, as an event stream of comments. What rmcp gives in the
+//! end goes on that stream: a JSON body as one event, a stream as it is, and a bare status as a
+//! JSON-RPC error.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};

@@ -49,65 +49,66 @@ impl Default for HttpLimits {
 
 /// The timeouts and limits of HTTP. Needs the feature `http`.
 impl Server {
-    /// Sets how long a request's headers may take to arrive. The default is 30 seconds. It does not apply to
-    /// [`into_service`](Self::into_service), whose connections are your own server's.
+    /// Sets how long a request's headers may take to arrive. The default is 30 seconds. It does not
+    /// apply to [`into_service`](Self::into_service), whose connections are your own server's.
     pub fn header_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.headers = timeout;
         self
     }
 
-    /// Sets how long each MiB of a request's body may take to arrive, and how long a body waits for room to be read
-    /// into. The default is 30 seconds.
+    /// Sets how long each MiB of a request's body may take to arrive, and how long a body waits for
+    /// room to be read into. The default is 30 seconds.
     pub fn body_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.body = timeout;
         self
     }
 
-    /// Sets how long a client may read nothing more of a response, before its connection is closed. The default is
-    /// 30 seconds. It does not apply to [`into_service`](Self::into_service).
+    /// Sets how long a client may read nothing more of a response, before its connection is closed.
+    /// The default is 30 seconds. It does not apply to [`into_service`](Self::into_service).
     pub fn write_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.write = timeout;
         self
     }
 
-    /// Sets how long a connection stays open between requests. The default is 2 minutes; keep it above that of your
-    /// proxy. It does not apply to [`into_service`](Self::into_service).
+    /// Sets how long a connection stays open between requests. The default is 2 minutes; keep it
+    /// above that of your proxy. It does not apply to [`into_service`](Self::into_service).
     pub fn idle_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.idle = timeout;
         self
     }
 
-    /// Sets how long a call may be quiet before a comment is sent on its event stream, so that a proxy keeps the
-    /// connection. The default is 15 seconds. The least is a millisecond, and the most is a day.
+    /// Sets how long a call may be quiet before a comment is sent on its event stream, so that a
+    /// proxy keeps the connection. The default is 15 seconds. The least is a millisecond, and the
+    /// most is a day.
     pub fn keep_alive_interval(mut self, interval: Duration) -> Self {
         let day = Duration::from_secs(24 * 60 * 60);
         self.http.limits.keep_alive = interval.clamp(Duration::from_millis(1), day);
         self
     }
 
-    /// Sets how many connections are open at once. Further ones wait to be accepted. The default is 10,000, and the
-    /// least is 1. It does not apply to [`into_service`](Self::into_service).
+    /// Sets how many connections are open at once. Further ones wait to be accepted. The default is
+    /// 10,000, and the least is 1. It does not apply to [`into_service`](Self::into_service).
     pub fn max_connections(mut self, connections: usize) -> Self {
         self.http.limits.connections = connections.max(1);
         self
     }
 
-    /// Sets how many sessions are kept. Only clients from before 2026-07-28 have them. One more ends the idlest. The
-    /// default is 10,000, and the least is 1.
+    /// Sets how many sessions are kept. Only clients from before 2026-07-28 have them. One more
+    /// ends the idlest. The default is 10,000, and the least is 1.
     pub fn max_sessions(mut self, sessions: usize) -> Self {
         self.http.limits.sessions.in_all = sessions.max(1);
         self
     }
 
-    /// Sets how many sessions one caller may have. One more ends that caller's idlest. Anonymous callers count by
-    /// address. The default is 500, and the least is 1.
+    /// Sets how many sessions one caller may have. One more ends that caller's idlest. Anonymous
+    /// callers count by address. The default is 500, and the least is 1.
     pub fn max_sessions_per_caller(mut self, sessions: usize) -> Self {
         self.http.limits.sessions.per_caller = sessions.max(1);
         self
     }
 
-    /// Sets for how many calls a session keeps the answer when their connection broke, so that the client can resume
-    /// them. One more drops the oldest. The default is 32.
+    /// Sets for how many calls a session keeps the answer when their connection broke, so that the
+    /// client can resume them. One more drops the oldest. The default is 32.
     pub fn max_resumable_calls(mut self, calls: usize) -> Self {
         self.http.limits.sessions.broken_streams = calls;
         self

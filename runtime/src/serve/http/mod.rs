@@ -61,8 +61,8 @@ impl Default for Settings {
 impl Server {
     /// Decides who each HTTP request is from. `None` is answered with a 401 and `WWW-Authenticate`.
     ///
-    /// Without this, the caller is the [`Caller`] that middleware put among the request's extensions, or else
-    /// anonymous, with no scopes and the rate limit of its address.
+    /// Without this, the caller is the [`Caller`] that middleware put among the request's
+    /// extensions, or else anonymous, with no scopes and the rate limit of its address.
     ///
     /// ```
     /// use toolfix::prelude::*;
@@ -85,8 +85,8 @@ impl Server {
         })
     }
 
-    /// As [`authenticate`](Self::authenticate), for a check that can itself fail. A 401 sends the user to log in
-    /// again, so an outage must not be one.
+    /// As [`authenticate`](Self::authenticate), for a check that can itself fail. A 401 sends the
+    /// user to log in again, so an outage must not be one.
     ///
     /// ```
     /// use toolfix::AuthError;
@@ -111,26 +111,27 @@ impl Server {
         self
     }
 
-    /// Serves the metadata from which a client learns how to get a token (RFC 9728), and names it and the scopes in
-    /// each 401. The resource's host is served, besides the [`allowed_hosts`](Self::allowed_hosts).
+    /// Serves the metadata from which a client learns how to get a token (RFC 9728), and names it
+    /// and the scopes in each 401. The resource's host is served, besides the
+    /// [`allowed_hosts`](Self::allowed_hosts).
     ///
-    /// Every other request then needs a caller, from [`try_authenticate`](Self::try_authenticate) or from middleware.
-    /// If a URL or a scope is malformed, `serve_http` fails, and [`into_service`](Self::into_service) logs why and
-    /// gives a service that lets nobody in.
+    /// Every other request then needs a caller, from [`try_authenticate`](Self::try_authenticate)
+    /// or from middleware. If a URL or a scope is malformed, `serve_http` fails, and
+    /// [`into_service`](Self::into_service) logs why and gives a service that lets nobody in.
     pub fn oauth(mut self, oauth: OAuth) -> Self {
         self.http.gate.oauth = Some(oauth);
         self
     }
 
-    /// Names, in each 401, the URL of OAuth metadata that something else serves. To have this server serve the
-    /// metadata, use [`oauth`](Self::oauth) instead.
+    /// Names, in each 401, the URL of OAuth metadata that something else serves. To have this
+    /// server serve the metadata, use [`oauth`](Self::oauth) instead.
     pub fn resource_metadata(mut self, url: impl Into<String>) -> Self {
         self.http.gate.resource_metadata = Some(url.into());
         self
     }
 
-    /// Sets the `Host`s that are served, such as `example.com` or `example.com:8443`. The default is loopback only,
-    /// against DNS rebinding. An empty list leaves them as they are.
+    /// Sets the `Host`s that are served, such as `example.com` or `example.com:8443`. The default
+    /// is loopback only, against DNS rebinding. An empty list leaves them as they are.
     pub fn allowed_hosts(mut self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
         let hosts: Vec<String> = hosts.into_iter().map(Into::into).collect();
         // rmcp takes an empty list to mean every host.
@@ -140,10 +141,11 @@ impl Server {
         self
     }
 
-    /// Lets pages at these `Origin`s in, such as `https://app.example.com:443`. Their preflights are answered, and
-    /// they may read the answers and their headers (CORS).
+    /// Lets pages at these `Origin`s in, such as `https://app.example.com:443`. Their preflights
+    /// are answered, and they may read the answers and their headers (CORS).
     ///
-    /// By default a request that has an `Origin` is served only if that is on loopback, and gets no CORS headers.
+    /// By default a request that has an `Origin` is served only if that is on loopback, and gets no
+    /// CORS headers.
     pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
         self.http.config.allowed_origins = origins.into_iter().map(Into::into).collect();
         self.http.gate.lets_browsers_in = true;
@@ -182,8 +184,8 @@ impl Server {
         HttpService::new(protocol, mount, gate, sessions, receiver, limits.keep_alive)
     }
 
-    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight and the work of tasks then get 30 seconds to
-    /// finish. A second signal ends the process at once.
+    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight and the work of tasks then get
+    /// 30 seconds to finish. A second signal ends the process at once.
     ///
     /// # Errors
     ///
@@ -194,9 +196,11 @@ impl Server {
             .await
     }
 
-    /// As [`serve_http`](Self::serve_http), on your own listener, such as one whose port the system has chosen.
+    /// As [`serve_http`](Self::serve_http), on your own listener, such as one whose port the system
+    /// has chosen.
     ///
-    /// The signals are caught from this call on, so you can announce the address before you await the future.
+    /// The signals are caught from this call on, so you can announce the address before you await
+    /// the future.
     ///
     /// # Errors
     ///

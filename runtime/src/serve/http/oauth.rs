@@ -13,12 +13,13 @@ use serde_json::json;
 /// Where RFC 9728 puts the metadata. The resource's own path follows it.
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
-/// Says which authorisation server issues this server's tokens. [`Server::oauth`](crate::Server::oauth) takes it.
+/// Says which authorisation server issues this server's tokens.
+/// [`Server::oauth`](crate::Server::oauth) takes it.
 ///
 /// Needs the feature `http`.
 ///
-/// It verifies no token: that is the job of [`try_authenticate`](crate::Server::try_authenticate), which must also
-/// check that the token's audience is the resource URL.
+/// It verifies no token: that is the job of [`try_authenticate`](crate::Server::try_authenticate),
+/// which must also check that the token's audience is the resource URL.
 ///
 /// The manual has more under [Authorisation over HTTP](crate::manual::authorisation).
 ///
@@ -38,8 +39,8 @@ pub struct OAuth {
 }
 
 impl OAuth {
-    /// `resource_url` is the address at which clients reach this server, and `issuer_url` is the authorisation
-    /// server's issuer identifier. Both are absolute, with no query and no fragment.
+    /// `resource_url` is the address at which clients reach this server, and `issuer_url` is the
+    /// authorisation server's issuer identifier. Both are absolute, with no query and no fragment.
     pub fn new(resource_url: impl Into<String>, issuer_url: impl Into<String>) -> Self {
         Self {
             resource: resource_url.into(),
@@ -49,22 +50,24 @@ impl OAuth {
         }
     }
 
-    /// Sets the scopes that a client asks for at first. With [`step_up`](Self::step_up), give only the fewest that
-    /// are of use.
+    /// Sets the scopes that a client asks for at first. With [`step_up`](Self::step_up), give only
+    /// the fewest that are of use.
     pub fn scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.scopes = scopes.into_iter().map(Into::into).collect();
         self
     }
 
-    /// Lists a tool to a caller who lacks its scopes, and answers its call with a 403 that names them, so that the
-    /// client can get a better token. Without this, such a tool is unknown. `visible_when` hides a tool either way.
+    /// Lists a tool to a caller who lacks its scopes, and answers its call with a 403 that names
+    /// them, so that the client can get a better token. Without this, such a tool is unknown.
+    /// `visible_when` hides a tool either way.
     pub fn step_up(mut self) -> Self {
         self.steps_up = true;
         self
     }
 
     /// Where the metadata is served. In a router of your own, send this path to the
-    /// [`HttpService`](crate::HttpService) too, with axum's `route_service`: nesting would take the path off.
+    /// [`HttpService`](crate::HttpService) too, with axum's `route_service`: nesting would take the
+    /// path off.
     pub fn metadata_path(&self) -> String {
         let resource = self.resource.parse().unwrap_or_else(|_| Uri::default());
         match resource.path() {

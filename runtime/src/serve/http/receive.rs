@@ -1,7 +1,8 @@
 //! Reading the body of a `POST`, within the limits on size, time and memory.
 //!
-//! A large request takes memory twice. As its body arrives, it takes a seat in the waiting room. Once it is measured,
-//! it waits for room to run in, gives the seat back, and keeps that room until its call ends.
+//! A large request takes memory twice. As its body arrives, it takes a seat in the waiting room.
+//! Once it is measured, it waits for room to run in, gives the seat back, and keeps that room until
+//! its call ends.
 
 use std::fmt;
 use std::future::poll_fn;
@@ -30,7 +31,8 @@ use crate::serve::intake::{
 };
 use crate::serve::unserved::Overload;
 
-/// The body timeout starts again after this many bytes, so that a large body may take longer than a small one.
+/// The body timeout starts again after this many bytes, so that a large body may take longer than a
+/// small one.
 const BYTES_PER_TIMEOUT: usize = 1 << 20;
 
 pub(super) struct Receiver {
@@ -89,7 +91,8 @@ impl Receiver {
         }
     }
 
-    /// Gives the message to `pass_on` once there is room to run it, unless its session withdraws it first.
+    /// Gives the message to `pass_on` once there is room to run it, unless its session withdraws it
+    /// first.
     pub(super) async fn in_turn<F: Future<Output = Response<Body>>>(
         &self,
         mut request: Parts,
@@ -116,15 +119,16 @@ impl Receiver {
         }
     }
 
-    /// Gives the text that rmcp may parse. The request gets its room as an extension, and also any arguments that
-    /// were taken out of the text.
+    /// Gives the text that rmcp may parse. The request gets its room as an extension, and also any
+    /// arguments that were taken out of the text.
     async fn wait_for_room(&self, request: &mut Parts, received: Received) -> Body {
         let Received {
             heading,
             content,
             seat,
         } = received;
-        // A cancellation or the answer to a question never waits here, since it may be what frees some room.
+        // A cancellation or the answer to a question never waits here, since it may be what frees
+        // some room.
         let is_subscription =
             heading.kind == Kind::OtherMethod && is_plain_subscription(request, &content.text);
         if heading.id != Id::Absent && heading.kind != Kind::Answer && !is_subscription {
@@ -208,8 +212,9 @@ impl Received {
     }
 }
 
-/// A subscription never ends, so it would keep its room from calls for good. One of the usual size takes none, and is
-/// bounded by the limit on connections. rmcp refuses a request whose header and body disagree.
+/// A subscription never ends, so it would keep its room from calls for good. One of the usual size
+/// takes none, and is bounded by the limit on connections. rmcp refuses a request whose header and
+/// body disagree.
 fn is_plain_subscription(request: &Parts, message: &[u8]) -> bool {
     const USUAL_BYTES: usize = 2048;
     let method = request.headers.get("mcp-method");

@@ -25,14 +25,14 @@ use crate::serve::intake::Kind;
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 
-/// A [`Server`](crate::Server) as a tower `Service`, from [`into_service`](crate::Server::into_service). It is cheap to
-/// clone.
+/// A [`Server`](crate::Server) as a tower `Service`, from
+/// [`into_service`](crate::Server::into_service). It is cheap to clone.
 ///
 /// Needs the feature `http`.
 ///
-/// For anonymous callers to have a rate limit each, serve it with axum's `into_make_service_with_connect_info`, or
-/// put the peer's `SocketAddr` among the request's extensions. When your server stops, await
-/// [`shutdown`](Self::shutdown).
+/// For anonymous callers to have a rate limit each, serve it with axum's
+/// `into_make_service_with_connect_info`, or put the peer's `SocketAddr` among the request's
+/// extensions. When your server stops, await [`shutdown`](Self::shutdown).
 ///
 /// The manual has more under [Serving](crate::manual::serving).
 ///
@@ -100,7 +100,8 @@ impl Inner {
             self.pass_on(request, Body::empty()).await
         };
         self.sessions.translate_response(response.headers_mut());
-        // The session has ended by now, and the Python client takes rmcp's 202 for a failure to end it.
+        // The session has ended by now, and the Python client takes rmcp's 202 for a failure to end
+        // it.
         if is_delete && response.status() == StatusCode::ACCEPTED {
             *response.status_mut() = StatusCode::NO_CONTENT;
         }
@@ -148,15 +149,16 @@ impl Inner {
         keep_alive::respond(responding, id, self.keep_alive).await
     }
 
-    /// rmcp's future is large. Boxed, it does not swell those around it, each of which is copied as it begins.
+    /// rmcp's future is large. Boxed, it does not swell those around it, each of which is copied as
+    /// it begins.
     fn pass_on(&self, request: Parts, body: Body) -> impl Future<Output = Response<Body>> {
         let responding = Box::pin(self.protocol.handle(Request::from_parts(request, body)));
         async { responding.await.map(Body::new) }
     }
 
-    /// A foreign `Host` or `Origin` must get its 403 without trying a credential, or taking room for a large body.
-    /// rmcp checks them only as it serves a request, so it is given this one under a method for which it does nothing
-    /// else.
+    /// A foreign `Host` or `Origin` must get its 403 without trying a credential, or taking room
+    /// for a large body. rmcp checks them only as it serves a request, so it is given this one
+    /// under a method for which it does nothing else.
     async fn refuse_foreign(&self, request: &Parts) -> Option<Response<Body>> {
         let mut probe = request.clone();
         probe.method = Method::OPTIONS;
@@ -207,8 +209,9 @@ impl HttpService {
         }))
     }
 
-    /// Ends the subscriptions, waits for the calls in flight and the work of tasks, and then ends all sessions. Await
-    /// it while your own server shuts down, or the open streams of clients will keep that server waiting.
+    /// Ends the subscriptions, waits for the calls in flight and the work of tasks, and then ends
+    /// all sessions. Await it while your own server shuts down, or the open streams of clients will
+    /// keep that server waiting.
     ///
     /// It waits as long as the calls take, so give it a timeout.
     pub async fn shutdown(&self) {

@@ -10,7 +10,8 @@ const INTERRUPTED: i32 = 130;
 #[cfg(unix)]
 const TERMINATED: i32 = 143;
 
-/// Resolves at the first signal. A second one then ends the process, as the first would have without us.
+/// Resolves at the first signal. A second one then ends the process, as the first would have
+/// without us.
 pub(super) fn shutdown() -> io::Result<impl Future<Output = ()>> {
     let mut signals = Signals::listen()?;
     Ok(async move {

@@ -1,13 +1,15 @@
 //! The memory of large bodies, from their first bytes until there is room to run them.
 //!
-//! A body pays for its bytes as they arrive, so one that announces 16 MiB and then stalls holds only what it has sent.
-//! That alone could deadlock. With a budget of 10 MiB, two bodies of 8 MiB may each get 5, and then wait for each other.
-//! So one body at a time may have the *overdraft*, with which it is read to its end without paying. The memory that
-//! bodies take is thus at most the budget and one message.
+//! A body pays for its bytes as they arrive, so one that announces 16 MiB and then stalls holds
+//! only what it has sent. That alone could deadlock. With a budget of 10 MiB, two bodies of 8 MiB
+//! may each get 5, and then wait for each other. So one body at a time may have the *overdraft*,
+//! with which it is read to its end without paying. The memory that bodies take is thus at most the
+//! budget and one message.
 
 use crate::serve::budget::{Budget, Room};
 
-/// Bytes are paid for in steps of this many, so that a body in tiny pieces keeps no long list of them.
+/// Bytes are paid for in steps of this many, so that a body in tiny pieces keeps no long list of
+/// them.
 const STEP_BYTES: usize = 16 << 10;
 
 pub(super) struct WaitingRoom {

@@ -1,9 +1,10 @@
 //! Measuring a message from its bytes, before anything parses it. Both transports do so.
 //!
-//! A tree of JSON can take a hundred times the memory of its text, and rmcp builds several. So rmcp never gets large
-//! arguments. Of `{"method":"tools/call","params":{"name":"a","arguments":{…5 MiB…}},"id":1}` it gets
-//! `{"method":"tools/call","params":{"name":"a","arguments":{}},"id":1}`, and the arguments travel beside the message
-//! as an [`Unparsed`]. Dispatch refuses or parses them, once the call has passed the checks of access and rate.
+//! A tree of JSON can take a hundred times the memory of its text, and rmcp builds several. So rmcp
+//! never gets large arguments. Of `{"method":"tools/call","params":{"name":"a","arguments":{…5
+//! MiB…}},"id":1}` it gets `{"method":"tools/call","params":{"name":"a","arguments":{}},"id":1}`,
+//! and the arguments travel beside the message as an [`Unparsed`]. Dispatch refuses or parses them,
+//! once the call has passed the checks of access and rate.
 //!
 //! The usual small call needs no measuring, and is read as a [`PlainCall`].
 
@@ -26,8 +27,9 @@ use crate::toolset::Unparsed;
 /// The most memory that a byte of text takes as a tree, which is in `{"":{"":…}}`.
 const TREE_BYTES_PER_BYTE: usize = 128;
 
-/// A text up to this long is taken at its worst, which saves looking at it. That comes to 128 KiB, so that by default
-/// the limit on the number of running requests is met before the one on their memory.
+/// A text up to this long is taken at its worst, which saves looking at it. That comes to 128 KiB,
+/// so that by default the limit on the number of running requests is met before the one on their
+/// memory.
 const UNMEASURED_BYTES: usize = 1 << 10;
 
 /// serde_json parses 127 levels, of which the message and its `params` take two.
@@ -102,7 +104,8 @@ impl Incoming {
         }
     }
 
-    /// A large message is scanned piece by piece, so that no one step takes long. A small one may need no scan.
+    /// A large message is scanned piece by piece, so that no one step takes long. A small one may
+    /// need no scan.
     pub(crate) fn push(&mut self, piece: &[u8]) {
         self.length = self.length.saturating_add(piece.len());
         if self.length > SMALL_MESSAGE_BYTES {

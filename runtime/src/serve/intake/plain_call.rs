@@ -1,6 +1,6 @@
-//! Reading a plain `tools/call` directly. rmcp's general parser tries each kind of message in turn, which is over
-//! half of what a call costs. A call is plain if it is small, and has the members of [`Message`] and [`Params`]
-//! and no others. Everything else is left to rmcp.
+//! Reading a plain `tools/call` directly. rmcp's general parser tries each kind of message in turn,
+//! which is over half of what a call costs. A call is plain if it is small, and has the members of
+//! [`Message`] and [`Params`] and no others. Everything else is left to rmcp.
 //!
 //! rmcp then gets the call without its arguments, which travel beside it as an extension.
 
@@ -43,7 +43,8 @@ struct Params<'a> {
     meta: Option<JsonObject>,
 }
 
-/// The members of an object, in order. A key with an escape cannot be borrowed, so its call is not plain.
+/// The members of an object, in order. A key with an escape cannot be borrowed, so its call is not
+/// plain.
 type Fields<'a> = Vec<(&'a str, Value)>;
 
 fn fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Fields<'de>>, D::Error> {
@@ -73,7 +74,8 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<JsonObje
     JsonObject::deserialize(deserializer).map(Some)
 }
 
-/// Takes only a JSON object. The derived `Deserialize` would also take a list of the fields in order.
+/// Takes only a JSON object. The derived `Deserialize` would also take a list of the fields in
+/// order.
 fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Params<'de>, D::Error> {
     struct Object;
 

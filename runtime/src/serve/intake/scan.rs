@@ -1,12 +1,14 @@
 //! Finding a message's id, method and arguments in one pass over its bytes, in constant memory.
 //!
-//! This is no parser. It follows strings and brackets, and judges nothing, so it also finds the id of a message that
-//! is too long to keep, too deep to parse, or malformed. The id may come last, as the TypeScript SDK writes it.
+//! This is no parser. It follows strings and brackets, and judges nothing, so it also finds the id
+//! of a message that is too long to keep, too deep to parse, or malformed. The id may come last, as
+//! the TypeScript SDK writes it.
 //!
-//! It reads the members of two objects: the message, and its `params`. In `{"params":{"arguments":[1,{}]},"id":7}`
-//! it reads the key `params` up to the colon, and steps in at the brace. It reads the key `arguments`, and measures
-//! the value, which ends at the first comma or brace that is in none of its own brackets. That brace also ends
-//! `params`. After the comma it reads the key `id`, and keeps the text `7` to parse.
+//! It reads the members of two objects: the message, and its `params`. In
+//! `{"params":{"arguments":[1,{}]},"id":7}` it reads the key `params` up to the colon, and steps in
+//! at the brace. It reads the key `arguments`, and measures the value, which ends at the first
+//! comma or brace that is in none of its own brackets. That brace also ends `params`. After the
+//! comma it reads the key `id`, and keeps the text `7` to parse.
 
 use std::mem;
 use std::ops::Range;
@@ -62,8 +64,9 @@ pub(super) struct Span {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Size {
     pub(super) depth: usize,
-    /// No more than its length as compact JSON before escaping, since an escape, a number and a literal each count as
-    /// one byte. Arguments that pass are measured exactly once they are parsed.
+    /// No more than its length as compact JSON before escaping, since an escape, a number and a
+    /// literal each count as one byte. Arguments that pass are measured exactly once they are
+    /// parsed.
     pub(super) least_bytes: usize,
     /// An estimate of its memory once parsed, apart from the contents of strings.
     pub(super) tree_bytes: usize,
@@ -243,7 +246,8 @@ impl Scanner {
         self.size.least_bytes = self.size.least_bytes.saturating_add(bytes);
     }
 
-    /// Keeps one byte more than a token may have, by which `parse_token` knows one that is too long.
+    /// Keeps one byte more than a token may have, by which `parse_token` knows one that is too
+    /// long.
     fn keep(&mut self, bytes: &[u8]) {
         if let Place::InKey | Place::InValue(Key::Id | Key::Method) = self.place {
             let room = TOKEN_BYTES + 1 - self.token.len();

@@ -1,7 +1,8 @@
 //! A service whose futures are boxed.
 //!
-//! rmcp spawns a task for each request, and Tokio copies a task's future several times on the way. That of a
-//! `ServerHandler` has room for every method of the protocol, so one allocation is cheaper.
+//! rmcp spawns a task for each request, and Tokio copies a task's future several times on the way.
+//! That of a `ServerHandler` has room for every method of the protocol, so one allocation is
+//! cheaper.
 
 use std::borrow::Cow;
 

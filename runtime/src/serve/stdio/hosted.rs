@@ -39,7 +39,8 @@ impl<S: Service<RoleServer>> Hosted<S> {
         if !matches!(request, ClientRequest::SubscriptionsListenRequest(_)) {
             return self.service.handle_request(request, context).await;
         }
-        // The host's own `listen` ends when its request is cancelled, and must not hold up the exit.
+        // The host's own `listen` ends when its request is cancelled, and must not hold up the
+        // exit.
         context.ct = context.ct.child_token();
         let cancellation = context.ct.clone();
         let mut listening = std::pin::pin!(self.service.handle_request(request, context));
@@ -50,7 +51,8 @@ impl<S: Service<RoleServer>> Hosted<S> {
         listening.await
     }
 
-    /// The transport takes the arguments out of a call, and only our own dispatch knows where to find them.
+    /// The transport takes the arguments out of a call, and only our own dispatch knows where to
+    /// find them.
     async fn put_arguments_back(
         &self,
         call: &mut CallToolRequestParams,

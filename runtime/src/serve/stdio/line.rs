@@ -13,8 +13,8 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct LineReader {
     input: BufReader<Input>,
-    /// The line read so far. It is kept here because rmcp drops the future of `receive` whenever it has something
-    /// else to do, and calls it again later.
+    /// The line read so far. It is kept here because rmcp drops the future of `receive` whenever it
+    /// has something else to do, and calls it again later.
     line: Incoming,
     has_ended: bool,
 }
@@ -26,7 +26,8 @@ pub enum BadLine {
     Request(Option<RequestId>, Box<ErrorData>),
     /// It was meant to answer a request of ours, which now fails.
     Answer(RequestId, Box<ErrorData>),
-    /// A blank line, a notification, or noise. A peer that echoes errors would answer a reply to it for ever.
+    /// A blank line, a notification, or noise. A peer that echoes errors would answer a reply to it
+    /// for ever.
     Ignored,
 }
 

@@ -35,16 +35,17 @@ impl Server {
         self
     }
 
-    /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are answered and the
-    /// work of tasks is finished, and then this returns. If nobody can read the answers any more, all of that is
-    /// cancelled instead.
+    /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are
+    /// answered and the work of tasks is finished, and then this returns. If nobody can read the
+    /// answers any more, all of that is cancelled instead.
     ///
-    /// Meanwhile the streams are the protocol's alone. Whatever else the process or its children print goes to
-    /// stderr, and whatever else reads stdin finds it empty.
+    /// Meanwhile the streams are the protocol's alone. Whatever else the process or its children
+    /// print goes to stderr, and whatever else reads stdin finds it empty.
     ///
     /// # Errors
     ///
-    /// If the streams cannot be taken over, or the client opens with something other than a request.
+    /// If the streams cannot be taken over, or the client opens with something other than a
+    /// request.
     ///
     /// # Panics
     ///
@@ -71,11 +72,11 @@ impl Server {
 impl Mount {
     /// Serves the handler that this is mounted in, on the transport of [`Server::serve_stdio`].
     ///
-    /// The handler's own tools then have its guard on stdout too, and its limits on messages. The caller is
-    /// [`Caller::local`], unless [`caller`](Self::caller) says otherwise.
+    /// The handler's own tools then have its guard on stdout too, and its limits on messages. The
+    /// caller is [`Caller::local`], unless [`caller`](Self::caller) says otherwise.
     ///
-    /// When this ends, the mount and its clones have shut down, and take no more tasks or subscriptions. To serve HTTP
-    /// as well, make a second mount of the same toolset.
+    /// When this ends, the mount and its clones have shut down, and take no more tasks or
+    /// subscriptions. To serve HTTP as well, make a second mount of the same toolset.
     ///
     /// # Errors
     ///

@@ -1,14 +1,16 @@
 //! The lines that wait to be written to stdout.
 //!
-//! Many calls answer at once, and the future that sends an answer may be dropped at any `await`. If each wrote to the
-//! stream itself, one that was dropped could leave half a line, and every answer would cost a system call. So there
-//! are two steps. [`Outbox::push`] adds a whole line to the queue, and never waits. [`Outbox::drain`] takes the
-//! writer's lock, swaps the queue for its own empty batch, and writes that batch, until the queue stays empty.
+//! Many calls answer at once, and the future that sends an answer may be dropped at any `await`. If
+//! each wrote to the stream itself, one that was dropped could leave half a line, and every answer
+//! would cost a system call. So there are two steps. [`Outbox::push`] adds a whole line to the
+//! queue, and never waits. [`Outbox::drain`] takes the writer's lock, swaps the queue for its own
+//! empty batch, and writes that batch, until the queue stays empty.
 //!
-//! Say that calls A, B and C end close together. A pushes its line and starts to write it. Meanwhile B and C push
-//! theirs, and wait for the lock. A then finds both lines in the queue, and writes them as one batch, so B and C find
-//! nothing left to do. Had A been dropped in the middle of a line, the batch would have kept its position, and B would
-//! have written the rest of it first.
+//! Say that calls A, B and C end close together. A pushes its line and starts to write it.
+//! Meanwhile B and C push theirs, and wait for the lock. A then finds both lines in the queue, and
+//! writes them as one batch, so B and C find nothing left to do. Had A been dropped in the middle
+//! of a line, the batch would have kept its position, and B would have written the rest of it
+//! first.
 
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -108,7 +110,8 @@ impl Outbox {
         }
     }
 
-    /// Whether the client is so far behind that no more work should start. `push` still takes a line.
+    /// Whether the client is so far behind that no more work should start. `push` still takes a
+    /// line.
     pub(super) fn is_full(&self) -> bool {
         self.0.unsent.load(Ordering::SeqCst) > self.0.most_unsent
     }

@@ -1,14 +1,16 @@
 //! Writing the common results straight from a [`Reply`].
 //!
-//! rmcp's types would make a tree of a failure's facts, only for it to be written and freed. So the handler writes the
-//! members of such a result itself, and passes that text through rmcp as the only block of a result with no `isError`.
-//! rmcp still decides the rest, and the transport puts the two together:
+//! rmcp's types would make a tree of a failure's facts, only for it to be written and freed. So the
+//! handler writes the members of such a result itself, and passes that text through rmcp as the
+//! only block of a result with no `isError`. rmcp still decides the rest, and the transport puts
+//! the two together:
 //!
 //! ```text
 //! {"jsonrpc":"2.0","id":7,"result":{"resultType":"complete",  "content":[…],"isError":false  }}
 //! ```
 //!
-//! Every other result of our own handler has an `isError`. Those of a mount's host may not, so this is off for them.
+//! Every other result of our own handler has an `isError`. Those of a mount's host may not, so this
+//! is off for them.
 
 use rmcp::model::{
     CallToolResponse, CallToolResult, ContentBlock, JsonRpcMessage, ServerJsonRpcMessage,

@@ -1,4 +1,5 @@
-//! The client's requests that we have yet to answer: those that run, and those that wait their turn.
+//! The client's requests that we have yet to answer: those that run, and those that wait their
+//! turn.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -117,7 +118,8 @@ impl Schedule {
         Some((request, weight))
     }
 
-    /// How much longer a full queue gets to move. The time runs from the first call of this since it last moved.
+    /// How much longer a full queue gets to move. The time runs from the first call of this since
+    /// it last moved.
     pub(super) fn time_to_move(&mut self) -> Duration {
         let since = self.stalled_since.get_or_insert_with(Instant::now);
         self.limits.stall_timeout.saturating_sub(since.elapsed())

@@ -1,7 +1,8 @@
 //! A standard stream that is a socket, as those of Node's children are.
 //!
-//! Tokio's own sockets must be non-blocking. That setting belongs to the socket and not to our descriptor, so it would
-//! also change for everyone else who holds the stream. Here each read and write asks by itself not to block.
+//! Tokio's own sockets must be non-blocking. That setting belongs to the socket and not to our
+//! descriptor, so it would also change for everyone else who holds the stream. Here each read and
+//! write asks by itself not to block.
 #![expect(unsafe_code, reason = "std cannot pass flags to `recv` and `send`")]
 
 use std::fs::File;
@@ -33,7 +34,8 @@ impl Socket {
 
 fn receive(socket: &File, buffer: &mut [u8]) -> io::Result<usize> {
     let (start, length) = (buffer.as_mut_ptr().cast(), buffer.len());
-    // SAFETY: the descriptor is open, and `recv` writes at most `length` bytes, which are all the buffer's.
+    // SAFETY: the descriptor is open, and `recv` writes at most `length` bytes, which are all the
+    // buffer's.
     let received = unsafe { libc::recv(socket.as_raw_fd(), start, length, libc::MSG_DONTWAIT) };
     usize::try_from(received).map_err(|_| io::Error::last_os_error())
 }

@@ -51,7 +51,8 @@ pub(super) struct Restore {
     stdout: File,
 }
 
-/// Takes the streams for the protocol. The process's own stdout is then stderr, and its stdin is empty.
+/// Takes the streams for the protocol. The process's own stdout is then stderr, and its stdin is
+/// empty.
 pub(super) fn take_over() -> io::Result<(Streams, Restore)> {
     let input = system::duplicate(io::stdin())?;
     let output = system::duplicate(io::stdout())?;
@@ -78,7 +79,8 @@ pub(super) fn take_over() -> io::Result<(Streams, Restore)> {
     Ok((streams, restore))
 }
 
-/// The streams, if Tokio can poll them. That is much cheaper than handing each read and write to another thread.
+/// The streams, if Tokio can poll them. That is much cheaper than handing each read and write to
+/// another thread.
 #[cfg(target_os = "linux")]
 fn polled(input: &File, output: &File) -> Option<(Input, Output)> {
     use tokio::io::Interest;
@@ -102,8 +104,9 @@ fn polled(_: &File, _: &File) -> Option<(Input, Output)> {
     None
 }
 
-/// A file whose reads and writes block a thread that is its alone. On the runtime's blocking pool they would wait
-/// behind other work, and a read that never ends would keep the runtime from shutting down.
+/// A file whose reads and writes block a thread that is its alone. On the runtime's blocking pool
+/// they would wait behind other work, and a read that never ends would keep the runtime from
+/// shutting down.
 struct OnItsOwnThread {
     file: tokio::fs::File,
     pool: Pool,
@@ -201,8 +204,8 @@ mod system {
             Stream::Stdin => libc::STDIN_FILENO,
             Stream::Stdout => libc::STDOUT_FILENO,
         };
-        // SAFETY: `dup2` touches no memory, `to` is open, and the standard descriptor is replaced in one step, so
-        // std never finds it closed.
+        // SAFETY: `dup2` touches no memory, `to` is open, and the standard descriptor is replaced
+        // in one step, so std never finds it closed.
         if unsafe { libc::dup2(to.as_raw_fd(), descriptor) } < 0 {
             Err(io::Error::last_os_error())
         } else {
@@ -217,7 +220,8 @@ mod system {
             events: libc::POLLOUT,
             revents: 0,
         };
-        // SAFETY: the pointer is to one `pollfd`, which outlives the call. With a timeout of 0 it does not block.
+        // SAFETY: the pointer is to one `pollfd`, which outlives the call. With a timeout of 0 it
+        // does not block.
         let ready = unsafe { libc::poll(&raw mut watched, 1, 0) };
         ready > 0 && watched.revents & (libc::POLLERR | libc::POLLHUP) != 0
     }
@@ -251,7 +255,8 @@ mod system {
             Stream::Stdin => STD_INPUT_HANDLE,
             Stream::Stdout => STD_OUTPUT_HANDLE,
         };
-        // SAFETY: the handle is open and is never closed, so it stays valid for as long as std may look it up.
+        // SAFETY: the handle is open and is never closed, so it stays valid for as long as std may
+        // look it up.
         if unsafe { SetStdHandle(stream, to.into_raw_handle()) } == 0 {
             Err(io::Error::last_os_error())
         } else {

@@ -1,15 +1,15 @@
 //! What rmcp is given from stdin, and when.
 //!
-//! rmcp starts each request as soon as it gets it, so a request is kept from it while too much is running, or while
-//! the client is behind with its reading. Reading goes on meanwhile, since a cancellation or the answer to a question
-//! may be what lets a running call end.
+//! rmcp starts each request as soon as it gets it, so a request is kept from it while too much is
+//! running, or while the client is behind with its reading. Reading goes on meanwhile, since a
+//! cancellation or the answer to a question may be what lets a running call end.
 //!
-//! Once the queue is full too, reading stops, and the client's writes block. If the queue then does not move for
-//! a while, reading goes on and new requests are refused, so a cancellation always gets through. That takes a client
-//! who reads its answers, or else the refusals would pile up.
+//! Once the queue is full too, reading stops, and the client's writes block. If the queue then does
+//! not move for a while, reading goes on and new requests are refused, so a cancellation always
+//! gets through. That takes a client who reads its answers, or else the refusals would pile up.
 //!
-//! rmcp's own transport gives calls in flight five seconds after the input ends. This one waits for them all, for as
-//! long as someone can read their answers.
+//! rmcp's own transport gives calls in flight five seconds after the input ends. This one waits for
+//! them all, for as long as someone can read their answers.
 
 use std::collections::HashSet;
 use std::io;
@@ -110,7 +110,8 @@ impl LineTransport {
         if !self.lines.has_ended() {
             return None;
         }
-        // The client can answer no more. A tool that has asked the user would otherwise wait in vain.
+        // The client can answer no more. A tool that has asked the user would otherwise wait in
+        // vain.
         let id = self.server_requests.extract_if(|_| true).next()?;
         let error = ErrorData::internal_error("The client has gone", None);
         Some(JsonRpcMessage::error(error, Some(id)))
@@ -167,8 +168,9 @@ impl LineTransport {
         self.schedule.has_waiting() || self.has_overfilled_outbox || self.lines.has_ended()
     }
 
-    /// Waits for a line if one may be read, and for whatever may let a request start. The end of a call is not among
-    /// those things: rmcp drops this future to send the answer, and then calls `receive` again.
+    /// Waits for a line if one may be read, and for whatever may let a request start. The end of a
+    /// call is not among those things: rmcp drops this future to send the answer, and then calls
+    /// `receive` again.
     async fn next_event(&mut self) -> Event {
         if self.lines.has_ended() {
             return self.next_event_after_input().await;
@@ -248,7 +250,8 @@ impl Transport<RoleServer> for LineTransport {
         }
         let queued = self.outbox.push(&message);
         if matches!(message, JsonRpcMessage::Notification(_)) && self.outbox.is_full() {
-            // rmcp drops this future if the call is cancelled, and a full outbox lets no other request in.
+            // rmcp drops this future if the call is cancelled, and a full outbox lets no other
+            // request in.
             tokio::spawn(self.outbox.clone().drain());
         }
         let outbox = self.outbox.clone();

@@ -21,9 +21,9 @@ use crate::schema::{Checker, NULL_CLEARS, View};
 
 /// Asserts that an argument of this type receives all that its schema lets a caller send.
 ///
-/// `build()` refuses a type whose schema shows that serde could misread it. This finds what a schema
-/// hides: a `schemars` attribute that disagrees with serde, a key that a struct shares with one that
-/// it flattens, and an alias, a skipped variant or `#[serde(other)]` in an untagged enum.
+/// `build()` refuses a type whose schema shows that serde could misread it. This finds what a
+/// schema hides: a `schemars` attribute that disagrees with serde, a key that a struct shares with
+/// one that it flattens, and an alias, a skipped variant or `#[serde(other)]` in an untagged enum.
 ///
 /// It makes up a value for each variant and each field, decodes it as a call would, and serialises
 /// the result, which must have all that was sent. So the type's `Serialize` must write what its
@@ -102,7 +102,8 @@ fn properties_with<'a>(keyword: &str, schema: View<'a>) -> HashSet<&'a str> {
     names
 }
 
-/// The schema of a map does not say which keys it takes, if they are booleans or documented variants.
+/// The schema of a map does not say which keys it takes, if they are booleans or documented
+/// variants.
 fn is_about_a_made_up_key(error: &Undecodable) -> bool {
     let Undecodable::Problem(problem) = error else {
         return false;

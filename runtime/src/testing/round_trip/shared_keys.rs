@@ -1,4 +1,5 @@
-//! Finding a key that serialised JSON has twice, with two values. A `Value` would keep one in silence.
+//! Finding a key that serialised JSON has twice, with two values. A `Value` would keep one in
+//! silence.
 
 use std::fmt;
 
@@ -49,7 +50,8 @@ impl<'de> Visitor<'de> for JsonVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut object = Map::new();
         while let Some((key, Unambiguous(value))) = entries.next_entry::<String, _>()? {
-            // A flattened map beside a flattened enum has the enum's keys too, with the same values.
+            // A flattened map beside a flattened enum has the enum's keys too, with the same
+            // values.
             if object.get(&key).is_some_and(|other| *other != value) {
                 return Err(de::Error::custom(format_args!(
                     "two fields share the key `{key}`, and the schema has the rules of only one"

@@ -12,7 +12,8 @@ pub(crate) struct Mirrored {
     pub(crate) path: Vec<String>,
 }
 
-/// Finds them in an advertised schema. A client must drop a tool that breaks the protocol's rules for them.
+/// Finds them in an advertised schema. A client must drop a tool that breaks the protocol's rules
+/// for them.
 pub(crate) fn mirrored(schema: &Value, problems: &mut Vec<String>) -> Vec<Mirrored> {
     let mut found = Vec::new();
     visit(View::of(schema), Some(&[]), &mut found, problems);

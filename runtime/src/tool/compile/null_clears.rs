@@ -1,7 +1,7 @@
 //! Advertising the arguments that `null` clears.
 //!
-//! An optional input is advertised as its plain type, without `null`. Where `null` means something, it is put back,
-//! and the description says what it means:
+//! An optional input is advertised as its plain type, without `null`. Where `null` means something,
+//! it is put back, and the description says what it means:
 //!
 //! ```text
 //! {"type": "string", "description": "The day."}
@@ -17,7 +17,8 @@ use crate::schema::{HEADER, Keywords, NULL_CLEARS, NULL_CLEARS_ADVICE, View};
 /// Rewrites each part of a portable schema that is marked with [`NULL_CLEARS`].
 pub(super) fn advertise(schema: &mut Value) {
     each_subschema_mut(schema, |_, inner| advertise(inner));
-    // A client drops a tool whose mirrored argument is in a union, so that one gets only the sentence.
+    // A client drops a tool whose mirrored argument is in a union, so that one gets only the
+    // sentence.
     let can_be_a_union = !has_header(View::of(schema));
     let Some(keywords) = schema.as_object_mut() else {
         return;

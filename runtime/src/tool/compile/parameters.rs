@@ -2,7 +2,8 @@
 //!
 //! It takes two passes. The first merges each parameter's schema into the root: as one property, or
 //! as all its fields if it is flattened. The root is then compiled, which gives each parameter a
-//! node. The second pass needs those nodes, to vet types, to check defaults and to find the keys of each slot.
+//! node. The second pass needs those nodes, to vet types, to check defaults and to find the keys of
+//! each slot.
 
 use serde_json::{Value, json};
 

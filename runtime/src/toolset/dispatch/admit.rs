@@ -13,8 +13,8 @@ use crate::tool::invoke::Invocation;
 use crate::toolset::{BuiltTool, Site, ToolUsage, Toolset, telemetry};
 use crate::{ProtocolError, Reply, panic};
 
-/// Arguments that a transport has measured and not parsed. A tree can take a hundred times the memory of its text,
-/// so none is built for a call that is refused anyway.
+/// Arguments that a transport has measured and not parsed. A tree can take a hundred times the
+/// memory of its text, so none is built for a call that is refused anyway.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
 #[doc(hidden)]
@@ -34,7 +34,8 @@ impl OpenCall {
         }
     }
 
-    /// As [`admit`](Self::admit), but parses the arguments first, and does it all on another thread.
+    /// As [`admit`](Self::admit), but parses the arguments first, and does it all on another
+    /// thread.
     async fn admit_unparsed(&mut self, unparsed: Unparsed) -> Result<Values, Ending> {
         let limits = self.toolset.limits();
         let text = match unparsed {

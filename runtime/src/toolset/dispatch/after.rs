@@ -22,7 +22,8 @@ use crate::{Finished, Reply, Toolset, panic};
 #[derive(Clone)]
 pub(super) struct Observer {
     started: Instant,
-    /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it cancels.
+    /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it
+    /// cancels.
     busy: Busy,
 }
 

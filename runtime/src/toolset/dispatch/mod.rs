@@ -117,7 +117,8 @@ impl Toolset {
         &self,
         incoming: Incoming<'_>,
     ) -> impl Future<Output = Outgoing> + Send + use<> {
-        // The stage `find`. A tool that the caller may not use is as absent as one that does not exist.
+        // The stage `find`. A tool that the caller may not use is as absent as one that does not
+        // exist.
         let call = match self.0.by_name.get(incoming.name) {
             Some(found) if self.may_call(&found.tool.info, incoming.context.caller()) => {
                 let trace = Trace::start(found.tool.info.name(), &incoming.context);
@@ -128,7 +129,8 @@ impl Toolset {
         answer(CancelOnDrop::new(call))
     }
 
-    /// Counts, logs and reports a call that was turned away for its scopes before it reached the dispatch.
+    /// Counts, logs and reports a call that was turned away for its scopes before it reached the
+    /// dispatch.
     #[cfg(feature = "http")]
     pub(crate) async fn note_refused_call(
         &self,

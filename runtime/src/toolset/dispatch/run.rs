@@ -1,5 +1,5 @@
-//! The stages `before` and `run`: call the hooks and the function under the tool's timeout, and make the function's
-//! value a result.
+//! The stages `before` and `run`: call the hooks and the function under the tool's timeout, and
+//! make the function's value a result.
 
 use std::future::poll_fn;
 use std::sync::Arc;

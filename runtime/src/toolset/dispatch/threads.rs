@@ -1,8 +1,8 @@
 //! The threads for work that blocks: plain functions, and the checking of large arguments.
 //!
-//! A Tokio runtime does not shut down until the work on its blocking pool has returned, and a plain function cannot
-//! be stopped. One that had timed out would keep the process alive there. So a server has a pool of its own, which
-//! nothing waits for.
+//! A Tokio runtime does not shut down until the work on its blocking pool has returned, and a plain
+//! function cannot be stopped. One that had timed out would keep the process alive there. So a
+//! server has a pool of its own, which nothing waits for.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -13,12 +13,14 @@ use tokio::sync::Semaphore;
 /// Where a call's blocking work runs.
 #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
 pub(crate) enum Threads {
-    /// For a call with no transport. A test's paused clock stands still for work on this pool, and on no other.
+    /// For a call with no transport. A test's paused clock stands still for work on this pool, and
+    /// on no other.
     OfTheRuntime,
     Own(OwnThreads),
 }
 
-/// Work waits for a permit, and not in the pool's queue, so that a call which is cancelled leaves nothing behind.
+/// Work waits for a permit, and not in the pool's queue, so that a call which is cancelled leaves
+/// nothing behind.
 pub(crate) struct OwnThreads {
     pool: Pool,
     functions: Arc<Semaphore>,
@@ -33,7 +35,8 @@ pub(super) enum Job {
 }
 
 impl Threads {
-    /// Threads for this many plain functions, and for one check on each core. They start when they are needed.
+    /// Threads for this many plain functions, and for one check on each core. They start when they
+    /// are needed.
     #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
     pub(crate) fn own(functions: usize) -> Self {
         let functions = functions.min(Semaphore::MAX_PERMITS);
@@ -45,7 +48,8 @@ impl Threads {
         })
     }
 
-    /// Runs `work` with the caller's runtime and span as the current ones. `None` means that the pool has shut down.
+    /// Runs `work` with the caller's runtime and span as the current ones. `None` means that the
+    /// pool has shut down.
     pub(super) async fn run<T: Send + 'static>(
         &self,
         kind: Job,

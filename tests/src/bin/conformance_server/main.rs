@@ -1,4 +1,5 @@
-//! What the official conformance suite runs against. It prints its origin, and serves until it is killed.
+//! What the official conformance suite runs against. It prints its origin, and serves until it is
+//! killed.
 //!
 //! - `/mounted` has toolfix's tools in an rmcp server, beside plain tools, resources and prompts.
 //! - `/alone` has the same toolset in toolfix's own `Server`.

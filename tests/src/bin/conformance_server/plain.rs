@@ -1,4 +1,5 @@
-//! The suite's tools that need sampling, roots or logging. toolfix has none of those, so they are plain rmcp tools.
+//! The suite's tools that need sampling, roots or logging. toolfix has none of those, so they are
+//! plain rmcp tools.
 #![expect(
     deprecated,
     reason = "the protocol deprecates all three, and the suite still tests them"

@@ -1,4 +1,5 @@
-//! The suite's tools for tasks and subscriptions. It fixes their names, and the fields of their questions.
+//! The suite's tools for tasks and subscriptions. It fixes their names, and the fields of their
+//! questions.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! The suite's tools that toolfix serves. The suite fixes their names, and the keys and fields of their questions.
+//! The suite's tools that toolfix serves. The suite fixes their names, and the keys and fields of
+//! their questions.
 
 use std::time::Duration;
 
@@ -72,7 +73,8 @@ fn test_error_handling() -> Result<(), AlwaysFails> {
 async fn test_tool_with_progress(#[context] cx: &ToolContext) {
     for done in [0, 50, 100] {
         cx.progress(done, 100, "");
-        // Of reports that come faster than they are sent, only the last arrives, and the suite wants all three.
+        // Of reports that come faster than they are sent, only the last arrives, and the suite
+        // wants all three.
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
 }

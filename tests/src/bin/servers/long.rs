@@ -1,4 +1,5 @@
-//! Long work and a list that changes, in our own server or in a mount. Each ending is a line on stderr.
+//! Long work and a list that changes, in our own server or in a mount. Each ending is a line on
+//! stderr.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -59,7 +60,8 @@ async fn print_ending(done: Finished) {
 pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     let url = options.iter().find(|option| option.starts_with("redis://"));
     let mut limits = Limits::default().stdio_running_requests(1);
-    // Only for a replica that will be killed, since a busy machine may stall a healthy one for this long.
+    // Only for a replica that will be killed, since a busy machine may stall a healthy one for this
+    // long.
     if options.iter().any(|option| option == "doomed") {
         limits = limits.task_lease(Duration::from_secs(1));
     }

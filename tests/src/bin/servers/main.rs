@@ -1,4 +1,5 @@
-//! The small servers that the tests start, in one program so that it is linked once. The first argument picks one.
+//! The small servers that the tests start, in one program so that it is linked once. The first
+//! argument picks one.
 //!
 //! | Arguments | What runs |
 //! |---|---|

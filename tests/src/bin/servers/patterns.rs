@@ -1,5 +1,6 @@
-//! Our side of `tests/outside/patterns.js`. It reads a list of cases from stdin, and writes for each
-//! how a declared tool advertises the pattern and which texts it takes, or `null` if it is refused.
+//! Our side of `tests/outside/patterns.js`. It reads a list of cases from stdin, and writes for
+//! each how a declared tool advertises the pattern and which texts it takes, or `null` if it is
+//! refused.
 
 use std::borrow::Cow;
 use std::cell::RefCell;

@@ -1,4 +1,5 @@
-//! `Toolset::audit`: each rule that a toolset can break, with a case that does and one that does not.
+//! `Toolset::audit`: each rule that a toolset can break, with a case that does and one that does
+//! not.
 
 use serde_json::{Value, json};
 use toolfix::prelude::*;

@@ -1,4 +1,5 @@
-//! The words of other people's validators, which the rules must neither blame for nothing nor let off.
+//! The words of other people's validators, which the rules must neither blame for nothing nor let
+//! off.
 
 use serde_json::{Value, json};
 use toolfix_tests::assert_has;
@@ -6,7 +7,8 @@ use toolfix_tests::script::{GOOD_TEXT, answering, listed, read_only, result};
 
 use crate::programs::{audit, broken_rules};
 
-/// Each case is a class of probe, the text that answers it, and the checks that it passes, as in the report's table.
+/// Each case is a class of probe, the text that answers it, and the checks that it passes, as in
+/// the report's table.
 #[track_caller]
 fn assert_checks(name: &str, argument: Value, cases: &[(&str, &str, &str)]) {
     let mut script = json!({ "tools": [], "answers": {} });

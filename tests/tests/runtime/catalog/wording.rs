@@ -1,4 +1,5 @@
-//! Holds the examples, and the library's own wording, to `catalogs/`. `TOOLFIX_UPDATE_CATALOG=1` accepts a change.
+//! Holds the examples, and the library's own wording, to `catalogs/`. `TOOLFIX_UPDATE_CATALOG=1`
+//! accepts a change.
 
 use std::fmt::Write;
 use std::{env, fs};

@@ -1,4 +1,5 @@
-//! A transport reads the usual call by itself, and hands its arguments over as a list. The tool must not notice.
+//! A transport reads the usual call by itself, and hands its arguments over as a list. The tool
+//! must not notice.
 
 use proptest::prelude::*;
 use proptest::sample::select;

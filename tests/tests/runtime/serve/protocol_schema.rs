@@ -1,5 +1,5 @@
-//! Messages against the protocol's own schema. Unlike the check that the test clients make in passing, these tests
-//! fail if the schema is not at hand.
+//! Messages against the protocol's own schema. Unlike the check that the test clients make in
+//! passing, these tests fail if the schema is not at hand.
 
 use serde_json::{Value, json};
 use toolfix_tests::data::assert_message_conforms;

@@ -1,4 +1,5 @@
-//! Where a real process sends its warnings. The client fails on any line of stdout that is no answer.
+//! Where a real process sends its warnings. The client fails on any line of stdout that is no
+//! answer.
 
 use std::io::Write;
 use std::process::{Command, Stdio};

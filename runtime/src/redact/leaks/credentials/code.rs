@@ -60,7 +60,8 @@ pub(super) fn is_annotation(line: &str, label: &Label, value: &Value) -> bool {
     is_type(name) && (is_in_code || !may_be_password)
 }
 
-/// A call, an index, a path or a generic type: `next(input)`, `env["KEY"]`, `self.token`, `Vec<u8>`.
+/// A call, an index, a path or a generic type: `next(input)`, `env["KEY"]`, `self.token`,
+/// `Vec<u8>`.
 pub(super) fn is_expression(value: &Value) -> bool {
     let text = value.text.trim_start_matches(['&', '*', '$']);
     if OPERATORS.has(text) && value.after().starts_with(' ') {

@@ -32,7 +32,8 @@ pub(super) fn after_long_option(line: &str, label: &Label) -> Option<Range<usize
     is_argument(&value).then(|| value.span())
 }
 
-/// Whether this is an option's argument, unlike the rest of "--token is required" or of a usage line.
+/// Whether this is an option's argument, unlike the rest of "--token is required" or of a usage
+/// line.
 fn is_argument(value: &Value) -> bool {
     let text = value.text;
     if value.is_opaque() {

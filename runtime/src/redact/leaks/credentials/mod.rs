@@ -1,7 +1,8 @@
 //! Passwords, tokens and keys, known by where they stand and by what they look like.
 //!
 //! The surer the place, the less the look matters. After `DB_PASSWORD=` even `letmein` goes, and
-//! only code, prose and placeholders stay. After `key:`, or in a sentence, a value must look random.
+//! only code, prose and placeholders stay. After `key:`, or in a sentence, a value must look
+//! random.
 
 mod assignment;
 mod code;
@@ -28,7 +29,8 @@ pub(super) fn opens_private_key(line: &str) -> bool {
     line.contains("-----BEGIN") && line.contains("PRIVATE KEY")
 }
 
-/// Whether a key that has been opened goes on in this line. A header may also be quoted with no key.
+/// Whether a key that has been opened goes on in this line. A header may also be quoted with no
+/// key.
 pub(super) fn may_be_in_private_key(line: &str) -> bool {
     const HEADERS: [&str; 5] = [
         "-----END",

@@ -87,7 +87,8 @@ impl<'a> Value<'a> {
             || is_complaint(self.text)
     }
 
-    /// Whether its look alone makes it a credential. A path, a URL or a call does not, whatever id is in it.
+    /// Whether its look alone makes it a credential. A path, a URL or a call does not, whatever id
+    /// is in it.
     pub(super) fn is_opaque(&self) -> bool {
         let head = self
             .text
@@ -108,7 +109,8 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Skips what may stand before an opening quote: `[`, `Some(`, `String::from(`, or the `b` of `b'…'`.
+/// Skips what may stand before an opening quote:
+/// `[`, `Some(`, `String::from(`, or the `b` of `b'…'`.
 fn unwrapped(mut text: &str) -> &str {
     loop {
         let name = &text[..run_end(text, 0, |byte| byte.is_ascii_alphabetic())];

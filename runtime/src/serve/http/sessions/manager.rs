@@ -55,8 +55,9 @@ impl BoundedSessions {
 
     /// Puts rmcp's id of a session in place of the client's.
     ///
-    /// rmcp lets anyone who sends a session's id use that session, and read the answers and questions on its streams.
-    /// So an id that is not the caller's own becomes one that no session has.
+    /// rmcp lets anyone who sends a session's id use that session, and read the answers and
+    /// questions on its streams. So an id that is not the caller's own becomes one that no session
+    /// has.
     pub(in crate::serve::http) fn translate_request(&self, request: &mut Parts) {
         if !request.headers.contains_key(SESSION_ID) {
             return;
@@ -118,8 +119,8 @@ fn sender_of(message: &ClientJsonRpcMessage) -> Caller {
     Caller::anonymous()
 }
 
-/// rmcp keeps a client's `initialize` for as long as its session lasts, and that may be a large tree. All that we read of
-/// it is the revision, and whether the client can ask its user.
+/// rmcp keeps a client's `initialize` for as long as its session lasts, and that may be a large
+/// tree. All that we read of it is the revision, and whether the client can ask its user.
 fn keep_only_what_is_read(message: &mut ClientJsonRpcMessage) {
     if let JsonRpcMessage::Request(request) = message
         && let ClientRequest::InitializeRequest(initialize) = &mut request.request

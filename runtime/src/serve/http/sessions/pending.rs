@@ -1,11 +1,13 @@
 //! A session's requests that rmcp has yet to be given, mostly because they wait for room.
 //!
-//! An older client cancels with a notification, which rmcp ignores if it does not know the request. So each request is
-//! listed here from when it has been read until rmcp has it, and a cancellation looks here first.
+//! An older client cancels with a notification, which rmcp ignores if it does not know the request.
+//! So each request is listed here from when it has been read until rmcp has it, and a cancellation
+//! looks here first.
 //!
-//! The two may cross. Say that a client cancels call 1, which runs, and then call 2, which waits. The first frees the
-//! room, so call 2 is on its way to rmcp when its own cancellation comes. That cancellation therefore waits until
-//! call 2 has left the list. By then the call has been dropped, or rmcp has it and can cancel it.
+//! The two may cross. Say that a client cancels call 1, which runs, and then call 2, which waits.
+//! The first frees the room, so call 2 is on its way to rmcp when its own cancellation comes. That
+//! cancellation therefore waits until call 2 has left the list. By then the call has been dropped,
+//! or rmcp has it and can cancel it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};

@@ -1,9 +1,10 @@
 //! One session: how much it is in use, and which answers it keeps.
 //!
-//! rmcp gives each request a channel, and keeps what was sent on it for a minute after the answer, so that a client
-//! whose connection broke can resume it. That would be a minute's worth of every result. So the stream that reads a
-//! channel decides when it is dropped. If it has passed the answer on, or the call was cancelled, the channel is freed.
-//! If the client went first, the channel is kept, as one of a bounded number.
+//! rmcp gives each request a channel, and keeps what was sent on it for a minute after the answer,
+//! so that a client whose connection broke can resume it. That would be a minute's worth of every
+//! result. So the stream that reads a channel decides when it is dropped. If it has passed the
+//! answer on, or the call was cancelled, the channel is freed. If the client went first, the
+//! channel is kept, as one of a bounded number.
 
 use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
@@ -30,8 +31,8 @@ type Channel = u64;
 
 pub(super) struct Session {
     handle: LocalSessionHandle,
-    /// The id that its client gets. For an anonymous client that is the only credential, so it is not rmcp's own id,
-    /// which rmcp logs.
+    /// The id that its client gets. For an anonymous client that is the only credential, so it is
+    /// not rmcp's own id, which rmcp logs.
     pub(super) client_id: SessionId,
     /// Who may use it. Anonymous callers are one owner.
     pub(super) owner: String,
@@ -152,8 +153,8 @@ impl Session {
 
     /// Called when a stream of this channel has been dropped.
     async fn settle(&self, channel: Channel, progress: Progress) {
-        // Resuming a channel ends its earlier stream. That must not pass for a cancellation, so wait until the new
-        // stream has been counted among the readers.
+        // Resuming a channel ends its earlier stream. That must not pass for a cancellation, so
+        // wait until the new stream has been counted among the readers.
         let resuming = self.resuming.write().await;
         let unwanted = self
             .state()
@@ -217,7 +218,8 @@ impl Stream for Events {
         let event = ready!(self.receiver.inner.poll_recv(cx));
         if event.as_ref().is_none_or(is_answer) {
             self.progress = Progress::Over;
-            // rmcp ends a session's streams without a word, and the client would wait for its answer.
+            // rmcp ends a session's streams without a word, and the client would wait for its
+            // answer.
             let mut state = self.session.state();
             // A stream also ends when another resumes it, and that one must still find the request.
             if (event.is_some() || state.has_ended)

@@ -33,7 +33,8 @@ const VALUES: &[&str] = &[
     r#"{"progressToken":7,"io.modelcontextprotocol/protocolVersion":"2026-07-28"}"#,
 ];
 
-/// An object of the usual members in any order, now and then with one that is missing, odd, extra or repeated.
+/// An object of the usual members in any order, now and then with one that is missing, odd, extra
+/// or repeated.
 fn object(
     usual: Vec<(&'static str, BoxedStrategy<String>)>,
     extra: &'static [&'static str],

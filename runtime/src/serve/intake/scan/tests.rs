@@ -25,7 +25,8 @@ fn scan(bytes: &[u8], piece_bytes: usize) -> (Heading, Option<Span>) {
     scanner.finish()
 }
 
-/// Values whose keys and strings look like the parts of a message. Each number and escape is one byte once parsed.
+/// Values whose keys and strings look like the parts of a message. Each number and escape is one
+/// byte once parsed.
 fn value() -> impl Strategy<Value = Value> {
     let texts = &[
         "id",

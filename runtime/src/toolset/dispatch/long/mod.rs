@@ -1,12 +1,14 @@
 //! A call to a tool that is marked `task`.
 //!
-//! The stages up to `before` are settled in the call, as for any tool. Then the call is split in two. One half
-//! goes with the function to a Tokio task of its own (`runner`), and is finished there, so the work is counted, logged
-//! and reported once, whoever collects it. The other half is answered at once with a task, or waits (`waiter`).
+//! The stages up to `before` are settled in the call, as for any tool. Then the call is split in
+//! two. One half goes with the function to a Tokio task of its own (`runner`), and is finished
+//! there, so the work is counted, logged and reported once, whoever collects it. The other half is
+//! answered at once with a task, or waits (`waiter`).
 //!
-//! Say that an export takes 100 seconds, and its client has no tasks. The first call waits for 45 seconds, *hands the
-//! work off*, and ends as `still_running`. The model repeats the call. That one finds the work in the store, *joins*
-//! it, and ends in the same way at 90 seconds. The third call is waiting when the work ends, and delivers its result.
+//! Say that an export takes 100 seconds, and its client has no tasks. The first call waits for 45
+//! seconds, *hands the work off*, and ends as `still_running`. The model repeats the call. That one
+//! finds the work in the store, *joins* it, and ends in the same way at 90 seconds. The third call
+//! is waiting when the work ends, and delivers its result.
 
 mod runner;
 mod waiter;
@@ -34,7 +36,8 @@ enum Begun {
     Joined(Box<dyn Tracker>),
 }
 
-/// Stops work whose call is dropped before the hand-off, since nobody could then collect its result.
+/// Stops work whose call is dropped before the hand-off, since nobody could then collect its
+/// result.
 struct StopUnlessHandedOff(Arc<Work>);
 
 impl Drop for StopUnlessHandedOff {
@@ -86,7 +89,8 @@ pub(super) async fn answer(mut call: CancelOnDrop, settings: TaskSettings) -> Ou
 }
 
 impl OpenCall {
-    /// Only the repaired arguments tell whether a call joins, so the tool's own limit comes after them here.
+    /// Only the repaired arguments tell whether a call joins, so the tool's own limit comes after
+    /// them here.
     async fn begin(
         &mut self,
         settings: TaskSettings,
@@ -104,7 +108,8 @@ impl OpenCall {
         let values = self.admit().await?;
         let call = self.digest(&**store);
         if let Some(tracker) = self.work_to_join(&**store, &call).await? {
-            // A hook may wait for a lock that the work holds, and the client must still be answered in time.
+            // A hook may wait for a lock that the work holds, and the client must still be answered
+            // in time.
             let time_left = settings.hand_off_after.saturating_sub(arrived.elapsed());
             let Ok(verdict) = tokio::time::timeout(time_left, self.before(Purpose::Join)).await
             else {
@@ -153,8 +158,8 @@ impl OpenCall {
         )))
     }
 
-    /// A round that answers some work's questions joins that work or none. The client sends it by itself, and it must
-    /// not start the work again.
+    /// A round that answers some work's questions joins that work or none. The client sends it by
+    /// itself, and it must not start the work again.
     async fn work_to_join(
         &self,
         store: &dyn Store,
@@ -172,7 +177,8 @@ impl OpenCall {
         }
     }
 
-    /// Anonymous callers are told apart by their addresses here, since anyone can guess a call's arguments.
+    /// Anonymous callers are told apart by their addresses here, since anyone can guess a call's
+    /// arguments.
     fn digest(&self, store: &dyn Store) -> CallDigest {
         let mut call = self.identity().to_bytes();
         call.extend(self.invocation.context.caller().label().bytes());

@@ -55,9 +55,11 @@ impl Runner {
                 work.mailbox.close();
                 std::future::pending().await
             };
-            // The `after` hooks are part of `run`, so the lease is renewed while they take their time.
+            // The `after` hooks are part of `run`, so the lease is renewed while they take their
+            // time.
             let renewing = store.follow(work);
-            // Tokio keeps a new task for the thread that spawned it, which the function may be about to hold up.
+            // Tokio keeps a new task for the thread that spawned it, which the function may be
+            // about to hold up.
             if !renewing.is_empty() {
                 tokio::task::yield_now().await;
             }

@@ -16,7 +16,8 @@ use crate::text::words;
 use crate::toolset::dispatch::{Ending, OpenCall};
 use crate::work::{State, Status, Tracker};
 
-/// Whether a call has seen its work running. A result that nobody waited for may be stale, and must not pass for new.
+/// Whether a call has seen its work running. A result that nobody waited for may be stale, and must
+/// not pass for new.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Joined {
     InTime,
@@ -122,8 +123,8 @@ async fn lost(tracker: &dyn Tracker) -> Waited {
     Waited::Ended(Ending::failure(builtin::WORK_LOST.fill(&[])))
 }
 
-/// Resolves when the question with this key needs no answer any more. The form stays open past the time for the
-/// hand-off. But if the client gives up on the call after that, the work must go on.
+/// Resolves when the question with this key needs no answer any more. The form stays open past the
+/// time for the hand-off. But if the client gives up on the call after that, the work must go on.
 async fn watch_while_asking(tracker: &mut dyn Tracker, key: &str, mut hand_off: Pin<&mut Sleep>) {
     let mut is_handed_off = false;
     loop {

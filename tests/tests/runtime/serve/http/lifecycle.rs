@@ -84,7 +84,8 @@ async fn shutdown_answers_the_call_in_flight_and_ends_an_open_stream() {
 async fn serve_http_ends_well_on_sigterm() {
     use tokio::process::Command;
 
-    // Holding the port on one loopback address keeps other tests from it, and leaves it free on the next.
+    // Holding the port on one loopback address keeps other tests from it, and leaves it free on the
+    // next.
     let (held, _) = listen().await;
     let address = format!("127.0.0.2:{}", held.local_addr().unwrap().port());
     let mut server = Command::new(crate::programs::SERVERS)
