@@ -47,6 +47,19 @@ argument_types! {
     struct Owner { owner: String, #[serde(flatten)] labels: BTreeMap<String, Even> }
     struct Owned { #[serde(flatten)] owner: Option<Owner> }
     struct BesideMap { #[serde(flatten)] names: Option<Names>, #[serde(flatten)] rest: BTreeMap<String, Value> }
+    #[serde(untagged)]
+    enum Who { Id { id: u8 }, Name { name: Even } }
+    struct Ranked { rank: u8, #[serde(flatten)] who: Who }
+    struct MaybeRanked { #[serde(flatten)] ranked: Option<Ranked> }
+    struct Listed { #[serde(deserialize_with = "not_empty")] ids: Vec<u8> }
+    struct MaybeListed { tag: Option<Tag>, #[serde(flatten)] listed: Option<Listed> }
+    struct Count { #[serde(alias = "n")] count: u8 }
+    struct CountBesideMap { #[serde(flatten)] count: Option<Count>, #[serde(flatten)] rest: BTreeMap<String, Value> }
+    #[serde(tag = "op", content = "content")]
+    enum Adjacent { Name(Even), Stop }
+    struct MaybeAdjacent { #[serde(flatten)] step: Option<Adjacent> }
+    enum Size { Small(u8), Large(u8) }
+    struct TwoEnums { tag: Tag, #[serde(flatten)] choice: Option<Choice>, #[serde(flatten)] size: Option<Size> }
     struct Inner { purges: Vec<Purge>, search: Option<Search> }
     struct Outer { #[serde(flatten)] inner: Option<Inner> }
 
@@ -65,7 +78,20 @@ impl TryFrom<Ends> for Span {
     }
 }
 
+fn not_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    let ids: Vec<u8> = serde::Deserialize::deserialize(deserializer)?;
+    if ids.is_empty() {
+        return Err(serde::de::Error::invalid_length(0, &"an id"));
+    }
+    Ok(ids)
+}
+
 showing! {
+    adjacent: MaybeAdjacent;
+    ranked: Vec<MaybeRanked>;
+    listed: MaybeListed;
+    count_beside_map: CountBesideMap;
+    two_enums: TwoEnums;
     purge: Purge;
     purges: Vec<Purge>;
     job: Job;
@@ -92,6 +118,11 @@ async fn at_root(#[arg(flatten)] purge: Purge) -> String {
 
 fn toolset() -> Toolset {
     let tools = tools![
+        adjacent,
+        ranked,
+        listed,
+        count_beside_map,
+        two_enums,
         purge,
         purges,
         job,
@@ -141,6 +172,11 @@ async fn a_part_of_it_is_a_problem_that_names_the_missing_field() {
             json!({ "op": "Purge", "table": "a", "from": 1 }),
             "v.to",
         ),
+        (
+            "ranked",
+            json!([{ "rank": 1, "id": 1 }, { "id": 2 }]),
+            "v[1].rank",
+        ),
         ("alone", json!({ "by": "Name" }), "v.name"),
         ("scoped", json!({ "limit": 5 }), "v.project"),
         ("maybe_noted", json!({ "by": "All" }), "v.note"),
@@ -176,6 +212,13 @@ async fn a_value_that_it_refuses_is_a_problem() {
             "outer",
             json!({ "purges": [], "search": { "last": "a" } }),
             "v.search.last",
+        ),
+        ("adjacent", json!({ "op": "Name", "content": "a" }), "v"),
+        ("listed", json!({ "ids": [], "tag": "a" }), "v.ids"),
+        (
+            "ranked",
+            json!([{ "rank": 1, "name": "ab" }, { "rank": 1, "name": "a" }]),
+            "v[1].name",
         ),
         ("spanned", json!({ "low": 2, "high": 1 }), "v"),
         // serde cannot read an integer key from its copy.
@@ -263,6 +306,17 @@ async fn all_of_it_or_none_of_it_runs() {
             "outer",
             json!({ "purges": [{ "table": "a", "dry_run": true }, { "table": "b", "dry_run": true }] }),
             "Some(Inner",
+        ),
+        ("count_beside_map", json!({ "n": "2", "z": 1 }), "count: 2"),
+        (
+            "two_enums",
+            json!({ "Id": 1, "Large": 1, "tag": "soon" }),
+            "Some(Large(1))",
+        ),
+        (
+            "adjacent",
+            json!({ "op": "Name", "content": "ab" }),
+            "Some(Name",
         ),
         ("ruled", json!({ "rules": rules }), "Some(Rules"),
         (

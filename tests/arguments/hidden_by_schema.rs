@@ -44,6 +44,10 @@ argument_types! {
     #[serde(tag = "by")]
     enum Lookup { Id { id: u8 }, All }
     struct Labelled { #[serde(flatten)] lookup: Lookup, #[serde(flatten)] rest: BTreeMap<String, serde_json::Value> }
+    #[serde(untagged)]
+    enum DayFirst { Day(jiff::civil::Date), Moment(jiff::Timestamp) }
+    #[serde(untagged)]
+    enum DayOrMoment { Day(chrono::NaiveDate), Moment(chrono::DateTime<chrono::Utc>) }
     enum Status { #[serde(alias = "New")] Open, Closed }
     #[serde(untagged)]
     enum StatusOrText { Status(Status), Text(String) }
@@ -53,6 +57,7 @@ argument_types! {
     struct Sound {
         labelled: Option<Labelled>,
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")] switches: BTreeMap<Documented, bool>,
+        when: DayOrMoment,
         role: Role,
         level: Level,
         status: StatusOrText,
@@ -76,7 +81,7 @@ argument_types! {
 
 #[test]
 fn each_disagreement_is_found_and_named() {
-    let cases: [(fn(), &str); 12] = [
+    let cases: [(fn(), &str); 13] = [
         (
             assert_round_trips::<SharedKey>,
             "two fields share the key `limit`",
@@ -111,7 +116,7 @@ fn each_disagreement_is_found_and_named() {
         ),
         (
             assert_round_trips::<LevelOrText>,
-            r#"takes "Warn" takes any text"#,
+            r#"takes "Warn" takes "any text" too"#,
         ),
         (
             assert_round_trips::<AliasShadows>,
@@ -123,7 +128,11 @@ fn each_disagreement_is_found_and_named() {
         ),
         (
             assert_round_trips::<LinkOrPath>,
-            "takes any text, though its schema does not",
+            r#"takes "any text" too, though its schema does not"#,
+        ),
+        (
+            assert_round_trips::<DayFirst>,
+            r#"takes "2099-01-15" takes "2099-01-15T12:00:00+02:00" too"#,
         ),
     ];
     for (assertion, words) in cases {

@@ -94,7 +94,7 @@ untagged! {
     enum Twins { User { id: u32 }, Team { id: u32 } }
     enum ColourOrAnything { Colour(Colour), Other(Value) }
     enum TagOrNumber { Lookup(Lookup), Code { by: u8, id: u8 } }
-    enum DayFirst { Day(jiff::civil::Date), Moment(jiff::Timestamp) }
+    enum Huge { Whole(u128), Float(f64) }
     enum Twice { A { kid: Box<Twice>, x: u32 }, B { kid: Box<Twice>, y: u32 }, Leaf(u32) }
 
     enum OneOrMany { One(String), Many(Vec<String>) }
@@ -169,7 +169,7 @@ refused! {
     a_unit_variant_from_an_object: ColourOrAnything => "an object, as the name of a unit variant";
     a_unit_variant_that_cannot_deny: UnitFirst => "could drop `note`: remove `#[serde(untagged)]`";
     a_number_for_a_tag: TagOrNumber => "take `by` though it breaks its own `const`";
-    a_date_before_a_timestamp: DayFirst => "keep only a part of the value";
+    an_integer_of_128_bits: Huge => "cannot read the 128-bit integer of the untagged `Whole`";
     a_key_shared_by_two_flattened_enums: TwoEnums => "`id` is the name of two fields";
     a_map_that_refuses_the_tag_beside_it: Counted => "also given the flattened enum's tag";
     two_variants_that_recurse: Twice => "`A` and `B` both hold the enum itself in the same place";

@@ -3,7 +3,7 @@
 //! They can reorder, repeat and leave out what the caller sent, which JSON itself cannot express.
 //! What is decoded with edits never reaches a function.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub(super) enum Shown {
     WithEdits,
     /// Repeats inside repeats would double at each level.
     AsSent,
-    /// As a byte that is no text, which no type that reads JSON takes.
+    /// As invalid UTF-8, which no type that reads JSON takes.
     Spoilt,
 }
 
@@ -95,6 +95,17 @@ impl<'a> Edits<'a> {
     pub(super) fn spoil(&mut self, keys: &[Key<'a>], position: Position) {
         for key in keys {
             self.add(*key, Shown::Spoilt, position);
+        }
+    }
+
+    pub(super) fn leave_out(&mut self, keys: &[Key<'a>]) {
+        for of_one_object in keys.chunk_by(|a, b| std::ptr::eq(a.object, b.object)) {
+            let names: BTreeSet<&str> = of_one_object.iter().map(|key| key.name).collect();
+            let object = of_one_object[0].object;
+            self.insert(
+                object,
+                Edit::Entries(Entry::all(object, |key| names.contains(key))),
+            );
         }
     }
 

@@ -169,11 +169,6 @@ impl de::Error for Error {
         Self::refusal(Complaint::OtherShape, text)
     }
 
-    fn invalid_length(length: usize, expected: &dyn Expected) -> Self {
-        let text = Wording::invalid_length(length, expected).to_string();
-        Self::refusal(Complaint::OtherShape, text)
-    }
-
     fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
         let text = Wording::invalid_value(found, expected).to_string();
         match found {

@@ -22,7 +22,7 @@ pub use self::reader::Reader;
 pub(super) use self::subject::has_fields_beside_map;
 pub(crate) use self::subject::{Decode, Decoded, Outcome};
 use self::subject::{Subject, TooMuchWork};
-use self::swallowed::{Reason, Signs};
+use self::swallowed::{Reason, Triggers};
 pub(super) use self::word::Word;
 use super::place::{Address, Segment};
 use super::size;
@@ -38,7 +38,7 @@ pub(crate) struct Decoder {
     pub(super) branching: Branching,
     pub(super) has_fields_beside_map: bool,
     has_bare_object: bool,
-    signs: Signs,
+    triggers: Triggers,
 }
 
 /// Why an argument that passed its schema cannot go to the function.
@@ -85,7 +85,7 @@ impl Decoder {
             branching: Branching::of(checker, node),
             has_fields_beside_map: parts.iter().any(|id| has_fields_beside_map(checker, *id)),
             has_bare_object: parts.iter().any(|id| checker[*id].is_bare_object()),
-            signs: Signs::of(checker, &parts),
+            triggers: Triggers::of(checker, &parts),
         }
     }
 
@@ -156,7 +156,7 @@ impl Decoder {
             let at = Address::of(object);
             return Ok(Some(problem(subject, at, ProblemKind::HasKeys)));
         }
-        if !self.signs.are_among(as_sent) {
+        if !self.triggers.are_among(as_sent) {
             return Ok(None);
         }
         let reason = "a flattened `Option` refused its fields, and would have been `None`";

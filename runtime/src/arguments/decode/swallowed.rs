@@ -7,21 +7,23 @@
 //!
 //! serde turns any error in `Window` into `None`. That is right if none of its keys was sent, and a
 //! loss if one was. The schema shows only two more optional fields. So each optional key is given a
-//! second time, with a value that nothing takes, to see who objects:
+//! second time, *spoilt*: with a value that nothing takes. Where it is put asks a question.
 //!
-//! | The decoding | The key |
-//! |---|---|
-//! | Fails | Is in no such `Option` |
-//! | Succeeds, with no new complaint | Is lost: its `Option` had given up by then |
-//! | Succeeds, and the new complaint takes the place of another | Is lost: its `Option` gave up later |
-//! | Succeeds, with one more complaint | Is in an `Option` that is `Some` |
+//! | Put | If | Then the key |
+//! |---|---|---|
+//! | First | The decoding fails | Is in no such `Option` |
+//! | Just after the key | Nothing complains of it | Is lost: its `Option` had given up by then |
+//! | Last | An earlier complaint goes away | Is lost: its `Option` gave up at the end |
+//!
+//! The last also happens if the `Option` has a flattened part that complains harmlessly. Nothing
+//! tells the two apart, so such a call is refused.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::edits::{Edits, Key, Position};
 use super::error::{Complaint, Complaints};
 use super::subject::{Object, Outcome, Subject, TooMuchWork};
-use crate::schema::{Checker, Id, Types};
+use crate::schema::{Checker, Id, Property, Types};
 
 /// Why a flattened `Option` is `None` though one of its keys was sent.
 pub(super) enum Reason {
@@ -32,31 +34,33 @@ pub(super) enum Reason {
     RefusedValue,
 }
 
-/// The complaints with which a flattened `Option` of one argument may give up. The others are only
-/// an untagged enum moving on to its next variant.
+/// Tells the complaints with which a flattened `Option` may have given up from those of an untagged
+/// enum that moved on to its next variant. Only the first call for a search.
 #[derive(Debug)]
-pub(super) struct Signs {
+pub(super) struct Triggers {
     /// serde misses an optional field, or an optional enum's tag, only in a flattened `Option`.
     optional_keys: HashSet<String>,
+    pub(super) has_untagged_enum: bool,
     /// serde cannot read an integer key from its copy, and complains of the shape.
     has_key_pattern: bool,
 }
 
-impl Signs {
+impl Triggers {
     pub(super) fn of(checker: &Checker, parts: &[Id]) -> Self {
-        let mut signs = Self {
+        let mut triggers = Self {
             optional_keys: HashSet::new(),
+            has_untagged_enum: parts.iter().any(|id| checker[*id].variant_name.is_some()),
             has_key_pattern: false,
         };
         for object in parts.iter().flat_map(|id| &checker[*id].object) {
-            signs.has_key_pattern |= !object.patterns.is_empty();
+            triggers.has_key_pattern |= !object.patterns.is_empty();
             for property in object.declared() {
-                if !property.required || checker[property.node].is_constant() {
-                    signs.optional_keys.insert(property.name.clone());
+                if may_be_missed(checker, property) {
+                    triggers.optional_keys.insert(property.name.clone());
                 }
             }
         }
-        signs
+        triggers
     }
 
     pub(super) fn are_among(&self, complaints: &Complaints) -> bool {
@@ -68,25 +72,28 @@ impl Signs {
 
     fn is_refusal(&self, complaint: Complaint) -> bool {
         match complaint {
-            Complaint::Custom(_) | Complaint::OutOfRange(_) => true,
-            Complaint::OtherShape => self.has_key_pattern,
-            _ => false,
+            Complaint::MissingField(_) => false,
+            Complaint::OtherShape => self.has_key_pattern || !self.has_untagged_enum,
+            _ => true,
         }
     }
 }
 
+fn may_be_missed(checker: &Checker, property: &Property) -> bool {
+    !property.required || checker[property.node].is_constant()
+}
+
 /// The objects in an argument that have one schema, and so one Rust type.
-struct Kind<'a> {
+struct Group<'a> {
     nodes: Vec<Id>,
     /// The declared keys that may be in a flattened `Option`.
     optional: Vec<&'a str>,
-    /// The keys that are an enum's tag.
+    /// Those of them that a variant requires, in such an `Option` of an enum.
+    of_variant: Vec<&'a str>,
     tags: Vec<&'a str>,
-    /// The key that names the variant of an externally tagged enum in such an `Option`.
-    variant_key: Option<&'a str>,
     /// The fields of a flattened `Option` that serde has missed, here or in another such object.
     missed: Vec<&'static str>,
-    /// Where each optional key was sent. `None` has one key of each flattened map.
+    /// Where each optional key was sent. The entry `None` has one key of each flattened map.
     sent: BTreeMap<Option<&'a str>, Vec<Key<'a>>>,
 }
 
@@ -97,26 +104,26 @@ pub(super) fn lost_key<'a>(
     let checker = subject.checker;
     let has_refusal = as_sent
         .iter()
-        .any(|it| subject.decoder.signs.is_refusal(it));
+        .any(|it| subject.decoder.triggers.is_refusal(it));
     // For each type inside a flattened `Option`, the keys of that `Option` which lead to it.
     let mut outer_keys: HashMap<Id, Vec<Key>> = HashMap::new();
-    let kinds = kinds(subject, as_sent);
-    for (index, kind) in kinds.iter().enumerate() {
-        // An outer kind is asked too, to learn whether the inner ones are in an `Option` of its
+    let groups = groups(subject, as_sent);
+    for (index, group) in groups.iter().enumerate() {
+        // An outer group is asked too, to learn whether the inner ones are in an `Option` of its
         // own.
-        if !has_refusal && kinds[index..].iter().all(|kind| kind.missed.is_empty()) {
+        if !has_refusal && groups[index..].iter().all(|group| group.missed.is_empty()) {
             break;
         }
-        let sentinels = outer_keys.remove(&kind.nodes[0]).unwrap_or_default();
-        let inquiry = Inquiry::new(subject, as_sent, kind, has_refusal, sentinels)?;
-        for (&name, keys) in &kind.sent {
-            if inquiry.is_ordinary(keys[0])? {
+        let enclosing_keys = outer_keys.remove(&group.nodes[0]).unwrap_or_default();
+        let inquiry = Inquiry::new(subject, as_sent, group, has_refusal, enclosing_keys)?;
+        for (&name, keys) in &group.sent {
+            if inquiry.is_outside_option(keys[0])? {
                 continue;
             }
-            if let Some(found) = subject.search(keys, &|keys| inquiry.reason(keys))? {
+            if let Some(found) = inquiry.find_lost(keys)? {
                 return Ok(Some(found));
             }
-            for object in kind.nodes.iter().flat_map(|id| &checker[*id].object) {
+            for object in group.nodes.iter().flat_map(|id| &checker[*id].object) {
                 let property = name.and_then(|name| object.property(name));
                 let values = property.map(|it| it.node).or(object.additional);
                 for id in values.into_iter().flat_map(|id| checker.with_parts_of(id)) {
@@ -128,36 +135,36 @@ pub(super) fn lost_key<'a>(
     Ok(None)
 }
 
-/// Outer kinds come before those inside them.
-fn kinds<'a>(subject: &Subject<'a>, as_sent: &Complaints) -> Vec<Kind<'a>> {
+/// Outer groups come before those inside them.
+fn groups<'a>(subject: &Subject<'a>, as_sent: &Complaints) -> Vec<Group<'a>> {
     let checker = subject.checker;
-    let mut kinds = Vec::new();
+    let mut groups = Vec::new();
     let mut indices = HashMap::new();
     subject.for_each_object(&mut |object| {
         let index = indices.entry(object.resolved.nodes.clone());
         let index = *index.or_insert_with(|| {
-            kinds.push(Kind::of(checker, &object, as_sent));
-            kinds.len() - 1
+            groups.push(Group::of(checker, &object, as_sent));
+            groups.len() - 1
         });
-        let kind = &mut kinds[index];
+        let group = &mut groups[index];
         for key in object.keys() {
             // Clients send `null` for what they leave out.
             let clears = |id: &Id| checker[*id].null_clears;
-            if kind.optional.contains(&key.name)
+            if group.optional.contains(&key.name)
                 && (!key.value().is_null()
                     || object.resolved.field(key.name).ids.iter().any(clears))
             {
-                kind.sent.entry(Some(key.name)).or_default().push(key);
+                group.sent.entry(Some(key.name)).or_default().push(key);
             }
         }
         if let Some(key) = object.keys_of_flattened_map(checker).pop() {
-            kind.sent.entry(None).or_default().push(key);
+            group.sent.entry(None).or_default().push(key);
         }
     });
-    kinds
+    groups
 }
 
-impl<'a> Kind<'a> {
+impl<'a> Group<'a> {
     fn of(checker: &'a Checker, object: &Object<'_, 'a>, as_sent: &Complaints) -> Self {
         let resolved = object.resolved;
         // A flattened `Option` of an enum is a union whose last branch has only the other fields.
@@ -180,27 +187,21 @@ impl<'a> Kind<'a> {
             .declared()
             .filter(|it| checker[it.node].is_constant());
         let tags: Vec<&str> = tags.map(|property| property.name.as_str()).collect();
-        let is_untagged = resolved
-            .nodes
-            .iter()
-            .any(|id| checker[*id].variant_name.is_some());
-        let variant_key = optional
-            .iter()
-            .copied()
-            .find(|name| resolved.requires(name));
+        let mut of_variant = optional.clone();
+        of_variant.retain(|name| resolved.requires(name));
 
         let mut missed = Vec::new();
         for complaint in as_sent.iter() {
             if let Complaint::MissingField(name) = complaint {
                 let mut properties = resolved.declared().chain(resolved.declared_in_branches());
-                let is_optional = properties
-                    .any(|it| it.name == name && (!it.required || checker[it.node].is_constant()));
+                let is_optional =
+                    properties.any(|it| it.name == name && may_be_missed(checker, it));
                 missed.extend(is_optional.then_some(name));
             }
         }
         Self {
             nodes: resolved.nodes.clone(),
-            variant_key: variant_key.filter(|_| tags.is_empty() && !is_untagged),
+            of_variant,
             optional,
             tags,
             missed,
@@ -209,16 +210,17 @@ impl<'a> Kind<'a> {
     }
 }
 
-/// The questions about one kind of object.
+/// The questions about one group.
 struct Inquiry<'q, 'a> {
     subject: &'q Subject<'a>,
-    kind: &'q Kind<'a>,
+    group: &'q Group<'a>,
     has_refusal: bool,
     /// If the objects are inside another flattened `Option`, that swallows their errors too. So its
     /// keys are given again as well: it objects to them only if it has read these objects safely.
-    sentinels: Vec<Key<'a>>,
-    objections: Vec<Complaint>,
-    /// The complaints with only the sentinels added.
+    enclosing_keys: Vec<Key<'a>>,
+    /// The complaints that those keys bring.
+    enclosing_complaints: Vec<Complaint>,
+    /// The complaints with only the enclosing keys added.
     baseline: Complaints,
 }
 
@@ -226,22 +228,22 @@ impl<'q, 'a> Inquiry<'q, 'a> {
     fn new(
         subject: &'q Subject<'a>,
         as_sent: &Complaints,
-        kind: &'q Kind<'a>,
+        group: &'q Group<'a>,
         has_refusal: bool,
-        sentinels: Vec<Key<'a>>,
+        enclosing_keys: Vec<Key<'a>>,
     ) -> Result<Self, TooMuchWork> {
         let mut baseline = as_sent.clone();
-        if !sentinels.is_empty() {
+        if !enclosing_keys.is_empty() {
             let mut edits = Edits::default();
-            edits.spoil(&sentinels, Position::Last);
+            edits.spoil(&enclosing_keys, Position::Last);
             baseline = subject.read(&edits)?.complaints;
         }
         Ok(Self {
             subject,
-            kind,
+            group,
             has_refusal,
-            sentinels,
-            objections: baseline.beyond(as_sent).collect(),
+            enclosing_keys,
+            enclosing_complaints: baseline.beyond(as_sent).collect(),
             baseline,
         })
     }
@@ -250,51 +252,67 @@ impl<'q, 'a> Inquiry<'q, 'a> {
     /// them.
     fn ask(&self, keys: &[Key<'a>], position: Position) -> Result<Option<Complaints>, TooMuchWork> {
         let mut edits = Edits::default();
-        edits.spoil(&self.sentinels, Position::Last);
-        // An enum reads only the first key that names a variant.
-        if Some(keys[0].name) == self.kind.variant_key {
-            edits.spoil(keys, Position::First);
-        } else {
-            edits.spoil(keys, position);
-        }
+        edits.spoil(&self.enclosing_keys, Position::Last);
+        edits.spoil(keys, position);
         let Outcome { result, complaints } = self.subject.read(&edits)?;
-        let is_objection = |complaint| self.objections.contains(&complaint);
+        let is_objection = |complaint| self.enclosing_complaints.contains(&complaint);
         let has_failed = result.is_err() || self.baseline.beyond(&complaints).any(is_objection);
         Ok((!has_failed).then_some(complaints))
     }
 
-    /// Whether the key is outside any flattened `Option`. That depends only on the type.
-    fn is_ordinary(&self, key: Key<'a>) -> Result<bool, TooMuchWork> {
+    /// How many complaints the spoilt keys bring. There are none if they go to a flattened map, as
+    /// they do once their `Option` has given up.
+    fn count_objections(&self, keys: &[Key<'a>], position: Position) -> Result<usize, TooMuchWork> {
+        let complaints = self.ask(keys, position)?;
+        Ok(complaints.map_or(0, |it| it.count_beyond(&self.baseline)))
+    }
+
+    /// That depends on the type, so one object answers for all.
+    fn is_outside_option(&self, key: Key<'a>) -> Result<bool, TooMuchWork> {
         Ok(self.ask(&[key], Position::First)?.is_none())
     }
 
-    fn reason(&self, keys: &[Key<'a>]) -> Result<Option<Reason>, TooMuchWork> {
-        let is_absent = |name: &&str| keys.iter().any(|key| key.object.get(name).is_none());
-        let mut missed = self.kind.missed.iter().copied().filter(is_absent);
+    /// `keys` are one key of an `Option`, in each object where it was sent.
+    fn find_lost(&self, keys: &[Key<'a>]) -> Result<Option<(Key<'a>, Reason)>, TooMuchWork> {
+        let (mut near, mut far) = (Position::AfterKey, Position::Last);
+        // Under an untagged enum, one key brings several complaints.
+        let mut each = self.count_objections(&keys[..1], near)?;
+        // An externally tagged enum reads only the first key that names a variant.
+        if each == 0 && self.group.of_variant.contains(&keys[0].name) {
+            (near, far) = (Position::First, Position::First);
+            each = self.count_objections(&keys[..1], near)?;
+        }
+        self.subject.search(keys, &|keys| {
+            let is_absent = |name: &&str| keys.iter().any(|key| key.object.get(name).is_none());
+            let mut missed = self.group.missed.iter().copied().filter(is_absent);
 
-        // The key is in an `Option`. If that has given up by now, the second value goes unread, or
-        // to a flattened map.
-        let next = self.ask(keys, Position::AfterKey)?;
-        if next.is_none_or(|next| next.count_beyond(&self.baseline) < keys.len()) {
-            return Ok(Some(match missed.next() {
-                Some(name) if !self.has_refusal => Reason::MissingField(name),
-                _ => Reason::RefusedValue,
-            }));
-        }
-        // A second tag is refused before the variant is read, so it says nothing of the rest.
-        if self.kind.tags.contains(&keys[0].name) {
-            return Ok(None);
-        }
-        let Some(last) = self.ask(keys, Position::Last)? else {
-            return Ok(None);
-        };
-        let displaced: Vec<Complaint> = self.baseline.beyond(&last).collect();
-        if let Some(name) = missed.find(|name| displaced.contains(&Complaint::MissingField(name))) {
-            return Ok(Some(Reason::MissingField(name)));
-        }
-        let is_refused = displaced
-            .iter()
-            .any(|it| matches!(it, Complaint::Custom(_)));
-        Ok(is_refused.then_some(Reason::RefusedAsAWhole))
+            let is_unread = |objections: usize| {
+                objections == 0 || (keys.len() > 1 && objections != each * keys.len())
+            };
+            if is_unread(self.count_objections(keys, near)?) {
+                return Ok(Some(match missed.next() {
+                    Some(name) if !self.has_refusal => Reason::MissingField(name),
+                    _ => Reason::RefusedValue,
+                }));
+            }
+            // A second tag is refused before the variant is read, so it says nothing of the rest.
+            if self.group.tags.contains(&keys[0].name) {
+                return Ok(None);
+            }
+            let Some(complaints) = self.ask(keys, far)? else {
+                return Ok(None);
+            };
+            let gone: Vec<Complaint> = self.baseline.beyond(&complaints).collect();
+            if let Some(name) = missed.find(|name| gone.contains(&Complaint::MissingField(name))) {
+                return Ok(Some(Reason::MissingField(name)));
+            }
+            // The content of an adjacently tagged variant may be read only once its tag has come.
+            let is_of_variant = self.group.of_variant.contains(&keys[0].name);
+            if is_of_variant && is_unread(complaints.count_beyond(&self.baseline)) {
+                return Ok(Some(Reason::RefusedAsAWhole));
+            }
+            let is_refused = gone.iter().any(|it| matches!(it, Complaint::Custom(_)));
+            Ok(is_refused.then_some(Reason::RefusedAsAWhole))
+        })
     }
 }

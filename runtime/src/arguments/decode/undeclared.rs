@@ -33,9 +33,30 @@ pub(super) fn taken_by_a_field<'a>(
         // complaint.
         let objects = repeated.complaints.duplicates() > as_sent.duplicates()
             && (repeated.result.is_err() || repeated.complaints.total() > as_sent.total());
-        Ok(objects.then_some(()))
+        let is_taken =
+            objects || is_refused_and_swallowed(subject, keys, as_sent, &repeated.complaints)?;
+        Ok(is_taken.then_some(()))
     })?;
     Ok(found.map(|(key, ())| key))
+}
+
+/// A field in a flattened `Option` may refuse its first value, and never see the second. Its
+/// complaint goes away with the key, and does not double with it as those of a map's values do.
+fn is_refused_and_swallowed<'a>(
+    subject: &Subject<'a>,
+    keys: &[Key<'a>],
+    as_sent: &Complaints,
+    repeated: &Complaints,
+) -> Result<bool, TooMuchWork> {
+    // An untagged variant that is tried first complains in the same way.
+    if as_sent.total() == 0 || subject.decoder.triggers.has_untagged_enum {
+        return Ok(false);
+    }
+    let mut edits = Edits::default();
+    edits.leave_out(keys);
+    let without = subject.read(&edits)?;
+    let does_not_double = |complaint| repeated.times(complaint) <= as_sent.times(complaint);
+    Ok(without.result.is_ok() && as_sent.beyond(&without.complaints).any(does_not_double))
 }
 
 /// The first object that has keys, and that serde reads as a struct with no fields.

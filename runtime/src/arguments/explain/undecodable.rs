@@ -61,7 +61,16 @@ impl<'v> Explainer<'v> {
             ([], ProblemKind::Refused { .. }) => self.refused(ids, value),
             ([], ProblemKind::Incomplete { sent, missing }) => {
                 self.path.push(Step::Declared(missing));
-                self.missing(&resolved.field(missing).ids, Some(sent));
+                let field = resolved.field(missing);
+                if field.property.is_some() {
+                    self.missing(&field.ids, Some(sent));
+                } else {
+                    // It is the tag of an enum, none of whose variants has been chosen.
+                    let tags = resolved
+                        .declared_in_branches()
+                        .filter(|it| it.name == *missing);
+                    self.wrong_tag(&Vec::from_iter(tags.map(|tag| tag.node)), None);
+                }
             }
             ([], ProblemKind::HasKeys) => self.keys_of_an_empty_struct(&resolved, value),
         }

@@ -6,15 +6,15 @@
 //!
 //! So each variant is compared with each other one. `reading` works out what one variant's
 //! `Deserialize` may do with the other's values, `hiding` finds a variant that is never reached,
-//! and `recursion` finds those that would take exponential time. `flatten` has the few uses of
-//! `#[serde(flatten)]` that cannot work.
+//! and `recursion` finds those that would take exponential time. `unreadable` has the few shapes
+//! that serde cannot read at all.
 
 mod constraints;
-mod flatten;
 mod form;
 mod hiding;
 mod reading;
 mod recursion;
+mod unreadable;
 
 use std::collections::HashSet;
 
@@ -30,8 +30,8 @@ const WAIVER: &str = "If the type is not yours to change, `#[arg(trust_serde)]` 
 /// Each reason to refuse an argument's type, with its cure. `raw` is its labelled schema as
 /// schemars gave it, and `node` is the same compiled.
 pub(crate) fn vet(checker: &Checker, node: Id, raw: &Value, type_name: &str) -> Vec<String> {
-    let mut faults = Vec::new();
-    flatten::find_faults(View::of(raw), type_name, &mut faults);
+    let mut refusals = Vec::new();
+    unreadable::find_refusals(View::of(raw), type_name, &mut refusals);
 
     let mut seen = HashSet::new();
     let mut waiting = vec![(node, type_name)];
@@ -41,23 +41,23 @@ pub(crate) fn vet(checker: &Checker, node: Id, raw: &Value, type_name: &str) -> 
         }
         let name = checker[id].type_name.as_deref().unwrap_or(outer_name);
         if let Some(variants) = form::untagged_variants(checker, id)
-            && let Some(fault) = fault_of_enum(checker, id, variants)
+            && let Some(refusal) = refusal_of_enum(checker, id, variants)
         {
-            faults.push(format!("in `{name}`, {fault}"));
+            refusals.push(format!("in `{name}`, {refusal}"));
         }
         waiting.extend(checker[id].parts().into_iter().map(|part| (part, name)));
     }
 
     // A type is written out at each place where it is used.
-    faults.sort();
-    faults.dedup();
-    for fault in &mut faults {
-        fault.extend([". ", WAIVER]);
+    refusals.sort();
+    refusals.dedup();
+    for refusal in &mut refusals {
+        refusal.extend([". ", WAIVER]);
     }
-    faults
+    refusals
 }
 
-fn fault_of_enum(checker: &Checker, holder: Id, variants: &[Id]) -> Option<String> {
+fn refusal_of_enum(checker: &Checker, holder: Id, variants: &[Id]) -> Option<String> {
     let is_untagged = |variant: Id| checker[variant].variant_name.is_some();
     let add_a_tag = if is_untagged(variants[0]) {
         "give the enum a tag, as with `#[serde(tag = \"type\")]`"
@@ -118,7 +118,6 @@ fn misreading(checker: &Checker, meant: Id, reader: Id, order: Order) -> Option<
         Loss::Key => format!("drop {}", field.map_or("its keys".to_owned(), ticked)),
         Loss::Constraint(keyword) => format!("take {value} though it breaks its own `{keyword}`"),
         Loss::Rounding => format!("round {value}, if it is a large integer"),
-        Loss::Truncation => format!("keep only a part of {value}, such as its date"),
         Loss::ListAsStruct => format!("read {value}, a list, as the fields of a struct"),
         Loss::ObjectAsName => format!("read {value}, an object, as the name of a unit variant"),
     };
@@ -129,7 +128,7 @@ fn misreading(checker: &Checker, meant: Id, reader: Id, order: Order) -> Option<
         Loss::Constraint(_) => {
             "move that rule from the schema into a type with `#[serde(try_from)]`".to_owned()
         }
-        Loss::Rounding | Loss::Truncation => format!("put {meant} first"),
+        Loss::Rounding => format!("put {meant} first"),
         Loss::ListAsStruct if !takes_anything => {
             format!("make {reader} a variant with fields of its own, somewhere after {meant}")
         }

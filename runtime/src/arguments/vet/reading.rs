@@ -4,7 +4,6 @@
 
 use super::constraints;
 use super::form::{Form, forms, keys_of_both};
-use crate::schema::format::Format;
 use crate::schema::{Checker, Id, Types, Width};
 
 /// From the best to the worst, so that `max` gives the verdict on several sets of values.
@@ -28,7 +27,6 @@ pub(super) enum Loss {
     ObjectAsName,
     ListAsStruct,
     Rounding,
-    Truncation,
     /// The reader's schema has this keyword, which serde does not enforce.
     Constraint(&'static str),
     Key,
@@ -115,9 +113,6 @@ impl<'c> Comparison<'c> {
         }
         if self.order == Order::ReaderFirst && rounds(sent, reader) {
             return lossy(Loss::Rounding);
-        }
-        if self.order == Order::ReaderFirst && truncates(sent, reader) {
-            return lossy(Loss::Truncation);
         }
         Reading::Faithful
     }
@@ -245,16 +240,4 @@ fn rounds(sent: &Form, reader: &Form) -> bool {
         Some(Width::Integer { max, .. }) => max > 1 << exact_bits,
         _ => true,
     }
-}
-
-/// Whether the reader holds only a part of the moment that is sent. jiff's civil types take such a
-/// text, and keep their part.
-fn truncates(sent: &Form, reader: &Form) -> bool {
-    let precision = |form: &Form| match form.node.text.as_ref()?.format? {
-        Format::Date | Format::LocalTime => Some(1),
-        Format::LocalDateTime => Some(2),
-        Format::DateTime => Some(3),
-        _ => None,
-    };
-    precision(reader).is_some() && precision(reader) < precision(sent)
 }

@@ -17,7 +17,7 @@ use crate::Limits;
 use crate::arguments::decode::{Allowance, Complaint, Complaints, Outcome, Undecodable};
 use crate::arguments::{ArgumentType, Decoder, Segment};
 use crate::schema::derived::{Deriver, Direction};
-use crate::schema::{Checker, NULL_CLEARS, View};
+use crate::schema::{Checker, Id, NULL_CLEARS, View};
 
 /// Asserts that an argument of this type receives all that its schema lets a caller send.
 ///
@@ -139,7 +139,10 @@ impl Trip<'_> {
                 }
             }
         }
-        self.look_for_unenforced_text(sent)?;
+        // jiff's `Date` takes a timestamp, and keeps only its day.
+        for text in ["any text", "2099-01-15T12:00:00+02:00"] {
+            self.look_for_unenforced_text(sent, text)?;
+        }
         Ok(true)
     }
 
@@ -205,9 +208,9 @@ impl Trip<'_> {
         Ok(())
     }
 
-    /// Puts free text in place of each date, name and so on. If the schema still passes it, a later
-    /// variant is to have it, so the type that the schema showed there must refuse it.
-    fn look_for_unenforced_text(&self, sent: &Value) -> Result<(), String> {
+    /// Puts other text in place of each date, name and so on. If the schema still passes it, a
+    /// later variant is to have it, so the type that the schema showed there must refuse it.
+    fn look_for_unenforced_text(&self, sent: &Value, text: &str) -> Result<(), String> {
         let checker = self.checker;
         let mut parts = checker.with_parts_of(checker.root);
         if parts.iter().all(|id| checker[*id].variant_name.is_none()) {
@@ -218,13 +221,15 @@ impl Trip<'_> {
             node.members.is_some() || node.text.as_ref().is_some_and(|it| it.format.is_some())
         });
         let complaints = self.read(sent).1.total();
-        for Replaced { copy, original } in with_one_text_replaced(sent, "any text") {
-            if parts.iter().any(|id| checker.passes(&[*id], original))
+        for Replaced { copy, original } in with_one_text_replaced(sent, text) {
+            let is_only_for =
+                |id: &Id| checker.passes(&[*id], original) && !checker.passes(&[*id], &text.into());
+            if parts.iter().any(is_only_for)
                 && checker.passes(&[checker.root], &copy)
                 && self.read(&copy).1.total() == complaints
             {
                 return Err(format!(
-                    "the variant that takes {original} takes any text, though its schema does not"
+                    "the variant that takes {original} takes {text:?} too, though its schema does not"
                 ));
             }
         }

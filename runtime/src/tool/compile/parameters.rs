@@ -79,8 +79,8 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             ));
         }
         if !is_trusted(parameter) {
-            for fault in vet(&checker, node, &raw_parts[index], &(parameter.ty.name)()) {
-                problems.push(about(parameter, &fault));
+            for refusal in vet(&checker, node, &raw_parts[index], &(parameter.ty.name)()) {
+                problems.push(about(parameter, &refusal));
             }
         }
         let decode = parameter.decode_clearable.unwrap_or(parameter.ty.decode);

@@ -1,4 +1,4 @@
-//! The uses of `#[serde(flatten)]` that cannot work.
+//! The shapes that serde cannot read as their schema says, most of them uses of `flatten`.
 //!
 //! These are read from the schema as schemars gave it. There a flattened enum is still a union
 //! beside the fields of its struct, and `unevaluatedProperties` is about the keys that neither
@@ -7,17 +7,25 @@
 use crate::schema::view::keywords::is_composition;
 use crate::schema::{TYPE_NAME, VARIANT_NAME, View};
 
-pub(super) fn find_faults(schema: View<'_>, outer_name: &str, faults: &mut Vec<String>) {
+pub(super) fn find_refusals(schema: View<'_>, outer_name: &str, refusals: &mut Vec<String>) {
     let name = schema.text(TYPE_NAME).unwrap_or(outer_name);
-    if let Some(fault) = fault_of_struct(schema) {
-        faults.push(format!("in `{name}`, {fault}"));
+    if let Some(refusal) = refusal_of_struct(schema) {
+        refusals.push(format!("in `{name}`, {refusal}"));
+    }
+    if let Some(variant) = schema.text(VARIANT_NAME)
+        && matches!(schema.text("format"), Some("int128" | "uint128"))
+    {
+        refusals.push(format!(
+            "in `{name}`, serde cannot read the 128-bit integer of the untagged `{variant}`, and \
+             gives its values to another variant: use a 64-bit one"
+        ));
     }
     for child in schema.children() {
-        find_faults(child.schema, name, faults);
+        find_refusals(child.schema, name, refusals);
     }
 }
 
-fn fault_of_struct(schema: View<'_>) -> Option<String> {
+fn refusal_of_struct(schema: View<'_>) -> Option<String> {
     let mut variants = Vec::new();
     add_flattened_variants(schema, &mut variants);
     if let Some(key) = shared_key(schema, &variants).or_else(|| key_of_two_enums(schema)) {
