@@ -12,6 +12,9 @@ use crate::text::near::only;
 /// No field or variant has this name, so it shows what serde does with one that it does not know.
 const NO_NAME: &str = "\0";
 
+/// What it takes from a call's budget to decode a whole argument.
+pub(super) const WHOLE_DECODING: usize = 16;
+
 fn as_word(word: Word<'_>) -> Edit<'_> {
     Edit::Word(word)
 }
@@ -49,7 +52,7 @@ enum Sameness<'n> {
 pub(super) struct Asker<'a> {
     pub(super) decode: Decode,
     pub(super) allowance: &'a Allowance,
-    pub(super) decodings_left: &'a Cell<usize>,
+    pub(super) budget: &'a Cell<usize>,
     pub(super) argument: &'a Value,
     pub(super) route: &'a [Waypoint<'a>],
     pub(super) value: &'a Value,
@@ -59,9 +62,9 @@ impl<'a> Asker<'a> {
     /// Decodes the argument with this in place of the value. The way to it is read first, so that a
     /// mistake elsewhere does not end the decoding before serde has answered.
     fn ask(&self, edit: Edit<'_>) -> Answer {
-        let Some(left) = self.decodings_left.get().checked_sub(1) else {
+        if self.budget.get() == 0 {
             return Answer::default();
-        };
+        }
         let mut edits = Edits::default();
         for waypoint in self.route {
             if waypoint.value.is_object() {
@@ -85,9 +88,12 @@ impl<'a> Asker<'a> {
             _ => None,
         };
         // With an identity, the decoding has ended almost before it began.
-        if identity.is_none() {
-            self.decodings_left.set(left);
-        }
+        let cost = if identity.is_some() {
+            1
+        } else {
+            WHOLE_DECODING
+        };
+        self.budget.set(self.budget.get().saturating_sub(cost));
         Answer {
             identity,
             complaints,

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use self::ask::WHOLE_DECODING;
 use self::walk::{Renaming, StandIn, Walk};
 use super::{Repair, Slot, size};
 use crate::Limits;
@@ -43,7 +44,7 @@ impl<'s> Aliases<'s> {
             slots,
             limits,
             renaming: Renaming {
-                decodings_left: decodings.into(),
+                budget: (decodings * WHOLE_DECODING).into(),
                 stand_ins: Vec::new(),
             },
         }

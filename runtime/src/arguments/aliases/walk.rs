@@ -19,7 +19,8 @@ use crate::text::near::{LONGEST, only};
 
 /// What lasts through all the walks of one call.
 pub(super) struct Renaming {
-    pub(super) decodings_left: Cell<usize>,
+    /// What is left to spend on questions.
+    pub(super) budget: Cell<usize>,
     pub(super) stand_ins: Vec<StandIn>,
 }
 
@@ -113,7 +114,7 @@ impl<'w, 'v> Walk<'w, 'v> {
 
     /// Whether the call is sure to fail with more problems than are counted, or can ask no more.
     fn is_over(&self) -> bool {
-        self.still_wrong >= Problems::MOST_COUNTED || self.renaming.decodings_left.get() == 0
+        self.still_wrong >= Problems::MOST_COUNTED || self.renaming.budget.get() == 0
     }
 
     fn items(&mut self, ids: &[Id], list: &'v Value, items: &'v [Value]) -> Option<Patch> {
@@ -297,7 +298,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         let asker = Asker {
             decode: self.slot.decoder.decode,
             allowance: &self.allowance,
-            decodings_left: &self.renaming.decodings_left,
+            budget: &self.renaming.budget,
             argument: self.argument,
             route: &self.route,
             value,
