@@ -118,7 +118,7 @@ impl Shop {
             *basket.entry(product).or_default() += quantity;
             Ok(basket.clone().into())
         };
-        self.baskets.update(cx.caller(), basket, add).await?
+        self.baskets.try_update(cx.caller(), basket, add).await
     }
 
     /// See what a basket holds, and what it costs.

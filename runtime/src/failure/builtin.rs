@@ -235,17 +235,35 @@ builtins! {
         code: "unknown_handle",
         given_by: HandleError,
         kind: NotFound,
-        message: &[Words("The handle is unknown or has expired")],
+        message: &[Words("The handle is unknown or has expired, and all that it held is gone")],
         fix: &[
-            Words("create a new handle with "), Field("creator", 0), Words(", and send that one"),
+            Words("create a new handle with "),
+            Field("creator", 0),
+            Words(
+                ". It holds none of your earlier changes, so first put them all in again, with \
+                 the calls that made them. Send the new handle in each call",
+            ),
         ],
         then: CallAgain,
+    }
+    REMOVED_HANDLE {
+        code: "unknown_handle",
+        given_by: HandleError,
+        kind: NotFound,
+        message: &[Words("An earlier call used up the handle, and all that it held is gone")],
+        fix: &[
+            Words("find out what that call did. Only for work that is still to be done, "),
+            Words("create a new handle with "),
+            Field("creator", 0),
+            Words(" and put everything in again"),
+        ],
+        then: CheckFirst,
     }
     TOO_MANY_HANDLES {
         code: "too_many_handles",
         given_by: HandleError,
         kind: RateLimited,
-        message: &[Words("The server holds as many handles as it can, so none was created")],
+        message: &[Words("The server can hold no more handles for you, so none was created")],
         fix: &[Words("go on with a handle that you have, or wait for one to expire")],
         then: CallAgain,
         retry_after: WAIT,

@@ -80,6 +80,8 @@ pub(super) enum Param {
     Declared(&'static [&'static str]),
     /// Made at run time, so it might hold anything.
     RunTime(String),
+    /// Whichever argument the caller sent this text in. The text itself is never shown.
+    Holding(String),
     /// The name of the field that will hold it. Only the catalogue has these.
     Placeholder(&'static str),
 }

@@ -208,6 +208,11 @@ impl Failure {
         })
     }
 
+    /// Names the argument that the caller sent this text in, for code that knows only the value.
+    pub(crate) fn param_holding(self, text: &str) -> Self {
+        self.edit(|actionable| actionable.param = Some(Param::Holding(text.to_owned())))
+    }
+
     /// Gives the fix at this index the value of its `when`.
     pub(crate) fn with_condition(self, fix: usize, holds: bool) -> Self {
         self.edit(|actionable| actionable.fixes[fix].applies = holds)

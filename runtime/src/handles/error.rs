@@ -3,13 +3,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::failure::builtin::{self, GivenBy};
+use crate::failure::spec::FailureSpec;
 use crate::failure::{Failure, FailureList, ToolFailure};
 
 /// Why a handle could not be made or used. Return it from a tool, or keep it in a variant of your
 /// own error that is marked `#[failure(transparent)]`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct HandleError {
     pub(super) creator: Arc<str>,
+    /// The id that was asked for, to find the argument that it came in.
+    pub(super) id: Option<String>,
     pub(super) cause: Cause,
 }
 
@@ -21,8 +24,10 @@ pub struct HandleError {
 )]
 pub(super) enum Cause {
     Unknown,
+    /// Its owner removed it, so whatever it was for may have been done.
+    Removed,
     Full {
-        first_expiry: Duration,
+        until_there_is_room: Duration,
     },
     Unavailable(String),
     /// The store answered with an error, and changed nothing.
@@ -33,9 +38,18 @@ pub(super) enum Cause {
 }
 
 impl HandleError {
-    /// Whether the handle is unknown, expired or another caller's.
+    /// Whether the handle is unknown, expired, removed or another caller's.
     pub fn is_unknown(&self) -> bool {
-        matches!(self.cause, Cause::Unknown)
+        matches!(self.cause, Cause::Unknown | Cause::Removed)
+    }
+
+    /// A failure that links to the creating tool, and names the handle's argument.
+    fn gone(&self, spec: &'static FailureSpec) -> Failure {
+        let failure = spec.fill_with(&self.creator).with_fields_as_links();
+        match &self.id {
+            Some(id) => failure.param_holding(id),
+            None => failure,
+        }
     }
 }
 
@@ -43,12 +57,13 @@ impl HandleError {
 impl ToolFailure for HandleError {
     fn to_failure(&self) -> Failure {
         match self.cause {
-            Cause::Unknown => builtin::UNKNOWN_HANDLE
-                .fill_with(&self.creator)
-                .with_fields_as_links(),
-            Cause::Full { first_expiry } => builtin::TOO_MANY_HANDLES
+            Cause::Unknown => self.gone(&builtin::UNKNOWN_HANDLE),
+            Cause::Removed => self.gone(&builtin::REMOVED_HANDLE),
+            Cause::Full {
+                until_there_is_room,
+            } => builtin::TOO_MANY_HANDLES
                 .fill(&[])
-                .retry_after(first_expiry),
+                .retry_after(until_there_is_room),
             Cause::Unavailable(_) | Cause::Refused(_) => {
                 builtin::HANDLE_STORE_UNAVAILABLE.fill(&[])
             }
@@ -62,11 +77,33 @@ impl ToolFailure for HandleError {
     }
 }
 
+/// So that a tool which returns a [`Failure`] can use [`try_update`](super::Handles::try_update).
+impl From<HandleError> for Failure {
+    fn from(error: HandleError) -> Self {
+        // A `Failure` has no `Debug` text of the error behind it, so a fault must carry its cause.
+        if let Cause::Fault(_) = error.cause {
+            return error.to_failure().detail(&error);
+        }
+        error.to_failure()
+    }
+}
+
+/// This goes to the log, so it leaves out the id, which may be another caller's live handle.
+impl fmt::Debug for HandleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HandleError")
+            .field("creator", &self.creator)
+            .field("cause", &self.cause)
+            .finish_non_exhaustive()
+    }
+}
+
 impl fmt::Display for HandleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.cause {
             Cause::Unknown => f.write_str("the handle is unknown or has expired"),
-            Cause::Full { .. } => f.write_str("the store of handles is full"),
+            Cause::Removed => f.write_str("the handle was removed"),
+            Cause::Full { .. } => f.write_str("the store of handles is full for this caller"),
             Cause::Unavailable(why) => write!(f, "the store of handles is not answering: {why}"),
             Cause::Refused(why) => write!(f, "the store of handles refused: {why}"),
             Cause::Unconfirmed(why) => {

@@ -17,6 +17,8 @@ use self::memory::Memory;
 use crate::Caller;
 
 const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
+/// How many removed handles a store remembers, so as not to tell a model to do their work again.
+const REMEMBERED_REMOVALS: usize = 10_000;
 
 /// State that lasts between calls: values that a model refers to by an opaque id, called a handle.
 /// Each value belongs to the caller who made it. Clones share the values.
@@ -41,7 +43,7 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(10 * 366 * 24 * 60 * 60);
 /// /// Add one to a tally.
 /// #[mcp_tool]
 /// async fn bump(#[state] tallies: &Handles<u64>, #[context] cx: &ToolContext, id: &str) -> Result<u64, HandleError> {
-///     tallies.update(cx.caller(), id, |tally| { *tally += 1; *tally }).await
+///     tallies.try_update(cx.caller(), id, |tally| { *tally += 1; Ok(*tally) }).await
 /// }
 ///
 /// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
@@ -66,6 +68,19 @@ pub struct Handles<T> {
 struct Terms {
     lifetime: Duration,
     capacity: usize,
+    per_caller: Option<usize>,
+}
+
+impl Terms {
+    /// How many handles this caller may hold.
+    fn share_of(self, caller: &Caller) -> usize {
+        match self.per_caller {
+            Some(share) => share,
+            // Whoever started the process is often its only caller.
+            None if caller.owner() == Caller::local().owner() => self.capacity,
+            None => self.capacity - self.capacity / 4,
+        }
+    }
 }
 
 enum Store<T> {
@@ -108,11 +123,11 @@ impl fmt::Display for Id {
 
 /// Runs a call on whichever store the handles have, and turns its `Cause` into a `HandleError`.
 ///
-/// In `in_store!(self, store => store.get(…))`, the call is written out once for each kind of
-/// store, and awaited only for Redis. The `async` block is there so that a `?` inside the call
-/// yields a `Cause` too.
+/// In `in_store!(self, Some(id), store => store.get(…))`, the call is written out once for each
+/// kind of store, and awaited only for Redis. The `async` block is there so that a `?` inside the
+/// call yields a `Cause` too.
 macro_rules! in_store {
-    ($handles:expr, $store:ident => $call:expr) => {
+    ($handles:expr, $id:expr, $store:ident => $call:expr) => {
         async {
             match &$handles.store {
                 Store::Memory($store) => $call,
@@ -123,6 +138,7 @@ macro_rules! in_store {
         .await
         .map_err(|cause| HandleError {
             creator: Arc::clone(&$handles.creator),
+            id: $id.map(str::to_owned),
             cause,
         })
     };
@@ -135,6 +151,7 @@ impl<T: Send + 'static> Handles<T> {
         let terms = Terms {
             lifetime: Duration::from_secs(60 * 60),
             capacity: 10_000,
+            per_caller: None,
         };
         Self {
             creator: crate::text::escape_to_one_line(&creator.into()).into(),
@@ -153,6 +170,15 @@ impl<T: Send + 'static> Handles<T> {
     /// How many handles may live at once, of all callers together. The default is 10,000.
     pub fn capacity(mut self, capacity: usize) -> Self {
         self.terms.capacity = capacity;
+        self
+    }
+
+    /// How many of the handles one caller may hold. Anonymous callers are counted by address.
+    ///
+    /// The default is three quarters of the [`capacity`](Self::capacity), rounded up, and all of it
+    /// for [the local caller](Caller::local).
+    pub fn capacity_per_caller(mut self, capacity: usize) -> Self {
+        self.terms.per_caller = Some(capacity);
         self
     }
 
@@ -179,10 +205,10 @@ impl<T: Send + 'static> Handles<T> {
     ///
     /// # Errors
     ///
-    /// If the store is at its [`capacity`](Self::capacity), or if Redis is out of memory or cannot
-    /// be reached.
+    /// If the store is at its [`capacity`](Self::capacity), if the caller holds
+    /// [their share](Self::capacity_per_caller), or if Redis is out of memory or cannot be reached.
     pub async fn create(&self, owner: &Caller, value: T) -> Result<String, HandleError> {
-        in_store!(self, store => store.create(Id::random()?, owner.owner(), value, self.terms))
+        in_store!(self, None, store => store.create(Id::random()?, owner, value, self.terms))
             .map(|id| id.to_string())
     }
 
@@ -195,13 +221,43 @@ impl<T: Send + 'static> Handles<T> {
     where
         T: Clone,
     {
-        in_store!(self, store => store.get(Id::parse(id)?, &owner.owner(), self.terms))
+        in_store!(self, Some(id), store => store.get(Id::parse(id)?, &owner.owner(), self.terms))
     }
 
-    /// Changes the value, and returns what `change` returns. Concurrent updates lose nothing.
+    /// Changes the value, wholly or not at all. Concurrent updates lose nothing.
+    ///
+    /// `change` gets a copy, which is kept only if it returns `Ok`. After an error or a panic the
+    /// value is as it was, so the model can correct its call and make it again.
     ///
     /// With Redis, `change` runs again on the new value if another replica got there first, so it
-    /// should do nothing else. What it changed is kept even if it returns an error.
+    /// should do nothing else.
+    ///
+    /// # Errors
+    ///
+    /// The error of `change`, or as for [`get`](Self::get). Both come as an `E`, which is usually
+    /// your tool's error, with a variant `Handle(#[from] HandleError)`. If nothing in `change`
+    /// names that type, end it with `Ok::<_, YourError>(…)`.
+    pub async fn try_update<R, E>(
+        &self,
+        owner: &Caller,
+        id: &str,
+        change: impl FnMut(&mut T) -> Result<R, E>,
+    ) -> Result<R, E>
+    where
+        T: Clone,
+        E: From<HandleError>,
+    {
+        let owner = owner.owner();
+        in_store!(self, Some(id), store =>
+            store.try_update(Id::parse(id)?, &owner, self.terms, change))?
+    }
+
+    /// Changes the value in place, and returns what `change` returns. This is for a value that
+    /// cannot be copied, or only at great cost: otherwise use [`try_update`](Self::try_update).
+    ///
+    /// Whatever `change` returns, its changes are kept. If it panics, a handle in memory ends,
+    /// since its value may be half changed, and one in Redis stays as it was. With Redis, `change`
+    /// may run again, as for `try_update`.
     ///
     /// # Errors
     ///
@@ -212,16 +268,20 @@ impl<T: Send + 'static> Handles<T> {
         id: &str,
         change: impl FnMut(&mut T) -> R,
     ) -> Result<R, HandleError> {
-        in_store!(self, store => store.update(Id::parse(id)?, &owner.owner(), self.terms, change))
+        let owner = owner.owner();
+        in_store!(self, Some(id), store =>
+            store.update(Id::parse(id)?, &owner, self.terms, change))
     }
 
     /// Ends the handle, and returns its value. Of several concurrent calls, one gets it.
+    ///
+    /// A later call with this handle is told to find out what this one did, before it starts again.
     ///
     /// # Errors
     ///
     /// As for [`get`](Self::get).
     pub async fn remove(&self, owner: &Caller, id: &str) -> Result<T, HandleError> {
-        in_store!(self, store => store.remove(Id::parse(id)?, &owner.owner(), self.terms))
+        in_store!(self, Some(id), store => store.remove(Id::parse(id)?, &owner.owner(), self.terms))
     }
 }
 

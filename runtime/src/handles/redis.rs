@@ -15,9 +15,9 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use super::fingerprint::Fingerprint;
-use super::{Cause, Id, Terms};
-use crate::Redis;
+use super::{Cause, Id, REMEMBERED_REMOVALS, Terms};
 use crate::redis::RequestError;
+use crate::{Caller, Redis};
 
 /// The version of what is stored. Every later release must read it.
 const FORMAT: &str = "1";
@@ -44,6 +44,7 @@ struct Stored<T> {
 
 /// What becomes of a stored value.
 enum Write {
+    Nothing,
     Replace { json: String },
     Delete,
 }
@@ -104,21 +105,23 @@ impl<T> RedisStore<T> {
     pub(super) async fn create(
         &self,
         id: Id,
-        owner: String,
+        caller: &Caller,
         value: T,
         terms: Terms,
     ) -> Result<Id, Cause> {
-        let mut create = self.step("create", id, &owner, terms);
+        let mut create = self.step("create", id, &caller.owner(), terms);
         create
             .arg(FORMAT)
             .arg(self.encoded(&value)?)
-            .arg(terms.capacity);
+            .arg(terms.capacity)
+            .arg(caller.label())
+            .arg(terms.share_of(caller));
         let wait_if_full = self.redis.repeatable(&create).await.map_err(not_done)?;
         self.redis.warn_if_it_evicts().await;
         match wait_if_full {
             None => Ok(id),
             Some(wait) => Err(Cause::Full {
-                first_expiry: Duration::from_millis(wait),
+                until_there_is_room: Duration::from_millis(wait),
             }),
         }
     }
@@ -127,7 +130,10 @@ impl<T> RedisStore<T> {
         let read = self.step("read", id, owner, terms);
         let answer: Option<(String, u64, String)> =
             self.redis.repeatable(&read).await.map_err(not_done)?;
-        let (format, revision, json) = answer.ok_or(Cause::Unknown)?;
+        let (format, revision, json) = match answer {
+            Some(stored) => stored,
+            None => return Err(self.why_gone(id, owner, terms).await),
+        };
         if format != FORMAT {
             return Err(Cause::Fault(format!(
                 "it is stored in format {format:?}, and this release reads format {FORMAT}"
@@ -139,8 +145,35 @@ impl<T> RedisStore<T> {
         Ok(Stored { value, revision })
     }
 
+    async fn why_gone(&self, id: Id, owner: &str, terms: Terms) -> Cause {
+        let question = self.step("was_removed", id, owner, terms);
+        match self.redis.repeatable(&question).await {
+            Ok(true) => Cause::Removed,
+            Ok(false) => Cause::Unknown,
+            Err(error) => not_done(error),
+        }
+    }
+
     pub(super) async fn get(&self, id: Id, owner: &str, terms: Terms) -> Result<T, Cause> {
         Ok(self.read(id, owner, terms).await?.value)
+    }
+
+    pub(super) async fn try_update<R, E>(
+        &self,
+        id: Id,
+        owner: &str,
+        terms: Terms,
+        mut change: impl FnMut(&mut T) -> Result<R, E>,
+    ) -> Result<Result<R, E>, Cause> {
+        self.compare_and_swap(id, owner, terms, |mut value| {
+            let outcome = change(&mut value);
+            if outcome.is_err() {
+                return Ok((outcome, Write::Nothing));
+            }
+            let json = self.encoded(&value)?;
+            Ok((outcome, Write::Replace { json }))
+        })
+        .await
     }
 
     pub(super) async fn update<R>(
@@ -181,16 +214,17 @@ impl<T> RedisStore<T> {
         while Instant::now() < deadline {
             let Stored { value, revision } = self.read(id, owner, terms).await?;
             let (outcome, write) = decide(value)?;
-            let (step, json) = match write {
-                Write::Replace { json } => ("write", Some(json)),
-                Write::Delete => ("delete", None),
+            let (step, argument) = match write {
+                Write::Nothing => return Ok(outcome),
+                Write::Replace { json } => ("write", json),
+                Write::Delete => ("delete", REMEMBERED_REMOVALS.to_string()),
             };
             let mut invocation = self.step(step, id, owner, terms);
-            invocation.arg(revision).arg(json);
+            invocation.arg(revision).arg(argument);
             match self.redis.once(&invocation).await {
                 Ok(Some(true)) => return Ok(outcome),
                 Ok(Some(false)) => {}
-                Ok(None) => return Err(Cause::Unknown),
+                Ok(None) => return Err(self.why_gone(id, owner, terms).await),
                 Err(RequestError::Unanswered(why)) => return Err(Cause::Unconfirmed(why)),
                 Err(error) => return Err(not_done(error)),
             }

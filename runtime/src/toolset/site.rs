@@ -68,4 +68,42 @@ impl CallSite for Site<'_> {
             None
         }
     }
+
+    fn argument_holding(&self, text: &str) -> Option<String> {
+        let mut found = None;
+        for (name, value) in self.arguments.as_object()? {
+            let Some(path) = path_to(text, value) else {
+                continue;
+            };
+            // Nothing shows which of the two the tool used.
+            if found.is_some() {
+                return None;
+            }
+            let is_secret = self.tool.signature().secrets.contains(name);
+            let path = if is_secret { "" } else { &path };
+            found = Some(format!("{name}{path}"));
+        }
+        found
+    }
+}
+
+/// Where a value first has this text, such as `[1].basket`. The path stops short of a key that is
+/// the text, or that is no plain word.
+fn path_to(text: &str, value: &Value) -> Option<String> {
+    match value {
+        Value::String(sent) if sent == text => Some(String::new()),
+        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| {
+            let rest = path_to(text, item)?;
+            Some(format!("[{index}]{rest}"))
+        }),
+        Value::Object(members) if members.contains_key(text) => Some(String::new()),
+        Value::Object(members) => members.iter().find_map(|(key, member)| {
+            let rest = path_to(text, member)?;
+            if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                return Some(String::new());
+            }
+            Some(format!(".{key}{rest}"))
+        }),
+        _ => None,
+    }
 }

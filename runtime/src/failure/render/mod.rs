@@ -37,6 +37,9 @@ pub(crate) trait CallSite {
     fn is_repeatable(&self) -> bool;
 
     fn argument(&self, name: &str) -> Option<ArgumentName>;
+
+    /// The path of the argument that the caller sent this text in, if only one has it.
+    fn argument_holding(&self, text: &str) -> Option<String>;
 }
 
 /// How a tool comes to have an argument of some name.

@@ -114,22 +114,24 @@ impl Renderer<'_> {
                 let name = names.iter().find(|name| self.argument_of(name).is_some())?;
                 Some((*name).to_owned())
             }
-            Param::RunTime(path) => {
-                let redact = |text| {
-                    let limit = self.limits.echo_chars;
-                    self.redactor
-                        .inline(text, Redaction::SecretsAndLeaks, limit)
-                };
-                Some(match self.argument_of(path)? {
-                    // A declared name is the author's word, and only the rest may be the caller's.
-                    (name, ArgumentName::Declared) => {
-                        name.to_owned() + &redact(&path[name.len()..])
-                    }
-                    (_, ArgumentName::Undeclared) => redact(path),
-                })
-            }
+            Param::RunTime(path) => self.redacted_path(path),
+            Param::Holding(text) => self.redacted_path(&self.site.argument_holding(text)?),
             Param::Placeholder(field) => Some(format!("{{{field}}}")),
         }
+    }
+
+    /// A path that was made at run time, as it may be shown, if the tool has its argument.
+    fn redacted_path(&self, path: &str) -> Option<String> {
+        let redact = |text| {
+            let limit = self.limits.echo_chars;
+            self.redactor
+                .inline(text, Redaction::SecretsAndLeaks, limit)
+        };
+        Some(match self.argument_of(path)? {
+            // A declared name is the author's word, and only the rest may be the caller's.
+            (name, ArgumentName::Declared) => name.to_owned() + &redact(&path[name.len()..]),
+            (_, ArgumentName::Undeclared) => redact(path),
+        })
     }
 
     /// The argument that a path such as `rows[1].age` starts with, if the tool has it.

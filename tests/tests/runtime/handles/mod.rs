@@ -1,6 +1,28 @@
-//! Handles in memory.
+//! Handles in memory, and what must hold in Redis too.
 
+/// Makes two tests of each `async fn name(handles: Handles<Vec<u8>>)`, one for each store.
+macro_rules! in_both_stores {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[tokio::test]
+            async fn in_memory() {
+                super::$name(toolfix::Handles::new("open")).await;
+            }
+
+            #[tokio::test]
+            #[ignore = "needs redis-server"]
+            async fn in_redis() {
+                let store = crate::redis::store::Store::start();
+                super::$name(store.handles()).await;
+            }
+        }
+    )*};
+}
+
+mod changes;
 mod expiry;
+mod gone;
+mod shares;
 
 use std::time::Duration;
 
@@ -11,7 +33,7 @@ use toolfix_tests::raise::raised;
 const MINUTE: Duration = Duration::from_secs(60);
 
 #[tokio::test(start_paused = true)]
-async fn unknown_expired_removed_and_foreign_handles_fail_alike() {
+async fn unknown_expired_and_foreign_handles_fail_alike() {
     let (handles, owner) = (Handles::new("open").lifetime(MINUTE), Caller::new("local"));
     let expired = handles.create(&owner, 1).await.unwrap();
     sleep(MINUTE).await;
@@ -24,7 +46,7 @@ async fn unknown_expired_removed_and_foreign_handles_fail_alike() {
     let (unknown, stranger) = ("0".repeat(32), Caller::local());
     for (caller, id) in [
         (&owner, expired.as_str()),
-        (&owner, &removed),
+        (&stranger, &removed),
         (&owner, &unknown),
         (&owner, "é\n"),
         (&stranger, &live),
@@ -39,7 +61,10 @@ async fn unknown_expired_removed_and_foreign_handles_fail_alike() {
             let report = raised(error).await;
             assert_eq!(
                 report.text(),
-                "The handle is unknown or has expired.\nFix: create a new handle with `open`, and send that one. Then call `act` again."
+                "The handle is unknown or has expired, and all that it held is gone.\nFix: create \
+                 a new handle with `open`. It holds none of your earlier changes, so first put \
+                 them all in again, with the calls that made them. Send the new handle in each \
+                 call. Then call `act` again."
             );
             assert_eq!(
                 (report.code(), report.tools()),
