@@ -268,6 +268,12 @@ impl Exchange {
         }
     }
 
+    /// All that is left of the body.
+    pub async fn rest(mut self) -> Vec<u8> {
+        self.unread.extend(self.response.bytes().await.unwrap());
+        self.unread
+    }
+
     /// The id of the next event that has one.
     pub async fn event_id(&mut self) -> String {
         loop {

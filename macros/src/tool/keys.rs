@@ -54,7 +54,7 @@ keys! {
         hand_off_after: Millis = r#"hand_off_after = "45s""#,
         /// The tool that shows whether this one took effect.
         check_with: Path = "check_with = list_payments",
-        /// Terminal escapes and hidden characters are left in the result.
+        /// Text with terminal escapes is not quoted, and tag characters stay invisible.
         raw_output: bool = "raw_output",
         /// Optional arguments, of which a call must send just one.
         exactly_one_of: ParameterNames = "exactly_one_of(id, email)",

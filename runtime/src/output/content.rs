@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 /// /// Draw the chart.
 /// #[mcp_tool(read_only)]
 /// fn chart() -> Vec<Content> {
-///     vec![Content::text("Sales by month"), Content::image(b"<svg/>", "image/svg+xml")]
+///     vec![Content::text("Sales by month"), Content::link("file:///sales.png", "Chart")]
 /// }
 ///
 /// # #[tokio::main] async fn main() -> Result<(), toolfix::BuildError> {
@@ -95,7 +95,8 @@ impl Content {
         Self(Block::Text { text: text.into() })
     }
 
-    /// An image, from its raw bytes.
+    /// An image, from its raw bytes. It is sent with the type that its first bytes show, and as a
+    /// resource if it is no PNG, JPEG, GIF or WebP.
     pub fn image(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
         Self(Block::Image {
             data: STANDARD.encode(bytes),
@@ -156,7 +157,7 @@ impl Content {
     /// ```
     /// use toolfix::{Audience, Content};
     ///
-    /// let chart = Content::image(b"<svg/>", "image/svg+xml").audience([Audience::User]).priority(0.9);
+    /// let chart = Content::link("file:///a.png", "Chart").audience([Audience::User]).priority(0.9);
     /// ```
     #[must_use]
     pub fn audience(self, audience: impl IntoIterator<Item = Audience>) -> Self {
@@ -216,6 +217,26 @@ impl Content {
         }
     }
 
+    /// The text, if this is a text block or a text resource.
+    pub(super) fn body_mut(&mut self) -> Option<&mut String> {
+        let place = match &mut self.0 {
+            Block::Text { text }
+            | Block::Resource {
+                resource: Embedded::Text { text, .. },
+            } => return Some(text),
+            Block::Foreign(block) => match block["type"].as_str()? {
+                "text" => block.get_mut("text"),
+                "resource" => block.pointer_mut("/resource/text"),
+                _ => None,
+            },
+            _ => None,
+        };
+        match place? {
+            Value::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Reads another server's block. One that `Block` would not write back the same is kept whole,
     /// as `Foreign`.
     pub(crate) fn read(block: &Value) -> Self {
@@ -261,7 +282,7 @@ impl Content {
                         binary.push((pointer, std::mem::take(encoded)));
                     }
                 }
-                super::escape::each_string(block, &mut visit);
+                super::tags::each_string(block, &mut visit);
                 for (pointer, encoded) in binary {
                     if let Some(place) = block.pointer_mut(pointer) {
                         *place = encoded.into();

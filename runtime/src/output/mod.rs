@@ -1,11 +1,13 @@
 //! What a tool returns, and how it becomes a result.
 
-mod applicable;
 mod content;
 mod dynamic;
-mod escape;
-mod f32_rounding;
 mod finish;
+mod image;
+mod quote;
+mod schema;
+mod tags;
+mod to_json;
 
 use serde_json::{Map, Value};
 
@@ -15,7 +17,9 @@ pub use self::content::{Audience, Content};
 pub use self::dynamic::DynamicResult;
 pub(crate) use self::dynamic::IntoContent;
 pub(crate) use self::dynamic::sealed::Finish;
-pub(crate) use self::finish::{Finisher, FirstBlock, OutputSchema, Unfit, has_unsafe_integer};
+pub(crate) use self::finish::{Finisher, FirstBlock, Unfit, has_unsafe_integer};
+pub(crate) use self::schema::OutputSchema;
+pub(crate) use self::to_json::{NotJson, to_json};
 
 /// The key of a structured result that repeats its notes.
 pub(crate) const NOTE_KEY: &str = "_note";
@@ -63,14 +67,17 @@ impl<T> Output<T> {
     /// Adds a block of text after the result.
     ///
     /// Some clients show the model only a result's structured content. So the notes go there too,
-    /// under the key `_note`, unless the result's schema forbids that key.
+    /// under the key `_note`, unless the result is a map or its schema forbids that key.
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        let note = note.into();
+        if !note.is_empty() {
+            self.notes.push(note);
+        }
         self
     }
 
-    /// Adds an entry to the result's `_meta`, which clients read and models do not. It is escaped
-    /// and measured like the rest of the result.
+    /// Adds an entry to the result's `_meta`, which clients read and models do not. It counts
+    /// towards the result's size.
     pub fn meta(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
         self.meta.insert(key.into(), value.into());
         self
@@ -115,22 +122,42 @@ pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 
 /// The result of a call that succeeded, as the caller gets it in
 /// [`Reply::Success`](crate::Reply::Success).
+///
+/// Its text is as the tool returned it, even where that was
+/// [sent in quotes](crate::manual::results#exact-data).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Success {
+    /// The blocks as they are on the wire.
     pub(crate) content: Vec<Content>,
+    /// The blocks as the tool returned them, if some were quoted.
+    unquoted: Option<Vec<Content>>,
     pub(crate) structured: Option<Value>,
     pub(crate) meta: Map<String, Value>,
 }
 
 impl Success {
+    /// From the parts of a result as it is on the wire.
+    pub(crate) fn new(
+        content: Vec<Content>,
+        structured: Option<Value>,
+        meta: Map<String, Value>,
+    ) -> Self {
+        Self {
+            unquoted: quote::unquote(&content, &meta),
+            content,
+            structured,
+            meta,
+        }
+    }
+
     /// The blocks, in order.
     pub fn content(&self) -> &[Content] {
-        &self.content
+        self.unquoted.as_ref().unwrap_or(&self.content)
     }
 
     /// The text blocks, joined by line breaks.
     pub fn text(&self) -> String {
-        self.content
+        self.content()
             .iter()
             .filter_map(Content::as_text)
             .collect::<Vec<_>>()

@@ -24,7 +24,7 @@ use serde::de::DeserializeOwned;
 use crate::arguments::{Decode, decode_clearable};
 use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
-use crate::output::{Body, IntoContent, Outcome};
+use crate::output::{Body, IntoContent, NotJson, Outcome, to_json};
 use crate::schema::derived::Derive;
 use crate::{Content, Output};
 
@@ -157,7 +157,7 @@ pub struct Sending<Sent> {
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + JsonSchema> ToolResult for T {
     const SENDING: Sending<Self> = Sending {
-        to_body: |output| output.try_map(|value| as_json(serde_json::to_value(value))),
+        to_body: |output| output.try_map(|value| as_json(to_json(&value))),
         schema: Some(SchemaGenerator::subschema_for::<T>),
         list_failures: no_failures,
     };
@@ -172,11 +172,9 @@ impl ToolResult for Blocks {
     };
 }
 
-fn as_json(serialised: serde_json::Result<serde_json::Value>) -> Result<Body, Raised> {
-    serialised.map(Body::Json).map_err(|error| {
-        let cause = format!("the result cannot be serialised: {error}");
-        Raised::fault("bad_output", cause)
-    })
+fn as_json(serialised: Result<serde_json::Value, NotJson>) -> Result<Body, Raised> {
+    let fault = |why: NotJson| Raised::fault("bad_output", why.to_string());
+    serialised.map(Body::Json).map_err(fault)
 }
 
 fn no_failures(_: &mut FailureList) {}

@@ -60,11 +60,8 @@ fn content(blocks: &[ContentBlock]) -> Vec<Content> {
 
 fn send(output: Output<RmcpResult>) -> Outcome {
     output.try_map(|RmcpResult(result)| {
-        let whole = Success {
-            content: content(&result.content),
-            structured: result.structured_content,
-            meta: result.meta.map(|meta| meta.0).unwrap_or_default(),
-        };
+        let meta = result.meta.map(|meta| meta.0).unwrap_or_default();
+        let whole = Success::new(content(&result.content), result.structured_content, meta);
         if result.is_error == Some(true) {
             return Err(relayed(&words_of(&whole)).into());
         }

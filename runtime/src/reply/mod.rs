@@ -20,7 +20,7 @@ pub use self::task::{Task, TaskStatus};
 use crate::failure::{Provenance, Report};
 use crate::output::{Content, FirstBlock, Success};
 use crate::redact::Redactor;
-use crate::text::escape_controls;
+use crate::text::{escape_controls, json_text};
 
 /// The answer to a call, from [`Toolset::call`](crate::Toolset::call) or from
 /// [any server's response](Self::from_response).
@@ -203,11 +203,8 @@ impl Reply {
             Value::Null if structured.is_some() => Vec::new(),
             _ => return invalid("its `content` is not a list"),
         };
-        let success = Success {
-            content,
-            structured,
-            meta: result["_meta"].as_object().cloned().unwrap_or_default(),
-        };
+        let meta = result["_meta"].as_object().cloned().unwrap_or_default();
+        let success = Success::new(content, structured, meta);
         match result["isError"] {
             Value::Bool(true) => Ok(Self::Failure(Report::read(
                 readable(&success),
@@ -218,13 +215,14 @@ impl Reply {
         }
     }
 
-    /// The text to hand to the model, with terminal escapes and hidden characters made visible.
+    /// The text to hand to the model. That of a success is
+    /// [exact, or else in quotes](crate::manual::results#exact-data), whichever server sent it.
     ///
     /// It includes the text of embedded resources. A failure always has some. A protocol error has
     /// none unless you ask, with [`ProtocolError::for_model`].
     pub fn for_model(&self) -> Option<String> {
         match self {
-            Self::Success(success) => Some(escape_controls(&readable(success)).into_owned()),
+            Self::Success(success) => Some(readable(&success.as_a_model_reads_it())),
             Self::Failure(report) if report.text().trim().is_empty() => {
                 Some("The call failed, and the server did not say why.".to_owned())
             }
@@ -243,7 +241,7 @@ fn readable(result: &Success) -> String {
     if let Some(structured) = result.structured()
         && result.text().is_empty()
     {
-        json = structured.to_string();
+        json = json_text(structured);
         parts.push(json.as_str());
     }
     for block in &result.content {

@@ -17,6 +17,7 @@ use serde_json::Value;
 
 use crate::context::elicitation::FormSupport;
 use crate::output::NOTE_KEY;
+use crate::text::{drives_the_display, json_literal, json_text};
 
 /// rmcp's own method copies and parses the text, which the usual revision can be spared.
 pub(super) fn of_request(context: &super::Context) -> Option<ProtocolVersion> {
@@ -52,28 +53,34 @@ pub(super) fn fit(response: &mut CallToolResponse, revision: &ProtocolVersion) {
     let CallToolResponse::Complete(result) = response else {
         return;
     };
+    // Each block keeps its place, since `_meta` lists the quoted ones by that.
+    let mut attachments = Vec::new();
     for (index, block) in std::mem::take(&mut result.content).into_iter().enumerate() {
         match block {
             ContentBlock::ResourceLink(link) => result.content.push(link_as_text(link)),
             ContentBlock::Audio(audio) if *revision < ProtocolVersion::V_2025_03_26 => {
-                result.content.extend(audio_as_attachment(audio, index));
+                let [line, attachment] = audio_as_attachment(audio, index);
+                result.content.push(line);
+                attachments.push(attachment);
             }
             block => result.content.push(block),
         }
     }
+    result.content.extend(attachments);
     add_structured_as_text(result);
 }
 
 fn link_as_text(link: Resource) -> ContentBlock {
-    let mut text = format!("Link to a resource: {}\nName: {}", link.uri, link.name);
+    let (uri, name) = (in_a_line(link.uri), in_a_line(link.name));
+    let mut text = format!("Link to a resource: {uri}\nName: {name}");
     if let Some(title) = link.title {
-        text += &format!("\nTitle: {title}");
+        text += &format!("\nTitle: {}", in_a_line(title));
     }
     if let Some(description) = link.description {
-        text += &format!("\nDescription: {description}");
+        text += &format!("\nDescription: {}", in_a_line(description));
     }
     if let Some(mime_type) = link.mime_type {
-        text += &format!("\nType: {mime_type}");
+        text += &format!("\nType: {}", in_a_line(mime_type));
     }
     if let Some(size) = link.size {
         text += &format!("\nSize: {size} bytes");
@@ -84,11 +91,21 @@ fn link_as_text(link: Resource) -> ContentBlock {
     ContentBlock::Text(block)
 }
 
+/// A block's field, to be shown in text of ours.
+fn in_a_line(field: String) -> String {
+    if drives_the_display(&field) {
+        json_literal(&field)
+    } else {
+        field
+    }
+}
+
 /// A line for the model, and the bytes for the client. As text, they would only fill the model's
 /// context.
 fn audio_as_attachment(audio: AudioContent, index: usize) -> [ContentBlock; 2] {
     let uri = format!("attachment:audio-{}", index + 1);
-    let mut line = TextContent::new(format!("Audio ({}), attached as {uri}", audio.mime_type));
+    let mime_type = in_a_line(audio.mime_type.clone());
+    let mut line = TextContent::new(format!("Audio ({mime_type}), attached as {uri}"));
     line.annotations = audio.annotations.clone();
     let mut attachment = EmbeddedResource::new(ResourceContents::BlobResourceContents {
         uri,
@@ -114,7 +131,7 @@ fn add_structured_as_text(result: &mut CallToolResult) {
     {
         result
             .content
-            .push(ContentBlock::text(structured.to_string()));
+            .push(ContentBlock::text(json_text(structured)));
     }
 }
 

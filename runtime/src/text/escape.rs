@@ -18,16 +18,19 @@ const FLAGS: [&str; 3] = [
 /// Control characters, those that change the direction of text, and tag characters, which can spell
 /// hidden text.
 fn is_dangerous(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
+    c.is_control() || is_tag(c) || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn is_tag(c: char) -> bool {
+    matches!(c, '\u{E0000}'..='\u{E007F}')
 }
 
 fn is_line_break(c: char) -> bool {
     matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// A result keeps its lines and tabs.
-fn is_dangerous_in_result(c: char) -> bool {
+/// Text of several lines keeps them, and its tabs.
+fn is_dangerous_in_lines(c: char) -> bool {
     is_dangerous(c) && c != '\n' && c != '\t'
 }
 
@@ -93,14 +96,42 @@ fn rewrite(text: &str, mut write: impl FnMut(&mut String, char, &str)) -> String
     out
 }
 
-/// For results: keeps lines and tabs, and shows each dangerous character as an escape.
+/// What a tag character is replaced by.
+#[derive(Clone, Copy)]
+pub(crate) enum TagShown {
+    /// Such as `\u{e0041}`.
+    AsEscape,
+    /// As U+FFFD, which keeps the text's length.
+    AsOneCharacter,
+}
+
+/// Makes each tag character outside a flag visible. Text that has none is borrowed.
+pub(crate) fn show_tags(text: &str, shown: TagShown) -> Cow<'_, str> {
+    // The first byte of each, which is far quicker to look for.
+    if !text.as_bytes().contains(&0xF3) {
+        return Cow::Borrowed(text);
+    }
+    let visible = rewrite(text, |out, c, _| match shown {
+        _ if !is_tag(c) => out.push(c),
+        TagShown::AsEscape => out.extend(c.escape_unicode()),
+        TagShown::AsOneCharacter => out.push(char::REPLACEMENT_CHARACTER),
+    });
+    if visible == text {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(visible)
+    }
+}
+
+/// For text that is only read: keeps lines and tabs, and shows each dangerous character as an
+/// escape.
 pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
-    if is_printable_ascii(text) || !text.contains(is_dangerous_in_result) {
+    if is_printable_ascii(text) || !text.contains(is_dangerous_in_lines) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(rewrite(text, |out, c, rest| {
         let starts_crlf = c == '\r' && rest.starts_with('\n');
-        if is_dangerous_in_result(c) && !starts_crlf {
+        if is_dangerous_in_lines(c) && !starts_crlf {
             out.extend(c.escape_unicode());
         } else {
             out.push(c);

@@ -251,7 +251,8 @@ impl Tool {
         self
     }
 
-    /// Says whether results are sent as they are, terminal escapes and hidden characters included.
+    /// Says whether text with terminal escapes is sent without
+    /// [quotes](crate::manual::results#exact-data), and tag characters stay invisible.
     pub fn raw_output(mut self, raw_output: bool) -> Self {
         self.raw_output = raw_output;
         self

@@ -98,7 +98,7 @@ async fn echo(#[arg(range = 1..=9, default = 1)] seats: u8, #[arg(default)] text
 #[mcp_tool]
 async fn blocks() -> Output<Vec<Content>> {
     let blocks = vec![
-        Content::image([1], "image/png"),
+        Content::image(b"GIF89a", "image/gif"),
         Content::audio([2], "audio/wav"),
         Content::link("file:///a", "a"),
         Content::resource("file:///b", "b", "text/plain"),

@@ -21,7 +21,7 @@ use super::errors::error_body;
 use super::sessions::session_ended;
 use crate::serve::unserved::unserved;
 
-const EVENT_STREAM: &str = "text/event-stream";
+pub(super) const EVENT_STREAM: &str = "text/event-stream";
 
 pub(super) type Responding = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
 

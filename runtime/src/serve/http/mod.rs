@@ -9,6 +9,7 @@ mod keep_alive;
 mod limits;
 mod oauth;
 mod receive;
+mod separators;
 mod service;
 mod sessions;
 mod signals;

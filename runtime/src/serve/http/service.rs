@@ -17,7 +17,7 @@ use tower_service::Service;
 use super::gate::Gate;
 use super::receive::Receiver;
 use super::sessions::BoundedSessions;
-use super::{cors, keep_alive};
+use super::{cors, keep_alive, separators};
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
@@ -250,6 +250,7 @@ where
             } else {
                 inner.respond(parts, body).await
             };
+            let response = separators::escape_in(response).await;
             Ok(response.map(|body| ResponseBody {
                 body,
                 _in_flight: in_flight,

@@ -12,6 +12,7 @@
 //! of a line, the batch would have kept its position, and B would have written the rest of it
 //! first.
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -23,6 +24,7 @@ use tokio::sync::Notify;
 use super::streams::{BUFFER_BYTES, Output};
 use crate::flag::Flag;
 use crate::mutex::lock;
+use crate::text::escape_separators;
 
 /// Appends a message to a line, as JSON.
 pub(super) type WriteMessage = fn(&mut Vec<u8>, &ServerJsonRpcMessage) -> serde_json::Result<()>;
@@ -77,6 +79,10 @@ impl Outbox {
         if let Err(error) = (self.0.write)(&mut queue, message) {
             queue.truncate(start);
             return Err(error.into());
+        }
+        if let Cow::Owned(escaped) = escape_separators(&queue[start..]) {
+            queue.truncate(start);
+            queue.extend(escaped);
         }
         queue.push(b'\n');
         self.0

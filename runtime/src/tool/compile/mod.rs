@@ -64,7 +64,7 @@ fn as_written(schema: &Value) -> Result<(Checker, Value), String> {
 /// The schema to enforce, and the one to advertise.
 pub(crate) fn of_output_schema(schema: &Value) -> Result<(OutputSchema, Value), String> {
     let (checker, schema) = as_written(schema)?;
-    Ok((OutputSchema::written(checker), schema))
+    Ok((OutputSchema::written(checker, &schema), schema))
 }
 
 pub(crate) fn of_schema(schema: &Value) -> Result<Compiled, Vec<String>> {

@@ -1,9 +1,12 @@
 //! What each return type gives.
 
-mod escaping;
+mod exact;
+mod images;
 mod notes;
 mod revisions;
 mod rmcp_results;
+mod separators;
+mod tags;
 mod values;
 
 use std::collections::BTreeMap;
@@ -38,8 +41,7 @@ macro_rules! returning {
         $(#[mcp_tool(description = "Return a value.")] async fn $name($($parameters)*) -> $ty { $value })*
 
         fn toolset() -> Toolset {
-            let raw = tools![text].into_iter().map(|tool| tool.name("raw").raw_output(true));
-            Toolset::builder().tools(tools![$($name),*]).tools(raw).build().unwrap()
+            Toolset::builder().tools(tools![$($name),*]).build().unwrap()
         }
     };
 }
@@ -49,7 +51,7 @@ returning! {
     fixed() -> Aliased<&'static str> = Ok("Fixed.");
     unit() -> () = ();
     blocks() -> Vec<Content> = vec![
-        Content::image([1, 2, 3], "image/png"),
+        Content::image(b"GIF89a", "image/gif"),
         Content::audio([4], "audio/wav"),
         Content::link("file:///a", "a"),
         Content::resource("file:///b", "b\u{1b}", "text/plain"),
@@ -85,10 +87,10 @@ async fn text_and_content_have_no_schema() {
     assert_eq!(success("fixed", json!({})).await.text(), "Fixed.");
     assert_eq!(success("unit", json!({})).await.text(), "Done.");
     let expected = json!([
-        { "type": "image", "data": "AQID", "mimeType": "image/png" },
+        { "type": "image", "data": "R0lGODlh", "mimeType": "image/gif" },
         { "type": "audio", "data": "BA==", "mimeType": "audio/wav" },
         { "type": "resource_link", "uri": "file:///a", "name": "a" },
-        { "type": "resource", "resource": { "uri": "file:///b", "mimeType": "text/plain", "text": "b\\u{1b}" } },
+        { "type": "resource", "resource": { "uri": "file:///b", "mimeType": "text/plain", "text": "b\u{1b}" } },
         { "type": "resource", "resource": { "uri": "file:///c", "mimeType": "application/zip", "blob": "BQ==" } },
     ]);
     assert_eq!(
@@ -156,32 +158,6 @@ async fn a_result_that_breaks_its_schema_is_a_server_fault() {
             -32603
         );
     }
-}
-
-#[tokio::test]
-async fn dangerous_characters_become_visible_and_all_others_pass() {
-    let dangerous =
-        "\u{1b}[2J \u{9b} \u{202e} \u{2066} \u{e0041} \u{7f} a\rb \u{1f3f4}\u{e0061}\u{e007f}";
-    let shown = "\\u{1b}[2J \\u{9b} \\u{202e} \\u{2066} \\u{e0041} \\u{7f} a\\u{d}b \u{1f3f4}\\u{e0061}\\u{e007f}";
-    assert_eq!(
-        success("text", json!({ "value": dangerous })).await.text(),
-        shown
-    );
-    assert_eq!(
-        success("raw", json!({ "value": dangerous })).await.text(),
-        dangerous
-    );
-    let ordinary = "a\tb\r\nשלום\u{200f} نمی‌خواهم 日本語 👩‍👩‍👧 🏴󠁧󠁢󠁥󠁮󠁧󠁿🏴󠁧󠁢󠁳󠁣󠁴󠁿🏴󠁧󠁢󠁷󠁬󠁳󠁿 \\u{1b} password=x 10.0.0.1";
-    assert_eq!(
-        success("text", json!({ "value": ordinary })).await.text(),
-        ordinary
-    );
-
-    let sent = json!({ "value": { "\u{1b}": "\u{202e}", "\\u{1b}": ordinary } });
-    assert_eq!(
-        structured(toolset().call("map", sent).await),
-        json!({ "\\u{1b} (2)": "\\u{202e}", "\\u{1b}": ordinary })
-    );
 }
 
 /// Do each.

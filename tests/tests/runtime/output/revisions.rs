@@ -13,7 +13,7 @@ async fn content(revision: &str, tool: &str, arguments: Value) -> Value {
 #[tokio::test]
 async fn a_block_that_the_revision_lacks_is_put_in_one_that_it_has() {
     let annotations = json!({ "audience": ["user"] });
-    let image = json!({ "type": "image", "data": "AQID", "mimeType": "image/png" });
+    let image = json!({ "type": "image", "data": "R0lGODlh", "mimeType": "image/gif" });
     let audio = json!({ "type": "audio", "data": "BA==", "mimeType": "audio/wav" });
     let link = json!({
         "type": "resource_link", "uri": "file:///a", "name": "a", "title": "A", "description": "The first.",
@@ -34,7 +34,7 @@ async fn a_block_that_the_revision_lacks_is_put_in_one_that_it_has() {
     for (revision, expected) in [
         (
             "2024-11-05",
-            json!([image, audio_as_text, attachment, link_as_text]),
+            json!([image, audio_as_text, link_as_text, attachment]),
         ),
         ("2025-03-26", json!([image, audio, link_as_text])),
         ("2025-06-18", all.clone()),
@@ -51,17 +51,30 @@ async fn a_block_that_the_revision_lacks_is_put_in_one_that_it_has() {
 
 #[tokio::test]
 async fn a_revision_without_structured_content_gets_it_as_text_once() {
-    let only_structured = json!({ "result": { "content": [], "structuredContent": { "a": 1 } } });
+    let line = json!({ "type": "text", "text": "Counted." });
+    let no_copy = json!({ "result": { "content": [line], "structuredContent": { "a": 1 } } });
     assert_eq!(
-        content("2025-03-26", "whole", only_structured.clone()).await,
-        json!([{ "type": "text", "text": r#"{"a":1}"# }])
+        content("2025-03-26", "whole", no_copy.clone()).await,
+        json!([line, { "type": "text", "text": r#"{"a":1}"# }])
     );
-    assert_eq!(
-        content("2025-06-18", "whole", only_structured).await,
-        json!([])
-    );
+    assert_eq!(content("2025-06-18", "whole", no_copy).await, json!([line]));
     assert_eq!(
         content("2025-03-26", "contact", json!({ "initials": "ab" })).await,
         json!([{ "type": "text", "text": r#"{"initials":"ab","phone":"555-0100"}"# }])
     );
+}
+
+#[tokio::test]
+async fn quoted_text_is_undone_under_every_revision() {
+    let audio = json!({ "type": "audio", "data": "BA==", "mimeType": "audio/wav" });
+    let link = json!({ "type": "resource_link", "uri": "file:///a", "name": "a\u{202e}gpj.exe" });
+    let blocks = json!([audio, link, { "type": "text", "text": "\u{1b}[1m" }]);
+    for revision in ["2024-11-05", "2025-03-26"] {
+        let mut client = OlderClient::start(SERVERS, "outputs", revision).await;
+        let arguments = json!({ "result": { "content": blocks } });
+        let response = client.call("whole", arguments).await;
+        assert!(!response.to_string().contains('\u{202e}'), "{response}");
+        let success = super::exact::read(&response);
+        assert_eq!(success.content()[2].as_text(), Some("\u{1b}[1m"));
+    }
 }

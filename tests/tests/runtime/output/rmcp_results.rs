@@ -20,7 +20,7 @@ fn whole(result: Value) -> Ported {
 fn blocks() -> Vec<ContentBlock> {
     vec![
         ContentBlock::text("a"),
-        ContentBlock::image("AAAA", "image/png"),
+        ContentBlock::image("R0lGODlh", "image/gif"),
     ]
 }
 
@@ -48,7 +48,7 @@ fn leaky() -> Ported {
 async fn relay(result: Value) -> Reply {
     let builder = Toolset::builder().tools(tools![whole]);
     let toolset = builder
-        .limits(Limits::default().result_bytes(100))
+        .limits(Limits::default().result_bytes(300))
         .build()
         .unwrap();
     toolset.call("whole", json!({ "result": result })).await
@@ -78,7 +78,7 @@ async fn an_error_result_is_a_failure_with_a_fix() {
 #[tokio::test]
 async fn a_good_result_keeps_its_parts_and_is_guarded() {
     let image = json!({
-        "type": "image", "data": "A".repeat(400), "mimeType": "image/png", "annotations": { "priority": 1.0 },
+        "type": "image", "data": "/9j/".repeat(100), "mimeType": "image/jpeg", "annotations": { "priority": 1.0 },
     });
     let result = json!({
         "content": [{ "type": "text", "text": "a\u{1b}" }, image],
@@ -90,12 +90,12 @@ async fn a_good_result_keeps_its_parts_and_is_guarded() {
     };
     assert_eq!(
         json!(success.content()),
-        json!([{ "type": "text", "text": "a\\u{1b}" }, image])
+        json!([{ "type": "text", "text": "a\u{1b}" }, image])
     );
-    assert_eq!(success.structured(), Some(&json!({ "n": "\\u{1b}" })));
+    assert_eq!(success.structured(), Some(&json!({ "n": "\u{1b}" })));
     assert_eq!(success.meta()["k"], 1);
 
-    let large = json!({ "content": [], "structuredContent": { "n": "x".repeat(200) } });
+    let large = json!({ "content": [], "structuredContent": { "n": "x".repeat(400) } });
     assert_eq!(failure(relay(large).await).code(), Some("output_too_large"));
 }
 
@@ -112,7 +112,7 @@ async fn blocks_are_content_and_have_no_schema() {
     };
     assert_eq!(
         success.content(),
-        [Content::text("a"), Content::image([0, 0, 0], "image/png")]
+        [Content::text("a"), Content::image(b"GIF89a", "image/gif")]
     );
     assert_eq!(
         toolset.call("block", json!({})).await.for_model().unwrap(),

@@ -242,10 +242,7 @@ fn a_failure_always_has_text_for_the_model() {
         let text =
             for_model(json!({ "content": blocks("a\u{1b}[2Jb\u{202e}c"), "isError": is_error }));
         assert!(
-            text.is_ascii()
-                && !text.contains('\u{1b}')
-                && text.starts_with('a')
-                && text.ends_with('c'),
+            text.is_ascii() && !text.contains('\u{1b}') && text.contains("[2Jb"),
             "{text:?}"
         );
     }

@@ -213,10 +213,10 @@ async fn what_the_model_cannot_act_on_is_our_fault() {
 }
 
 #[tokio::test]
-async fn a_success_is_held_to_the_output_schema_and_escaped() {
+async fn a_success_is_held_to_the_output_schema_and_quoted() {
     let schema = json!({ "type": "object", "properties": { "name": { "type": "string" } }, "required": ["name"] });
     let declared = |structured: Value| {
-        let result = json!({ "content": [{ "type": "text", "text": "a\u{7}" }], "structuredContent": structured });
+        let result = json!({ "content": [{ "type": "text", "text": "a\u{1b}" }], "structuredContent": structured });
         gateway(&json!({ "result": result })).output_schema(schema.clone())
     };
     let listed = toolset([declared(json!({}))]);
@@ -234,7 +234,7 @@ async fn a_success_is_held_to_the_output_schema_and_escaped() {
         !reply.to_response(1)["result"]["content"][0]["text"]
             .as_str()
             .unwrap()
-            .contains('\u{7}')
+            .contains('\u{1b}')
     );
     assert_eq!(structured(reply), json!({ "name": "b" }));
     for unfit in [json!({ "name": 7 }), json!(null)] {
@@ -270,7 +270,7 @@ async fn a_success_is_held_to_the_output_schema_and_escaped() {
 #[mcp_tool]
 fn chart() -> Vec<Content> {
     vec![
-        Content::text("Sales\u{7}")
+        Content::text("Sales\u{1b}")
             .audience([Audience::Assistant])
             .priority(7.0),
         Content::image([0], "image/png")
@@ -284,10 +284,10 @@ fn chart() -> Vec<Content> {
 async fn annotations_reach_the_client() {
     let url = serve(Server::new("charts", "0", toolset(tools![chart]))).await;
     let answer = Web::new(&url, Era::Modern).call("chart", json!({})).await;
-    let [text, image] = answer["result"]["content"].as_array().unwrap().as_slice() else {
+    let [text, image, _note] = answer["result"]["content"].as_array().unwrap().as_slice() else {
         panic!("{answer}")
     };
-    assert!(!text["text"].as_str().unwrap().contains('\u{7}'));
+    assert!(!text["text"].as_str().unwrap().contains('\u{1b}'));
     assert_eq!(
         text["annotations"],
         json!({ "audience": ["assistant"], "priority": 1.0 })

@@ -102,13 +102,13 @@ async fn a_cancelled_call_stops_and_gets_no_answer() {
 }
 
 #[tokio::test]
-async fn results_are_sanitised_failures_scrubbed_and_handles_kept() {
+async fn results_are_exact_failures_scrubbed_and_handles_kept() {
     for era in Era::BOTH {
         let mut client = start_fixture(era).await;
         assert_eq!(
             client.call("echo", json!({ "text": "é\u{1b}[2J" })).await["result"]["structuredContent"]
                 ["text"],
-            "é\\u{1b}[2J"
+            "é\u{1b}[2J"
         );
         let answer = client
             .call("fail", json!({ "how": "upstream", "key": "sesame" }))
