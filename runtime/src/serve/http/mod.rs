@@ -4,6 +4,7 @@ mod connection;
 mod cors;
 mod credentials;
 mod errors;
+mod exposure;
 mod gate;
 mod keep_alive;
 mod limits;
@@ -41,6 +42,7 @@ pub(super) struct Settings {
     config: StreamableHttpServerConfig,
     gate: Gate,
     limits: HttpLimits,
+    allows_anonymous: bool,
 }
 
 impl Default for Settings {
@@ -54,6 +56,7 @@ impl Default for Settings {
             config,
             gate: Gate::default(),
             limits: HttpLimits::default(),
+            allows_anonymous: false,
         }
     }
 }
@@ -112,6 +115,16 @@ impl Server {
         self
     }
 
+    /// Says that anyone who can reach the server may call its tools, other than those with a scope.
+    ///
+    /// Without this or [`authenticate`](Self::authenticate), [`serve_http`](Self::serve_http) and
+    /// its siblings refuse an address or an [allowed host](Self::allowed_hosts) that is not
+    /// loopback. It changes nothing on a server that authenticates.
+    pub fn allow_anonymous(mut self) -> Self {
+        self.http.allows_anonymous = true;
+        self
+    }
+
     /// Serves the metadata from which a client learns how to get a token (RFC 9728), and names it
     /// and the scopes in each 401. The resource's host is served, besides the
     /// [`allowed_hosts`](Self::allowed_hosts).
@@ -154,11 +167,15 @@ impl Server {
     }
 
     /// The server as a tower `Service`, to nest in axum at a path of your choice.
+    ///
+    /// It cannot see your address or your middleware, so it is up to you that callers are
+    /// authenticated.
     pub fn into_service(self) -> HttpService {
         let Settings {
             mut config,
             mut gate,
             limits,
+            ..
         } = self.http;
         if let Some(Err(mistake)) = gate.oauth.as_ref().map(OAuth::check) {
             let fault = fault_outside_a_tool("bad_oauth", &mistake.to_string());
@@ -190,7 +207,8 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the address cannot be bound, or the [`oauth`](Self::oauth) settings are malformed.
+    /// If the address cannot be bound, the [`oauth`](Self::oauth) settings are malformed, or the
+    /// server would be open to others without [`allow_anonymous`](Self::allow_anonymous).
     pub async fn serve_http(self, address: impl ToSocketAddrs) -> io::Result<()> {
         let signalled = signals::shutdown()?;
         self.serve_http_until(TcpListener::bind(address).await?, signalled)
@@ -205,7 +223,8 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the signals cannot be caught, or the [`oauth`](Self::oauth) settings are malformed.
+    /// If the signals cannot be caught, or [`serve_http`](Self::serve_http) would refuse the
+    /// settings.
     ///
     /// # Panics
     ///
@@ -222,12 +241,15 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the [`oauth`](Self::oauth) settings are malformed.
+    /// If [`serve_http`](Self::serve_http) would refuse the settings.
     pub async fn serve_http_until(
         self,
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
+        if !self.http.gate.checks_credentials() && !self.http.allows_anonymous {
+            exposure::refuse_unless_local(listener.local_addr()?, &self.http.config.allowed_hosts)?;
+        }
         let limits = self.http.limits;
         let background = AbortOnDrop(Arc::clone(self.handler.mount.serving()));
         let oauth = self.http.gate.oauth.clone();

@@ -1,5 +1,6 @@
 //! Servers on loopback.
 
+mod anonymous;
 mod connections;
 mod lifecycle;
 mod oauth;

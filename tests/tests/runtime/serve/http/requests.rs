@@ -76,6 +76,7 @@ async fn only_loopback_hosts_and_origins_are_served_by_default() {
 async fn allowed_hosts_and_origins_replace_the_defaults_and_an_empty_list_opens_nothing() {
     let listed = server(tools![length])
         .allowed_hosts(["example.com"])
+        .allow_anonymous()
         .allowed_origins(["https://app.example.com:443"]);
     let empty = server(tools![length])
         .allowed_hosts([""; 0])
