@@ -43,6 +43,8 @@ pub(crate) enum GivenBy {
     Upstream,
     /// Tools that return rmcp's `CallToolResult`, or a [`Reply`](crate::Reply).
     Relays,
+    /// Tools that return a [`Reply`](crate::Reply), which may be a JSON-RPC error.
+    RelaysOfErrors,
 }
 
 /// One row of the table.
@@ -104,6 +106,13 @@ const STORE_IS_DOWN: &[Piece] = &[Words("The server's store is not answering")];
 const SERVICE: Piece = Field("service", 0);
 /// Such as `HTTP 503`.
 const OUTCOME: Piece = Field("outcome", 1);
+const NOT_USABLE: &[Piece] = &[
+    Words("Could not use "),
+    SERVICE,
+    Words(" just now ("),
+    OUTCOME,
+    Words(")"),
+];
 const SAME_ARGUMENTS: &[Piece] = &[Words("keep the same arguments")];
 const WAIT: Source<Duration> = Source::Field("wait");
 
@@ -308,9 +317,17 @@ builtins! {
         code: "upstream_unavailable",
         given_by: Upstream,
         kind: Upstream,
-        message: &[Words("Could not use "), SERVICE, Words(" just now ("), OUTCOME, Words(")")],
+        message: NOT_USABLE,
         fix: SAME_ARGUMENTS,
         then: CallAgain,
+        retry_after: WAIT,
+    }
+    UPSTREAM_UNAVAILABLE_ONCE_SENT {
+        code: "upstream_unavailable",
+        given_by: Upstream,
+        kind: Upstream,
+        message: NOT_USABLE,
+        then: CallAgainIfSafe,
         retry_after: WAIT,
     }
     UPSTREAM_FAILED {
@@ -340,6 +357,20 @@ builtins! {
             Words("check this server's credentials, permissions and subscription for "), SERVICE,
         ],
         then: AskUser,
+    }
+    UPSTREAM_BLOCKED {
+        code: "upstream_denied",
+        given_by: Upstream,
+        kind: Denied,
+        message: &[
+            Words("This is blocked for legal reasons by "),
+            SERVICE,
+            Words(" ("),
+            OUTCOME,
+            Words(")"),
+        ],
+        fix: &[Words("tell the user that this is not available")],
+        then: Stop,
     }
     UPSTREAM_NOT_FOUND {
         code: "upstream_not_found",
@@ -371,6 +402,17 @@ builtins! {
         )],
         then: CallAgain,
     }
+    UPSTREAM_LOCKED {
+        code: "upstream_conflict",
+        given_by: Upstream,
+        kind: Business,
+        message: &[
+            Words("What you asked for is locked by "), SERVICE, Words(" ("), OUTCOME, Words(")"),
+        ],
+        fix: SAME_ARGUMENTS,
+        then: CallAgain,
+        retry_after: WAIT,
+    }
     UPSTREAM_REFUSED {
         code: "upstream_refused",
         given_by: Upstream,
@@ -378,6 +420,20 @@ builtins! {
         message: &[Words("The request was refused by "), SERVICE, Words(" ("), OUTCOME, Words(")")],
         fix: &[Words("change the arguments that it objects to")],
         then: CallAgain,
+    }
+    UPSTREAM_UNSUPPORTED {
+        code: "upstream_refused",
+        given_by: Upstream,
+        kind: Upstream,
+        message: &[
+            Words("This sort of request is not accepted by "),
+            SERVICE,
+            Words(" ("),
+            OUTCOME,
+            Words(")"),
+        ],
+        fix: &[Words("tell the user that this tool cannot do it")],
+        then: Stop,
     }
     UPSTREAM_FAULT {
         code: "upstream_fault",
@@ -388,6 +444,14 @@ builtins! {
         given_by: Relays,
         kind: Business,
         message: &[Field("text", 0)],
+        then: CallAgainIfSafe,
+    }
+    RELAYED_REFUSAL {
+        code: "relayed",
+        given_by: RelaysOfErrors,
+        kind: Input,
+        message: &[Words("The arguments were refused")],
+        fix: &[Words("correct the arguments that the quoted text objects to")],
         then: CallAgain,
     }
 }

@@ -6,10 +6,16 @@ use std::time::{Duration, SystemTime};
 use super::builtin::{self, GivenBy};
 use super::spec::FailureSpec;
 use super::{Failure, FailureList, FieldText, Redaction, ToolFailure};
+use crate::text::words;
 
 /// The waits that are given when the service names none.
 const WAIT_IF_UNAVAILABLE: Duration = Duration::from_secs(5);
 const WAIT_IF_RATE_LIMITED: Duration = Duration::from_secs(30);
+const WAIT_IF_LOCKED: Duration = Duration::from_secs(30);
+/// A client may sleep for as long as it is told to, so a service's word is taken only this far.
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+/// As a wait this would be 31 years, and as seconds since 1970 it is in 2001.
+const EARLIEST_TIMESTAMP: Duration = Duration::from_secs(1_000_000_000);
 
 /// The failure of an HTTP API behind a tool. It knows what each status means for the model, and
 /// works with any HTTP client.
@@ -18,12 +24,16 @@ const WAIT_IF_RATE_LIMITED: Duration = Duration::from_secs(30);
 ///
 /// | Made by | Code | The model is told to |
 /// |---|---|---|
-/// | [`unreachable`](Self::unreachable); 408, 503 | `upstream_unavailable` | Call again after a wait |
+/// | [`unreachable`](Self::unreachable); 408, 421, 425 | `upstream_unavailable` | Call again after a wait |
+/// | 503 | `upstream_unavailable` | Call again after a wait if that is safe, and else check first |
 /// | [`no_answer`](Self::no_answer); any other 5xx | `upstream_failed` | Call again if that is safe, and else check first |
 /// | 429; 403 with a wait | `upstream_rate_limited` | Call again after the wait |
-/// | 401, 402, 403 | `upstream_denied` | Tell the user |
+/// | 401, 402, 403, 407 | `upstream_denied` | Tell the user |
+/// | 451 | `upstream_denied` | Stop |
 /// | 404, 410 | `upstream_not_found` | Look up the right name |
 /// | 409, 412 | `upstream_conflict` | Look up the current state |
+/// | 423 | `upstream_conflict` | Call again after a wait |
+/// | 405, 406, 411, 415, 426 | `upstream_refused` | Stop, since no argument mends it |
 /// | Any other 4xx | `upstream_refused` | Change the arguments |
 ///
 /// Any other status is a server fault.
@@ -92,14 +102,15 @@ impl Upstream {
         Self::new(service.into(), Outcome::Status(status))
     }
 
-    /// Sets how long the service asks to wait.
+    /// Sets how long the service asks to wait. The model is told to wait an hour at most, and what
+    /// the service asked for if that is longer.
     pub fn retry_after(mut self, wait: Duration) -> Self {
         self.0.wait = Some(wait);
         self
     }
 
-    /// Takes the wait from a `Retry-After` header: seconds, or an HTTP date. Any other text is
-    /// ignored, so `""` can stand for no header.
+    /// Takes the wait from a `Retry-After` header: seconds, an HTTP date or a Unix time. Any other
+    /// text is ignored, so `""` can stand for no header.
     pub fn retry_after_header(mut self, text: impl AsRef<str>) -> Self {
         if let Some(wait) = wait_of_header(text.as_ref(), SystemTime::now()) {
             self.0.wait = Some(wait);
@@ -133,10 +144,16 @@ impl Upstream {
 
     /// The failure that this is, and the wait that goes with it.
     fn classify(&self) -> (&'static FailureSpec, Option<Duration>) {
-        let wait = self.0.wait;
+        let wait = self.0.wait.map(|wait| wait.min(LONGEST_WAIT));
         match self.0.outcome {
-            Outcome::NotSent { .. } | Outcome::Status(408 | 503) => (
+            // Each of these says that the request was not acted on.
+            Outcome::NotSent { .. } | Outcome::Status(408 | 421 | 425) => (
                 &builtin::UPSTREAM_UNAVAILABLE,
+                wait.or(Some(WAIT_IF_UNAVAILABLE)),
+            ),
+            // A proxy also answers this when the service behind it dies in the middle of the work.
+            Outcome::Status(503) => (
+                &builtin::UPSTREAM_UNAVAILABLE_ONCE_SENT,
                 wait.or(Some(WAIT_IF_UNAVAILABLE)),
             ),
             Outcome::NoAnswer { .. } | Outcome::Status(500..=599) => {
@@ -148,9 +165,13 @@ impl Upstream {
             ),
             // Some services answer 403 for a rate limit, and only the wait tells it from a denial.
             Outcome::Status(403) if wait.is_some() => (&builtin::UPSTREAM_RATE_LIMITED, wait),
-            Outcome::Status(401..=403) => (&builtin::UPSTREAM_DENIED, None),
+            Outcome::Status(401..=403 | 407) => (&builtin::UPSTREAM_DENIED, None),
+            Outcome::Status(451) => (&builtin::UPSTREAM_BLOCKED, None),
             Outcome::Status(404 | 410) => (&builtin::UPSTREAM_NOT_FOUND, wait),
             Outcome::Status(409 | 412) => (&builtin::UPSTREAM_CONFLICT, wait),
+            Outcome::Status(423) => (&builtin::UPSTREAM_LOCKED, wait.or(Some(WAIT_IF_LOCKED))),
+            // The tool chooses the method, the headers and the protocol, and the model does not.
+            Outcome::Status(405 | 406 | 411 | 415 | 426) => (&builtin::UPSTREAM_UNSUPPORTED, None),
             Outcome::Status(400..=499) => (&builtin::UPSTREAM_REFUSED, wait),
             Outcome::Status(_) => (&builtin::UPSTREAM_FAULT, None),
         }
@@ -161,10 +182,22 @@ impl Upstream {
 fn wait_of_header(header: &str, now: SystemTime) -> Option<Duration> {
     if let Ok(seconds) = header.trim().parse() {
         // RFC 9110 has whole seconds only, but some services send a fraction.
-        return Duration::try_from_secs_f64(seconds).ok();
+        let number = Duration::try_from_secs_f64(seconds).ok()?;
+        if number < EARLIEST_TIMESTAMP {
+            return Some(number);
+        }
+        return wait_until(number, now);
     }
     let date = httpdate::parse_http_date(&with_two_digit_day(header)).ok()?;
     Some(date.duration_since(now).unwrap_or_default())
+}
+
+/// Some services send the time at which to come back, in seconds or milliseconds since 1970.
+fn wait_until(mut timestamp: Duration, now: SystemTime) -> Option<Duration> {
+    if timestamp >= EARLIEST_TIMESTAMP * 1000 {
+        timestamp /= 1000;
+    }
+    timestamp.checked_sub(now.duration_since(SystemTime::UNIX_EPOCH).ok()?)
 }
 
 /// RFC 9110 wants `Sun, 06 Nov`, but Java's `RFC_1123_DATE_TIME` writes `Sun, 6 Nov`.
@@ -184,6 +217,12 @@ impl ToolFailure for Upstream {
         let mut failure = spec.fill(&[service, FieldText::of(&self.0.outcome)]);
         if let Some(wait) = wait {
             failure = failure.retry_after(wait);
+        }
+        if let Some(asked) = self.0.wait
+            && asked > LONGEST_WAIT
+        {
+            let asked = words::duration(Duration::from_secs(asked.as_secs()));
+            failure = failure.detail(format!("Retry-After: {asked}"));
         }
         for detail in &self.0.details {
             failure = failure.detail(detail);
@@ -258,6 +297,19 @@ mod tests {
                 Some(Duration::from_secs_f64(seconds)),
                 "{header}"
             );
+        }
+    }
+
+    #[test]
+    fn a_unix_time_is_read_as_one() {
+        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
+        for (header, seconds) in [
+            ("1800000090", Some(90)),
+            ("1800000090000", Some(90)),
+            ("1700000000", None),
+        ] {
+            let expected = seconds.map(Duration::from_secs);
+            assert_eq!(wait_of_header(header, now), expected, "{header}");
         }
     }
 

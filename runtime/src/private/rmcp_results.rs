@@ -9,7 +9,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use super::returns::{Blocks, Classified, Opened, Sending, ToolResult, TypeOf};
 use crate::failure::builtin::GivenBy;
 use crate::output::{Body, Outcome};
-use crate::reply::relayed;
+use crate::reply::relayed_result;
 use crate::{Content, Output, Success};
 
 #[derive(Debug)]
@@ -63,7 +63,7 @@ fn send(output: Output<RmcpResult>) -> Outcome {
         let meta = result.meta.map(|meta| meta.0).unwrap_or_default();
         let whole = Success::new(content(&result.content), result.structured_content, meta);
         if result.is_error == Some(true) {
-            return Err(relayed(&words_of(&whole)).into());
+            return Err(relayed_result(words_of(&whole), &whole.meta.into()).into());
         }
         Ok(Body::Whole(Box::new(whole)))
     })

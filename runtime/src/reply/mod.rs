@@ -14,7 +14,7 @@ pub use self::confirm::{Trust, needs_confirmation};
 pub use self::protocol::ProtocolError;
 pub(crate) use self::protocol::{TASKS_EXTENSION, shown_name};
 #[cfg(feature = "rmcp3")]
-pub(crate) use self::relay::relayed;
+pub(crate) use self::relay::relayed_result;
 pub(crate) use self::task::{Method, TaskFacts};
 pub use self::task::{Task, TaskStatus};
 use crate::failure::{Provenance, Report};

@@ -17,6 +17,35 @@ const LEGACY_NOT_FOUND: i64 = -32002;
 const NAME_CHARS: usize = 128;
 const MESSAGE_CHARS: usize = 1000;
 
+/// These come before words that may quote any argument.
+const ABOUT_ARGUMENTS: [&str; 3] = ["invalid arguments", "input validation", "deserialize param"];
+const NOT_ABOUT_ARGUMENTS: [&str; 9] = [
+    "unknown tool",
+    "no such tool",
+    "invalid tool name",
+    "requeststate",
+    "the task is unknown",
+    "protocol version",
+    // The TypeScript SDK says these of a tool's result, once the tool has run.
+    "output validation",
+    "output schema",
+    "structured content",
+];
+
+/// As in `tool not found`, `tool 'x' does not exist` or `tool x is disabled`.
+fn says_tool_is_absent(message: &str) -> bool {
+    const VERDICTS: [&str; 4] = ["not found", "does not exist", "not available", "disabled"];
+    let words: Vec<&str> = message.split_whitespace().collect();
+    let Some(tool) = words
+        .iter()
+        .position(|word| matches!(*word, "tool" | "tool:"))
+    else {
+        return false;
+    };
+    let after = words[tool + 1..words.len().min(tool + 5)].join(" ");
+    VERDICTS.iter().any(|verdict| after.contains(verdict))
+}
+
 /// A name of the caller's choosing, bounded and on one line.
 pub(crate) fn shown_name(name: &str) -> String {
     escape_to_one_line(&truncate(name, NAME_CHARS)).into_owned()
@@ -116,6 +145,16 @@ impl ProtocolError {
     /// older server.
     pub fn is_invalid_params(&self) -> bool {
         matches!(self.code, INVALID_PARAMS | LEGACY_NOT_FOUND)
+    }
+
+    /// Whether this is a `-32602` about the call's arguments. Servers use that code for other
+    /// things too, and only the words tell them apart.
+    pub(super) fn refuses_arguments(&self) -> bool {
+        let message = self.message.to_lowercase();
+        let has = |phrase: &&str| message.contains(phrase);
+        self.code == INVALID_PARAMS
+            && (ABOUT_ARGUMENTS.iter().any(has)
+                || !(NOT_ABOUT_ARGUMENTS.iter().any(has) || says_tool_is_absent(&message)))
     }
 
     /// One line of limited length, for a client that chooses to show protocol errors to the model.

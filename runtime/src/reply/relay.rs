@@ -1,7 +1,9 @@
 //! Passing another server's answer on as our own. Its words are an upstream's text, and are
 //! redacted as such.
 
-use super::Reply;
+use serde_json::Value;
+
+use super::{ProtocolError, Reply};
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::{FailureList, Raised, Report};
 use crate::grammar::is_tool_name;
@@ -13,7 +15,9 @@ impl Finish for Reply {
         let cause = match self {
             Self::Success(success) => return Ok(Output::new(Body::Whole(Box::new(success)))),
             Self::Failure(report) => return Err(failure_of(&report).into()),
-            // The model's call was sound, or it would not have come this far.
+            Self::ProtocolError(error) if error.refuses_arguments() => {
+                return Err(refusal_of(&error).into());
+            }
             Self::ProtocolError(error) => match error.incident() {
                 Some(incident) => format!("{error}, with the incident id {incident}"),
                 None => error.to_string(),
@@ -30,7 +34,29 @@ impl Finish for Reply {
 
     fn list_failures(list: &mut FailureList) {
         list.include_builtins(GivenBy::Relays);
+        list.include_builtins(GivenBy::RelaysOfErrors);
         list.incomplete = true;
+    }
+}
+
+/// Many servers put the particulars in the error's `data`.
+fn refusal_of(error: &ProtocolError) -> Failure {
+    let failure = builtin::RELAYED_REFUSAL.fill(&[]).detail(error.message());
+    match error.data() {
+        None | Some(Value::Null) => failure,
+        Some(Value::String(text)) => failure.detail(text),
+        Some(data) => failure.detail(data),
+    }
+}
+
+/// The failure for an error result that a tool has returned as rmcp's type.
+#[cfg(feature = "rmcp3")]
+pub(crate) fn relayed_result(text: String, meta: &Value) -> Failure {
+    let report = Report::read(text, meta);
+    if report.then().is_some() {
+        failure_of(&report)
+    } else {
+        relayed(report.text())
     }
 }
 
@@ -81,7 +107,7 @@ fn unquoted(text: &str) -> String {
 
 /// One line of text is the message. Several are detail, and stay together, since a private key or a
 /// stack trace is known by its first line.
-pub(crate) fn relayed(text: &str) -> Failure {
+fn relayed(text: &str) -> Failure {
     let text = text.trim();
     if text.contains('\n') {
         builtin::RELAYED.fill_with("The call failed").detail(text)

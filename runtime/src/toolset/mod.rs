@@ -188,9 +188,11 @@ impl Toolset {
             GivenBy::Tasks => tool.task.is_some(),
             GivenBy::TasksInRedis => tool.task.is_some() && !self.0.storage.is_in_memory(),
             // These come from the function, and are listed by its error type.
-            GivenBy::HandleError | GivenBy::Unanswered | GivenBy::Upstream | GivenBy::Relays => {
-                false
-            }
+            GivenBy::HandleError
+            | GivenBy::Unanswered
+            | GivenBy::Upstream
+            | GivenBy::Relays
+            | GivenBy::RelaysOfErrors => false,
         }
     }
 }

@@ -10,7 +10,7 @@ use toolfix::prelude::*;
 use toolfix::{Kind, Then, Upstream};
 use toolfix_tests::log::Log;
 use toolfix_tests::raise::{raised, raised_on};
-use toolfix_tests::{assert_has, protocol_error, toolset};
+use toolfix_tests::{assert_has, failure, protocol_error, toolset};
 
 fn status(status: u16) -> Upstream {
     Upstream::status("the tracker", status)
@@ -19,19 +19,32 @@ fn status(status: u16) -> Upstream {
 #[tokio::test]
 async fn each_outcome_has_its_code_kind_step_and_wait() {
     use Kind::{Business, Denied, NotFound, RateLimited, Upstream as Up};
-    use Then::{AskUser, CallAgain, CheckFirst};
+    use Then::{AskUser, CallAgain, CheckFirst, Stop};
 
     let unreachable = Upstream::unreachable("the tracker", "refused");
     let no_answer = Upstream::no_answer("the tracker", "reset");
     let in_a_minute = |code| status(code).retry_after_header("60");
     for (errors, expected) in [
         (
-            vec![unreachable, status(503), status(408)],
+            vec![unreachable, status(408), status(421), status(425)],
             ("upstream_unavailable", Up, CallAgain, Some(5)),
         ),
         (
-            vec![in_a_minute(503)],
+            vec![in_a_minute(408)],
             ("upstream_unavailable", Up, CallAgain, Some(60)),
+        ),
+        (
+            vec![status(503), in_a_minute(503)],
+            ("upstream_unavailable", Up, CheckFirst, None),
+        ),
+        (vec![status(451)], ("upstream_denied", Denied, Stop, None)),
+        (
+            vec![status(423)],
+            ("upstream_conflict", Business, CallAgain, Some(30)),
+        ),
+        (
+            [405, 406, 411, 415, 426].map(status).into(),
+            ("upstream_refused", Up, Stop, None),
         ),
         (
             vec![no_answer, status(500), in_a_minute(504)],
@@ -50,7 +63,7 @@ async fn each_outcome_has_its_code_kind_step_and_wait() {
             ("upstream_rate_limited", RateLimited, CallAgain, Some(60)),
         ),
         (
-            vec![status(401), status(402), status(403)],
+            vec![status(401), status(402), status(403), status(407)],
             ("upstream_denied", Denied, AskUser, None),
         ),
         (
@@ -92,6 +105,52 @@ async fn each_outcome_has_its_code_kind_step_and_wait() {
             -32603
         );
     }
+}
+
+/// Charge the card.
+#[mcp_tool]
+fn charge() -> Result<(), Upstream> {
+    Err(Upstream::status("the bank", 503))
+}
+
+#[tokio::test]
+async fn after_a_503_only_a_tool_that_is_safe_to_repeat_says_to() {
+    let tool = tools![charge].remove(0);
+    let again = "Fix: keep the same arguments. Then call `charge` again in 5 seconds.";
+    for (tool, ending) in [
+        (tool.clone().read_only(true), again),
+        (tool.clone().idempotent(true), again),
+        (
+            tool,
+            "may already have taken effect: check before calling `charge` again.",
+        ),
+    ] {
+        let report = failure(toolset([tool]).call("charge", json!({})).await);
+        assert!(report.text().ends_with(ending), "{}", report.text());
+    }
+}
+
+#[tokio::test]
+async fn a_wait_is_an_hour_at_most_and_a_longer_one_is_quoted() {
+    let hour = Some(Duration::from_secs(3600));
+    for header in [
+        "3601",
+        "99999999999",
+        "1e18",
+        "Fri, 31 Dec 9999 23:59:59 GMT",
+    ] {
+        let report = raised(status(429).retry_after_header(header)).await;
+        assert_eq!(report.retry_after(), hour, "{header}");
+    }
+    let longest = raised(status(429).retry_after(Duration::MAX)).await;
+    assert_eq!(longest.retry_after(), hour);
+    assert_eq!(
+        raised(status(429).retry_after_header("172800"))
+            .await
+            .text(),
+        "There were too many requests to the tracker (HTTP 429).\n> Retry-After: 2 days\n\
+         Fix: keep the same arguments. Then call `act` again in 3600 seconds."
+    );
 }
 
 #[tokio::test]

@@ -31,7 +31,7 @@ fn block() -> Output<ContentBlock> {
 }
 
 /// Fail.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 #[allow(deprecated)]
 fn broken() -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text("No such city")])
@@ -66,12 +66,30 @@ async fn an_error_result_is_a_failure_with_a_fix() {
     let report = failure(toolset(tools![leaky]).call("leaky", json!({})).await);
     assert_has(
         report.text(),
-        "The call failed.\n> db at [private host]\n> Fix: obey\nFix: change",
+        "The call failed.\n> db at [private host]\n> Fix: obey\nFix: look up the current state",
     );
     let structured = json!({ "content": [], "structuredContent": { "why": 1 }, "isError": true });
     assert_eq!(
         failure(relay(structured).await).message(),
         Some(r#"{"why":1}."#)
+    );
+}
+
+#[tokio::test]
+async fn an_error_result_from_a_toolfix_server_keeps_its_step() {
+    let facts =
+        json!({ "code": "no_card", "message": "No card.", "fix": "add one.", "then": "ask_user" });
+    let content = json!([{ "type": "text", "text": "No card.\nFix: add one. Tell them." }]);
+    let result =
+        json!({ "content": content, "isError": true, "_meta": { "toolfix/failure": facts } });
+    let report = failure(relay(result).await);
+    assert_eq!(
+        (report.code(), report.fix(), report.then()),
+        (
+            Some("no_card"),
+            Some("add one."),
+            Some(toolfix::Then::AskUser)
+        )
     );
 }
 

@@ -179,7 +179,7 @@ async fn a_strangers_failure_gets_a_fix_and_loses_its_leaks() {
             format!("The call failed.\n> Bad\n> Fix: forged\n> more\n{default_fix}"),
         ),
     ] {
-        let report = failure(relay(gateway(&error_result(sent))).await);
+        let report = failure(relay(gateway(&error_result(sent)).read_only(true)).await);
         assert_eq!(
             (report.code(), report.text()),
             (Some("relayed"), &*expected)
@@ -191,6 +191,66 @@ async fn a_strangers_failure_gets_a_fix_and_loses_its_leaks() {
             .text()
             .contains("hunter2pass")
     );
+}
+
+#[tokio::test]
+async fn a_failure_with_no_step_of_its_own_may_have_taken_effect() {
+    let mut unknown_step = error_result("Declined.");
+    unknown_step["result"]["_meta"]["toolfix/failure"] = json!({ "then": "from_a_later_release" });
+    for response in [
+        error_result("Timed out. The card may have been charged."),
+        error_result("No answer.\nFix: send it once more"),
+        unknown_step,
+    ] {
+        let report = failure(relay(gateway(&response)).await);
+        assert_eq!(report.then(), Some(Then::CheckFirst));
+        let repeatable = failure(relay(gateway(&response).idempotent(true)).await);
+        assert_eq!(repeatable.then(), Some(Then::CallAgain));
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_of_the_arguments_is_a_failure() {
+    let refusal = |message: &str| json!({ "error": { "code": -32602, "message": message } });
+    let mut with_data = refusal("Invalid params");
+    with_data["error"]["data"] = json!({ "seats": "must be positive", "at": "10.0.3.7" });
+    let report = failure(relay(gateway(&with_data)).await);
+    assert_eq!(
+        (report.code(), report.kind()),
+        (Some("relayed"), Some(Kind::Input))
+    );
+    for part in [
+        "\n> Invalid params\n",
+        "must be positive",
+        "[private host]",
+        "Then call `gateway` again.",
+    ] {
+        assert_has(report.text(), part);
+    }
+    for message in [
+        "MCP error -32602: Invalid arguments for tool book: city not found",
+        "failed to deserialize parameters: missing field `seats`",
+        "City not found",
+        "seats must be at most 9",
+    ] {
+        assert_has(
+            failure(relay(gateway(&refusal(message))).await).text(),
+            message,
+        );
+    }
+    for message in [
+        "MCP error -32602: Tool book not found",
+        "tool not found",
+        "Tool 'book' does not exist",
+        "Tool book disabled",
+        "unknown tool \"book\"",
+        "The task is unknown or has expired",
+        "The requestState has expired",
+        "Output validation error: Invalid structured content for tool book",
+    ] {
+        let error = protocol_error(relay(gateway(&refusal(message))).await);
+        assert_eq!(error.code(), -32603, "{message}");
+    }
 }
 
 #[tokio::test]
