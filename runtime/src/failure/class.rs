@@ -2,6 +2,7 @@
 //! values, since only the values may hold a secret or a leak.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -9,9 +10,6 @@ use super::spec::Template;
 use super::{Kind, Then};
 pub(crate) use crate::redact::Redaction;
 use crate::text::words;
-
-/// The bound on the links that are looked for in another server's text.
-const MOST_LINKS: usize = 32;
 
 /// Who can get past a failure. This alone decides the channel that it is sent on.
 #[derive(Clone, Debug)]
@@ -37,6 +35,8 @@ pub(crate) struct Actionable {
     pub(super) param: Option<Param>,
     pub(super) retry_after: Option<Wait>,
     pub(super) details: Vec<FieldText>,
+    /// The words in its run-time text that another server says are its tools.
+    pub(super) relayed_links: BTreeSet<String>,
     /// The redaction of any detail that is still to be added.
     pub(super) redaction: Redaction,
     /// The author gave a fix with no words in it, and the log should say so.
@@ -96,51 +96,6 @@ pub(super) enum Part {
     Link(Cow<'static, str>),
     /// The name of the tool that was called.
     CalledTool,
-}
-
-impl Part {
-    /// A field becomes its pieces, with a link in place of each of these tools that it has in
-    /// backticks.
-    pub(super) fn split_at_links(self, tools: &[String]) -> Vec<Self> {
-        let Self::Field(field) = &self else {
-            return vec![self];
-        };
-        let mut parts = Vec::new();
-        let mut rest = field.text.as_str();
-        // The renderer trims a field, so the spaces beside a link are kept as words.
-        let add_text = |parts: &mut Vec<Self>, text: &str| {
-            if text.starts_with(' ') {
-                parts.push(Self::Words(" "));
-            }
-            parts.push(Self::Field(FieldText::new(
-                text.to_owned(),
-                field.redaction,
-            )));
-            if text.trim_start().ends_with(' ') {
-                parts.push(Self::Words(" "));
-            }
-        };
-        let first_link = |text: &str| {
-            let places = tools
-                .iter()
-                .take(MOST_LINKS)
-                .filter_map(|tool| Some((text.find(&format!("`{tool}`"))?, tool)));
-            places.min()
-        };
-        for _ in 0..MOST_LINKS {
-            let Some((at, tool)) = first_link(rest) else {
-                break;
-            };
-            add_text(&mut parts, &rest[..at]);
-            parts.push(Self::Link(tool.clone().into()));
-            rest = &rest[at + tool.len() + "``".len()..];
-        }
-        if parts.is_empty() {
-            return vec![self];
-        }
-        add_text(&mut parts, rest);
-        parts
-    }
 }
 
 /// Text from a run-time value, which is redacted before anyone reads it.

@@ -1,5 +1,7 @@
 //! Making a [`Failure`] of a spec and the values of one error.
 
+use std::collections::BTreeSet;
+
 use super::Failure;
 use super::class::{Actionable, Class, Code, FieldText, Fix, Param, Part, Redaction, Wait};
 use super::spec::{FailureSpec, FixTemplate, Piece, Source, Template};
@@ -67,6 +69,7 @@ impl Template {
                 _ => None,
             },
             details: Vec::new(),
+            relayed_links: BTreeSet::new(),
             redaction: Redaction::SecretsAndLeaks,
             had_blank_fix: false,
         }

@@ -19,6 +19,7 @@ mod tool_failure;
 mod upstream;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -29,7 +30,9 @@ pub use self::kind::{Kind, Then};
 pub use self::problem::{Problem, ProblemRule};
 pub(crate) use self::problem::{ProblemLabel, Problems, Suggestion};
 pub use self::raised::Raised;
-pub(crate) use self::render::{ArgumentName, CallSite, Provenance, Renderer, first_step};
+pub(crate) use self::render::{
+    ArgumentName, CallSite, NamedTool, Provenance, Renderer, first_step,
+};
 pub use self::report::Report;
 pub use self::tool_failure::{FailureList, ToolFailure};
 pub use self::upstream::Upstream;
@@ -92,6 +95,7 @@ impl Failure {
             param: None,
             retry_after: None,
             details: Vec::new(),
+            relayed_links: BTreeSet::new(),
             redaction: Redaction::SecretsAndLeaks,
             had_blank_fix: false,
         };
@@ -241,15 +245,7 @@ impl Failure {
     /// Treats each of these names as a link wherever a field has it in backticks, so that it is
     /// shown only to a caller who has that tool.
     pub(crate) fn with_links_to(self, tools: &[String]) -> Self {
-        self.edit(|actionable| {
-            let fixes = actionable.fixes.iter_mut().map(|fix| &mut fix.parts);
-            for parts in fixes.chain([&mut actionable.message]) {
-                *parts = std::mem::take(parts)
-                    .into_iter()
-                    .flat_map(|part| part.split_at_links(tools))
-                    .collect();
-            }
-        })
+        self.edit(|actionable| actionable.relayed_links = tools.iter().cloned().collect())
     }
 
     pub(crate) fn class(&self) -> &Class {

@@ -125,8 +125,8 @@ impl Upstream {
         self
     }
 
-    /// Replaces the library's fix. The text has no links, so a tool that it names is named to every
-    /// caller.
+    /// Replaces the library's fix. A tool that it names in backticks is shown only to a caller who
+    /// has it.
     pub fn fix(mut self, text: impl fmt::Display) -> Self {
         self.0.fix = Some(text.to_string());
         self

@@ -6,7 +6,6 @@ use serde_json::Value;
 use super::{ProtocolError, Reply};
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::{FailureList, Raised, Report};
-use crate::grammar::is_tool_name;
 use crate::output::{Body, Finish, Outcome};
 use crate::{Failure, Output};
 
@@ -91,10 +90,7 @@ fn failure_of(report: &Report) -> Failure {
     if let Some(wait) = report.retry_after() {
         failure = failure.retry_after(wait);
     }
-    // A link is shown as it is, so it must be no more than a name.
-    let mut tools = report.tools().to_vec();
-    tools.retain(|tool| is_tool_name(tool));
-    failure.with_links_to(&tools)
+    failure.with_links_to(report.tools())
 }
 
 /// Detail is about to be quoted again.

@@ -47,6 +47,8 @@ use crate::{BuildError, ToolContext};
 pub struct Tool {
     /// Its schemas are filled in by `build()`.
     pub(crate) info: ToolInfo,
+    /// Its name before any renaming.
+    pub(crate) made_as: String,
     pub(crate) input: Input,
     pub(crate) output: Option<Derive>,
     /// That of a dynamic tool, as it was given.
@@ -78,6 +80,7 @@ impl Tool {
         failures: FailureList,
     ) -> Self {
         Self {
+            made_as: info.name.clone(),
             info,
             input,
             function,
@@ -147,8 +150,8 @@ impl Tool {
         &self.info
     }
 
-    /// Sets the name that clients call. A fix that links to the tool's function then shows this
-    /// name.
+    /// Sets the name that clients call. A fix that links to the tool, or that is relayed and names
+    /// it, then shows this name.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.info.name = name.into();
         self

@@ -9,7 +9,7 @@ use super::access::{Access, Implication};
 use super::built_tool::{State, States};
 use super::dead_ends::DeadEnds;
 use super::hooks::Hooks;
-use super::links::{Links, Origin, declared_name};
+use super::links::{Links, declared_name};
 use super::storage::Storage;
 use super::{BuiltTool, Inner, Registered, Toolset, telemetry};
 use crate::arguments::Strictness;
@@ -246,7 +246,7 @@ impl ToolsetBuilder {
                 if !names.insert(name) {
                     error.add(name, "another tool has this name: rename one of them");
                 }
-                links.add(name, Origin::of(tool, batch));
+                links.add(tool, batch);
             }
         }
 

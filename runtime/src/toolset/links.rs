@@ -7,6 +7,7 @@
 
 use std::collections::HashMap;
 
+use super::renames::Renames;
 use crate::Tool;
 use crate::tool::Input;
 
@@ -17,7 +18,7 @@ pub(crate) fn declared_name(link: &str) -> &str {
 
 /// Where a tool came from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Origin {
+struct Origin {
     /// The path of its function. A dynamic tool has none.
     path: Option<&'static str>,
     /// The address of the value that its method is called on.
@@ -27,7 +28,7 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    pub(super) fn of(tool: &Tool, batch: usize) -> Self {
+    fn of(tool: &Tool, batch: usize) -> Self {
         let path = match tool.input {
             Input::Declared(declared) => Some(declared.path),
             Input::Schema(_) => None,
@@ -58,10 +59,12 @@ pub(super) struct Links {
     declared: HashMap<&'static str, Vec<Target>>,
     /// Every tool, by its name on the wire.
     by_name: HashMap<String, Origin>,
+    renames: Renames,
 }
 
 impl Links {
-    pub(super) fn add(&mut self, name: &str, origin: Origin) {
+    pub(super) fn add(&mut self, tool: &Tool, batch: usize) {
+        let (name, origin) = (tool.info.name(), Origin::of(tool, batch));
         self.by_name.insert(name.to_owned(), origin);
         if let Some(path) = origin.path {
             for key in [path, declared_name(path)] {
@@ -71,7 +74,32 @@ impl Links {
                     .or_default()
                     .push(Target { name, origin });
             }
+        } else {
+            self.renames.add(name, &tool.made_as);
         }
+    }
+
+    /// The tool that a word means in run-time text from the tool `from`. `is_link` says that it is
+    /// known to name some tool.
+    pub(super) fn resolve_word(&self, word: &str, from: &str, is_link: bool) -> Option<&str> {
+        let renames = &self.renames;
+        let meant = (renames.renamed_alike(word, from))
+            .or_else(|| Some(self.by_name.get_key_value(word)?.0))
+            .or_else(|| self.resolve(word, from))
+            .or_else(|| renames.renamed_alone(word, from));
+        if meant.is_none() && is_link {
+            return renames.with_the_same_prefix(word, from);
+        }
+        meant
+    }
+
+    /// The tools that a word might give away, though it cannot be shown to mean any.
+    pub(super) fn namesakes(&self, word: &str, from: &str) -> Vec<&str> {
+        let declared = self.declared.get(word).into_iter().flatten();
+        let mut names: Vec<&str> = declared.map(|copy| copy.name.as_str()).collect();
+        names.extend(self.renames.made_as(word));
+        names.extend(self.renames.with_the_same_prefix(word, from));
+        names
     }
 
     /// The tool that a link means in a failure of the tool `from`.

@@ -8,6 +8,7 @@ mod dispatch;
 mod hooks;
 mod links;
 mod live;
+mod renames;
 mod request;
 mod serving;
 mod site;

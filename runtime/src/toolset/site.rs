@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{BuiltTool, Toolset};
 use crate::Caller;
-use crate::failure::{ArgumentName, CallSite};
+use crate::failure::{ArgumentName, CallSite, NamedTool};
 
 /// One tool of a toolset, as one caller meets it.
 pub(crate) struct Site<'a> {
@@ -28,11 +28,27 @@ impl<'a> Site<'a> {
 
     fn visible_tool(&self, link: &str) -> Option<&str> {
         let name = self.toolset.0.links.resolve(link, self.tool())?;
-        let info = &self.toolset.tool(name)?.info;
-        match self.caller {
-            Some(caller) if !self.toolset.is_visible(info, caller) => None,
-            _ => Some(name),
-        }
+        self.is_visible(name).then_some(name)
+    }
+
+    fn is_visible(&self, name: &str) -> bool {
+        self.toolset.tool(name).is_some_and(|tool| {
+            self.caller
+                .is_none_or(|caller| self.toolset.is_visible(&tool.info, caller))
+        })
+    }
+}
+
+/// Whether the word is a string or a key of the value, or is in backticks inside one.
+fn holds_word(value: &Value, word: &str) -> bool {
+    let is_in = |text: &str| text.split(['`', '(']).any(|piece| piece.trim() == word);
+    match value {
+        Value::String(text) => is_in(text),
+        Value::Array(items) => items.iter().any(|item| holds_word(item, word)),
+        Value::Object(fields) => fields
+            .iter()
+            .any(|(key, field)| is_in(key) || holds_word(field, word)),
+        _ => false,
     }
 }
 
@@ -47,6 +63,28 @@ impl CallSite for Site<'_> {
         } else {
             self.visible_tool(link)
         }
+    }
+
+    fn named_tool<'s>(&'s self, word: &str, is_link: bool) -> NamedTool<'s> {
+        let links = &self.toolset.0.links;
+        let named = match links.resolve_word(word, self.tool(), is_link) {
+            Some(name) if !self.is_visible(name) => NamedTool::Hidden,
+            Some(name) if name == word && !is_link => return NamedTool::None,
+            Some(name) => NamedTool::Visible(name),
+            None if is_link => NamedTool::Hidden,
+            None => {
+                let namesakes = links.namesakes(word, self.tool());
+                if namesakes.iter().all(|name| self.is_visible(name)) {
+                    return NamedTool::None;
+                }
+                NamedTool::Hidden
+            }
+        };
+        // To change the caller's own word would tell them that there is such a tool.
+        if !is_link && (self.tool.has_argument(word) || holds_word(self.arguments, word)) {
+            return NamedTool::None;
+        }
+        named
     }
 
     fn check_with(&self) -> Option<&str> {

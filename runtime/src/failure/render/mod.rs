@@ -1,13 +1,15 @@
 //! The text of a failure. Calls, the catalogue and the audit all get theirs from here.
 
 mod detail;
+mod names;
 mod sentences;
 mod step;
 
 use std::borrow::Cow;
 
+use self::names::{Names, Place, add_tool};
+use self::sentences::Sentences;
 pub(crate) use self::sentences::first_step;
-use self::sentences::{Sentences, add_tool};
 use super::class::{Actionable, FieldText, Wait};
 use super::report::{FIX_PREFIX, Facts};
 use super::spec::Template;
@@ -30,6 +32,10 @@ pub(crate) trait CallSite {
     /// The name of the tool that a link means, unless this caller does not have it.
     fn linked_tool<'s>(&'s self, link: &'s str) -> Option<&'s str>;
 
+    /// The tool that a word in backticks means, in text made at run time. `is_link` says that
+    /// another server has listed the word as one of its tools.
+    fn named_tool<'s>(&'s self, word: &str, is_link: bool) -> NamedTool<'s>;
+
     /// The tool that shows whether this one took effect, unless this caller does not have it.
     fn check_with(&self) -> Option<&str>;
 
@@ -40,6 +46,16 @@ pub(crate) trait CallSite {
 
     /// The path of the argument that the caller sent this text in, if only one has it.
     fn argument_holding(&self, text: &str) -> Option<String>;
+}
+
+/// What a word in backticks turns out to be.
+#[derive(Clone, Copy)]
+pub(crate) enum NamedTool<'a> {
+    /// Nothing that needs a change.
+    None,
+    /// A tool that the caller has, under this name.
+    Visible(&'a str),
+    Hidden,
 }
 
 /// How a tool comes to have an argument of some name.
@@ -125,7 +141,11 @@ impl Renderer<'_> {
             Some(problems) => write_problems(problems, room, &mut text),
             None => Vec::new(),
         };
-        self.write_details(&details, &mut text);
+        self.write_details(
+            &details,
+            Names::new(self.site, &failure.relayed_links),
+            &mut text,
+        );
         text += &last_line;
 
         let facts = Box::new(Facts {
@@ -177,12 +197,14 @@ impl Renderer<'_> {
         }
     }
 
-    fn write_details(&self, details: &[FieldText], text: &mut String) {
+    fn write_details(&self, details: &[FieldText], mut names: Names, text: &mut String) {
         let mut lines = Vec::new();
         for detail in details {
             let trimmed = detail.text.trim_end().trim_start_matches(['\r', '\n']);
             if !trimmed.is_empty() {
-                lines.extend(self.redactor.lines(trimmed, detail.redaction));
+                for line in self.redactor.lines(trimmed, detail.redaction) {
+                    lines.push(names.fit(&line, Place::Detail));
+                }
             }
         }
         *text += &detail::quote(&lines, self.limits.detail_chars);

@@ -1,13 +1,14 @@
 //! A failure's sentences, fitted to the tool that failed and the caller who reads them.
 
+use super::names::{HIDDEN_TOOL, Names, Place, add_tool};
 use super::step::Step;
 use super::{ArgumentName, Renderer};
 use crate::failure::Then;
 use crate::failure::class::{Actionable, Fix, Param, Part, Redaction, Wait};
+use crate::text::truncate;
 use crate::text::words::end_sentence;
 
-/// What a message calls a tool that its reader does not have.
-const HIDDEN_TOOL: &str = "another tool";
+const OR: &str = ", or ";
 const NO_FIX_LEFT: &str = "tell the user that this needs a tool that you do not have";
 
 /// A failure's sentences, before they are laid out in lines.
@@ -38,8 +39,8 @@ impl Sentences {
 
 impl Renderer<'_> {
     pub(crate) fn sentences(&self, failure: &Actionable) -> Sentences {
-        let mut tools = Vec::new();
-        let mut message = self.words(&failure.message, &mut tools);
+        let mut names = Names::new(self.site, &failure.relayed_links);
+        let mut message = self.words(&failure.message, Place::Message, &mut names);
         end_sentence(&mut message);
 
         let mut step = Step::of(failure, self.site);
@@ -49,7 +50,7 @@ impl Renderer<'_> {
             step.default_fix(failure.kind).to_owned()
         } else {
             for fix in self.usable_fixes(&failure.fixes) {
-                alternatives.push(self.words(&fix.parts, &mut tools));
+                alternatives.extend(self.fix_in_words(fix, &mut names));
                 shows_empty_value |= fix.shows_empty_value();
             }
             if alternatives.is_empty() {
@@ -58,6 +59,14 @@ impl Renderer<'_> {
             join_alternatives(&alternatives)
         };
         end_sentence(&mut fix);
+        let mut tools = names.tools;
+        if names.hidden > 0 {
+            // A part of the fix that was left out may have named other tools too.
+            tools.retain(|tool| {
+                let link = format!("`{tool}");
+                message.contains(&link) || fix.contains(&link)
+            });
+        }
         if let Step::CheckFirst {
             reader: Some(reader),
         } = step
@@ -79,7 +88,20 @@ impl Renderer<'_> {
 
     /// Whether this caller lacks a tool for each of the failure's fixes.
     pub(crate) fn has_no_fix_left(&self, failure: &Actionable) -> bool {
-        !failure.fixes.is_empty() && self.usable_fixes(&failure.fixes).is_empty()
+        !failure.fixes.is_empty() && self.sentences(failure).alternatives.is_empty()
+    }
+
+    /// The fix, less what needs a tool that its run-time text names and the caller lacks. Another
+    /// server's alternatives come as one text, so they are taken apart again.
+    fn fix_in_words(&self, fix: &Fix, names: &mut Names) -> Option<String> {
+        let hidden_before = names.hidden;
+        let words = self.words(&fix.parts, Place::Fix, names);
+        if names.hidden == hidden_before {
+            return Some(words);
+        }
+        let mut alternatives: Vec<&str> = words.split(OR).collect();
+        alternatives.retain(|alternative| !alternative.contains(HIDDEN_TOOL));
+        (!alternatives.is_empty()).then(|| alternatives.join(OR))
     }
 
     /// Leaves out each fix whose `when` is false, that links to a tool which the caller does not
@@ -145,8 +167,7 @@ impl Renderer<'_> {
         None
     }
 
-    /// `tools` gains the tools that the words link to.
-    fn words(&self, parts: &[Part], tools: &mut Vec<String>) -> String {
+    fn words(&self, parts: &[Part], place: Place, names: &mut Names) -> String {
         // One long value must not push the author's words out of the text.
         let share = if parts.len() == 1 { 2 } else { 8 };
         let field_chars = self.limits.failure_chars / share;
@@ -155,15 +176,17 @@ impl Renderer<'_> {
             match part {
                 Part::Words(words) => text += words,
                 Part::Field(field) => {
-                    text += &self
+                    // It is cut last, or the start of a hidden name could be left.
+                    let redacted = self
                         .redactor
-                        .inline(&field.text, field.redaction, field_chars)
+                        .inline(&field.text, field.redaction, usize::MAX);
+                    text += &truncate(&names.fit(&redacted, place), field_chars);
                 }
                 Part::CalledTool => text.extend(["`", self.site.tool(), "`"]),
                 Part::Link(link) => match self.site.linked_tool(link) {
                     Some(name) => {
                         text.extend(["`", name, "`"]);
-                        add_tool(tools, name);
+                        add_tool(&mut names.tools, name);
                     }
                     None => text += HIDDEN_TOOL,
                 },
@@ -178,19 +201,13 @@ pub(crate) fn first_step(path: &str) -> &str {
     &path[..path.find(['.', '[']).unwrap_or(path.len())]
 }
 
-pub(super) fn add_tool(tools: &mut Vec<String>, name: &str) {
-    if !tools.iter().any(|known| known == name) {
-        tools.push(name.to_owned());
-    }
-}
-
 fn join_alternatives(alternatives: &[String]) -> String {
     let Some((last, others)) = alternatives.split_last() else {
         return NO_FIX_LEFT.to_owned();
     };
     let mut text = String::new();
     for other in others {
-        text.extend([other.trim_end_matches(['.', ',', ';', ' ']), ", or "]);
+        text.extend([other.trim_end_matches(['.', ',', ';', ' ']), OR]);
     }
     text + last
 }

@@ -3,6 +3,7 @@
 mod check_with;
 mod detail;
 mod fixes;
+mod hidden_names;
 mod links;
 mod properties;
 mod upstream;
