@@ -1,4 +1,5 @@
-//! Arguments as clients and models send them, with model-labelled right answers.
+//! Arguments as clients and models send them to a read-only tool, with model-labelled right
+//! answers.
 
 use serde_json::{Value, json};
 use toolfix::Reply;

@@ -118,7 +118,7 @@ async fn a_nested_field_clears_and_its_plain_neighbour_does_not() {
         shown(
             &toolset(),
             "steps",
-            sent(json!({ "due": null, "start": "" }))
+            sent(json!({ "due": null, "start": null }))
         )
         .await,
         "[Update { id: 1, changes: Changes { due: Some(None), start: None } }]"

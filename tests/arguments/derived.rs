@@ -117,19 +117,19 @@ pub struct Everything {
 }
 
 /// Return what was sent.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn nested(v: Everything) -> Everything {
     v
 }
 
 /// Return what was sent.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn flat(#[arg(flatten)] all: Everything) -> Everything {
     all
 }
 
 /// Return what was sent.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn draw(#[arg(flatten)] shape: Shape, #[arg(range = 1..=9)] layer: u8) -> Placed {
     Placed { layer, shape }
 }
@@ -172,7 +172,7 @@ pub fn repaired() -> Vec<(&'static str, Value, Value)> {
         ),
         (
             "adjacent",
-            json!({ "op": "add", "with": 2.0 }),
+            json!({ "op": "Add", "with": 2.0 }),
             json!({ "op": "Add", "with": 2 }),
         ),
         ("who", json!("7"), json!(7)),

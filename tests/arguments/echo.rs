@@ -153,7 +153,7 @@ async fn a_declared_member_is_suggested_whatever_its_length() {
             "replacement",
             json!(["business"]),
         ),
-        (&boolean, json!("FALSE"), "replacement", json!(false)),
+        (&boolean, json!(" FALSE"), "replacement", json!(false)),
     ] {
         assert_eq!(
             problems_with_value(schema.clone(), sent).await,

@@ -17,6 +17,7 @@ mod hidden_by_schema;
 mod json_features;
 mod keys;
 mod listed;
+mod long_integers;
 mod look_around;
 mod nullable;
 mod pairs;
@@ -29,6 +30,7 @@ mod strings;
 mod suite;
 mod unsound_types;
 mod variant_aliases;
+mod widening;
 mod wording;
 
 // The helpers that these tests share with `toolfix-tests`, which is too slow to build as a

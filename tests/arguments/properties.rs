@@ -18,7 +18,7 @@ use crate::{derived, one_argument};
 
 /// `check` returns how many cases of interest it met, so that a property cannot hold for want of
 /// any.
-fn hold<S: Strategy>(cases: u32, least: usize, inputs: S, check: impl Fn(S::Value) -> usize) {
+pub fn hold<S: Strategy>(cases: u32, least: usize, inputs: S, check: impl Fn(S::Value) -> usize) {
     let config = ProptestConfig {
         cases,
         // In a debug build, the default generator costs more than the calls do.
@@ -42,6 +42,12 @@ fn oracle(schema: &Value) -> jsonschema::Validator {
         .should_validate_formats(true)
         .build(schema)
         .unwrap()
+}
+
+/// JSON Schema takes `1e30` for an integer, and a call does not, since it may have been rounded.
+fn doubts_a_number(sent: &Value, reply: &Reply) -> bool {
+    sent.to_string().contains(&json!(1e30).to_string())
+        && reply.for_model().unwrap().contains("may have been rounded")
 }
 
 /// `2.0` and `2` are one JSON number.
@@ -68,6 +74,9 @@ fn strict_mode_agrees_with_the_jsonschema_crate() {
             let is_refused = |value: &&Value| {
                 let arguments = json!({ "v": value });
                 let reply = block_on(toolset.call("echo", arguments.clone()));
+                if doubts_a_number(&arguments, &reply) {
+                    return false;
+                }
                 assert_eq!(
                     matches!(reply, Reply::Success(_)),
                     oracle.is_valid(&arguments),
@@ -100,6 +109,7 @@ fn valid_arguments_arrive_unchanged_and_repaired_ones_are_valid() {
             let is_repaired = |value: &&Value| {
                 let sent = json!({ "v": value });
                 match block_on(toolset.call("echo", sent.clone())) {
+                    reply if doubts_a_number(&sent, &reply) => {}
                     reply if oracle.is_valid(&sent) => {
                         assert_eq!(normal(&structured(reply)), normal(&sent), "{schema}")
                     }

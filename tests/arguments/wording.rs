@@ -37,8 +37,8 @@ async fn each_rule_is_put_into_words() {
         ),
         (
             json!({ "type": "boolean" }),
-            json!("True"),
-            r#"`v` is "True"; it must be true or false. Send true."#,
+            json!("True "),
+            r#"`v` is "True "; it must be true or false. Send true."#,
         ),
         (
             json!({ "type": "string", "maxLength": 2 }),

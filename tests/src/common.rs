@@ -46,7 +46,7 @@ pub fn structured(reply: Reply) -> Value {
     }
 }
 
-/// A toolset whose one tool, `echo`, returns the arguments that reach it.
+/// A toolset whose one tool, the read-only `echo`, returns the arguments that reach it.
 pub fn echo(schema: Value, strict: bool) -> Result<Toolset, toolfix::BuildError> {
     let tool = Tool::dynamic(
         "echo",
@@ -55,7 +55,7 @@ pub fn echo(schema: Value, strict: bool) -> Result<Toolset, toolfix::BuildError>
         |arguments: Value, _: ToolContext| async { arguments },
     )?;
     let builder = Toolset::builder()
-        .tool(tool.raw_output(true))
+        .tool(tool.raw_output(true).read_only(true))
         .rate_limit(toolfix::Rate::per_second(u32::MAX));
     if strict { builder.strict() } else { builder }.build()
 }

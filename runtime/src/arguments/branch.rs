@@ -145,7 +145,7 @@ fn declares_alike(checker: &Checker, branch: Id, property: &Property) -> bool {
 /// Whether the value has one of these types, or would once a client's quoting is undone.
 fn has_type(allowed_types: Types, value: &Value) -> bool {
     let unquoted = match value.as_str().map(str::trim_start) {
-        Some("true" | "false") => Types::BOOLEAN,
+        Some("true" | "false" | "True" | "False") => Types::BOOLEAN,
         Some(text) if text.starts_with('[') => Types::ARRAY,
         Some(text) if text.starts_with('{') => Types::OBJECT,
         Some(text) if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => Types::NUMBER,

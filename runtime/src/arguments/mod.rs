@@ -2,12 +2,13 @@
 //!
 //! At `build()`, `vet` refuses a type that serde could read otherwise than its schema says. In a
 //! call, `signature` measures the arguments, checks them against the schema, and has `decode` read
-//! them. If the check fails, `repair` and `aliases` mend what they can, and `explain` lists the
-//! rest.
+//! them. If the check fails, `repair`, `aliases` and `client_keys` mend what they can, and
+//! `explain` lists the rest.
 
 mod aliases;
 mod branch;
 mod canonical;
+mod client_keys;
 mod dates;
 pub(crate) mod decode;
 mod explain;
@@ -15,9 +16,12 @@ mod patch;
 mod path;
 mod place;
 mod quick;
+mod quoted;
 mod repair;
 mod repairs;
+mod repeated;
 mod resolve;
+mod rounded;
 mod sent;
 mod signature;
 mod size;
@@ -32,6 +36,7 @@ pub(crate) use self::place::Segment;
 pub(crate) use self::repair::{Strictness, repair};
 pub(crate) use self::repairs::Repair;
 pub use self::repairs::RepairKind;
+pub(crate) use self::repeated::repeated_key;
 pub use self::sent::Arguments;
 pub(crate) use self::signature::{Rejection, Signature};
 pub(crate) use self::size::exceeds_depth;

@@ -6,19 +6,42 @@ use super::branch::{is_blank, takes_only_members};
 use super::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use super::path::Step;
 use super::resolve::{Field, Resolved};
-use super::{Repair, RepairKind, exceeds_depth, repairs};
+use super::rounded::declares_integer;
+use super::{Repair, RepairKind, client_keys, exceeds_depth, quoted, repairs};
 use crate::failure::Problems;
 use crate::schema::{Checker, Id, Number, Types, Validator};
-use crate::text::near::{only, same_but_for_case};
+use crate::text::near::{is_symbol_in_another_case, only, same_but_for_case};
 
 /// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Strictness {
     #[default]
     Lenient,
+    /// As `Lenient`, but `""` and `"null"` are not taken for an argument that was left out. A call
+    /// that has lost a filter in that way does more than was asked.
+    Cautious,
     /// Only what the schema itself counts as the same is respelt: `2.0` as `2`, and an alias as its
-    /// name.
+    /// name. An integer past 2^53 may be in quotes, since it has no other safe spelling.
     Strict,
+}
+
+impl Strictness {
+    pub(crate) fn for_a_tool_that_may_destroy(self) -> Self {
+        match self {
+            Self::Lenient | Self::Cautious => Self::Cautious,
+            Self::Strict => Self::Strict,
+        }
+    }
+
+    /// Whether this value, where it is not valid, stands for an optional argument that was left
+    /// out.
+    pub(super) fn takes_for_absent(self, value: &Value) -> bool {
+        match self {
+            Self::Lenient => is_blank(value),
+            Self::Cautious => value.is_null(),
+            Self::Strict => false,
+        }
+    }
 }
 
 /// Repairs the arguments, and returns the first few different repairs. It goes no deeper than
@@ -38,33 +61,13 @@ pub(crate) fn repair(
     repairs
 }
 
-/// What lenient repair would make of a value, if it were sent where these schemas apply.
+/// What cautious repair would make of a value, if it were sent where these schemas apply.
 pub(super) fn repaired(checker: &Checker, ids: &[Id], mut value: Value, levels: usize) -> Value {
-    let patch = Repairer::new(checker, Strictness::Lenient).patch(ids, &value, levels);
+    let patch = Repairer::new(checker, Strictness::Cautious).patch(ids, &value, levels);
     if let Some(patch) = patch {
         patch.apply(&mut value);
     }
     value
-}
-
-/// Whether a client added this top-level key for its own use. Each arm can go once its client stops
-/// doing so.
-fn is_added_by_client(key: &str, arguments: &Map<String, Value>, resolved: &Resolved) -> bool {
-    match key {
-        // Gemini CLI adds this to each tool's schema for its own scheduler, and forwards it to the
-        // server.
-        "wait_for_previous" => true,
-        // n8n's MCP Client Tool node adds `toolCallId` and `tool`, and is reported to add more keys
-        // when a chat starts the workflow. All but the first are ordinary names, so they count only
-        // beside `toolCallId`.
-        "toolCallId" | "sessionId" | "chatInput" | "action" | "tool" => {
-            arguments.contains_key("toolCallId")
-        }
-        // A placeholder for tools that take nothing, described as "Dummy parameter for no-parameter
-        // tools". Many public servers declare it too. Which client adds it is not confirmed.
-        "random_string" => resolved.declared().next().is_none(),
-        _ => false,
-    }
 }
 
 /// Finds the [`Patch`] for a value. Each method gives `None` if there is nothing to change.
@@ -97,7 +100,7 @@ impl<'v> Repairer<'v> {
     }
 
     fn is_lenient(&self) -> bool {
-        self.strictness == Strictness::Lenient
+        self.strictness != Strictness::Strict
     }
 
     /// A value inside reaches the root's schema only through a `$ref`, which has a node of its own.
@@ -117,9 +120,7 @@ impl<'v> Repairer<'v> {
         let wrong_before = self.still_wrong;
         let patch = match value {
             Value::Number(number) => self.number(ids, number).map(Patch::Replace),
-            Value::String(text) if self.is_lenient() => {
-                self.string(ids, text, levels).map(Patch::Replace)
-            }
+            Value::String(text) => self.string(ids, text, levels).map(Patch::Replace),
             Value::Array(items) => self.items(ids, value, items, levels.checked_sub(1)?),
             Value::Object(fields) => self.fields(ids, value, fields, levels.checked_sub(1)?),
             _ => None,
@@ -159,6 +160,12 @@ impl<'v> Repairer<'v> {
     }
 
     fn string(&mut self, ids: &[Id], text: &str, levels: usize) -> Option<Value> {
+        if let Some(integer) = self.long_integer(ids, text) {
+            return Some(integer);
+        }
+        if !self.is_lenient() {
+            return None;
+        }
         let allowed_types = self.checker.allowed_types(ids);
         if !allowed_types.has_any(Types::STRING) {
             return self.unquoted(ids, allowed_types, text, levels);
@@ -181,13 +188,28 @@ impl<'v> Repairer<'v> {
         self.unquoted(ids, other_types, text, levels)
     }
 
+    /// An integer past 2^53, in the quotes that keep JavaScript from rounding it.
+    fn long_integer(&mut self, ids: &[Id], text: &str) -> Option<Value> {
+        let number: serde_json::Number = text.parse().ok()?;
+        let is_long =
+            matches!(Number::of(&number), long @ Number::Integer(_) if !long.is_safe_integer());
+        if !is_long
+            || !declares_integer(self.checker, ids)
+            || self.checker.passes(ids, &text.into())
+        {
+            return None;
+        }
+        self.record(RepairKind::Unquoted);
+        Some(number.into())
+    }
+
     /// `"OPEN"` becomes `"open"`, if that is the only such member of the `enum`.
     fn member_in_another_case(&mut self, ids: &[Id], text: &str) -> Option<Value> {
         let members = self
             .checker
             .string_members(ids, |member| same_but_for_case(member, text));
         let member = only(members.into_iter())?;
-        if member == text {
+        if member == text || is_symbol_in_another_case(member, text) {
             return None;
         }
         let member = Value::from(member);
@@ -207,7 +229,19 @@ impl<'v> Repairer<'v> {
         text: &str,
         levels: usize,
     ) -> Option<Value> {
-        let mut value: Value = serde_json::from_str(text).ok()?;
+        if allowed_types.has_any(Types::BOOLEAN)
+            && let Some(boolean) = boolean_in_another_case(text)
+        {
+            self.record(RepairKind::LetterCase);
+            return Some(boolean.into());
+        }
+        let mut value = quoted::parse(text).ok()?;
+        // `long_integer` has taken those whose digits can all be kept.
+        if !allowed_types.has_any(Types::FRACTION)
+            && Number::of_value(&value).is_some_and(Number::may_be_rounded)
+        {
+            return None;
+        }
         if !allowed_types
             .without(Types::NULL)
             .has_any(Types::of(&value))
@@ -221,7 +255,7 @@ impl<'v> Repairer<'v> {
             let mut inner = Repairer {
                 path: self.path.clone(),
                 repairs: std::mem::take(&mut self.repairs),
-                ..Repairer::new(self.checker, Strictness::Lenient)
+                ..Repairer::new(self.checker, self.strictness)
             };
             let patch = inner.patch(ids, &value, levels);
             self.repairs = inner.repairs;
@@ -282,6 +316,11 @@ impl<'v> Repairer<'v> {
             if field.property.is_none() && self.has_enough_problems(wrong_before) {
                 continue;
             }
+            // Such a key is removed later, unless it turns out to be an alias.
+            if self.is_lenient() && self.is_root(ids) && client_keys::is_one(key, fields, &resolved)
+            {
+                continue;
+            }
             let mut rename_to = None;
             if field.property.is_none()
                 && let Some(property) = resolved.aliased(key)
@@ -300,28 +339,15 @@ impl<'v> Repairer<'v> {
                 self.record(RepairKind::Alias);
             }
 
-            let is_clients_key = self.is_lenient()
-                && self.is_root(ids)
-                && field.property.is_none()
-                && is_added_by_client(key, fields, &resolved);
             let wrong_elsewhere = self.still_wrong;
-            let patch = if is_clients_key {
-                None
-            } else {
-                self.patch(&field.ids, value, levels)
-            };
-            let means_absent = self.is_lenient()
-                && patch.is_none()
-                && is_blank(value)
+            let patch = self.patch(&field.ids, value, levels);
+            let means_absent = patch.is_none()
+                && self.strictness.takes_for_absent(value)
                 && is_optional(&resolved, &field, key)
                 && !field.ids.iter().any(|id| self.checker[*id].null_clears);
-
             // What the schema allows is never removed.
-            let is_removed =
-                (is_clients_key || means_absent) && !self.validator.passes_all(&field.ids, value);
-            if is_removed && is_clients_key {
-                self.record(RepairKind::ClientKeyDropped);
-            } else if is_removed {
+            let is_removed = means_absent && !self.validator.passes_all(&field.ids, value);
+            if is_removed {
                 self.record(RepairKind::BlankDropped);
             }
             self.path.pop();
@@ -355,6 +381,16 @@ impl<'v> Repairer<'v> {
         }
         Some(Patch::Fields(patches))
     }
+}
+
+/// `True`, as Python writes it.
+fn boolean_in_another_case(text: &str) -> Option<bool> {
+    for (word, boolean) in [("true", true), ("false", false)] {
+        if text != word && text.eq_ignore_ascii_case(word) {
+            return Some(boolean);
+        }
+    }
+    None
 }
 
 fn is_optional(resolved: &Resolved, field: &Field, key: &str) -> bool {

@@ -22,7 +22,7 @@ pub enum RepairKind {
     ToString,
     /// `2.0` became `2`.
     WholeNumber,
-    /// `"OPEN"` became `"open"`.
+    /// `"OPEN"` became `"open"`, or `"True"` became `true`.
     LetterCase,
     /// An alias became the name that it stands for.
     Alias,

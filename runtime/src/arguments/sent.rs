@@ -26,8 +26,7 @@ pub struct Arguments {
 #[derive(Clone)]
 struct List {
     message: Box<str>,
-    /// Where each key is in the message, and its value. Of two equal keys the later counts, as in
-    /// serde_json.
+    /// Where each key is in the message, and its value. No two keys are equal.
     fields: Vec<(Range<usize>, Value)>,
 }
 
@@ -67,7 +66,7 @@ impl Arguments {
         };
         let (_, value) = fields
             .iter()
-            .rfind(|(key, _)| message[key.clone()] == *name)?;
+            .find(|(key, _)| message[key.clone()] == *name)?;
         Some(value)
     }
 

@@ -9,8 +9,10 @@ use super::aliases::Aliases;
 use super::canonical::canonicalise;
 use super::decode::{Problem, ProblemKind, Undecodable};
 use super::explain::Explainer;
+use super::place::Segment;
 use super::quick::QuickWay;
-use super::{Arguments, Repair, Slot, Strictness, Values, repair, repairs, size};
+use super::rounded::{BareNumbers, Rounded};
+use super::{Arguments, Repair, Slot, Strictness, Values, client_keys, repair, repairs, size};
 use crate::Limits;
 use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
@@ -50,18 +52,33 @@ impl Rejection {
         })
     }
 
+    fn of_problems(problems: Problems, cause: String) -> Box<Self> {
+        let failure = builtin::INVALID_ARGUMENTS.fill(&[]);
+        Box::new(Self {
+            raised: Raised { failure, cause },
+            problems: Some(problems),
+        })
+    }
+
     fn of_limit(limit: String) -> Box<Self> {
         Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
     }
 }
 
-/// What the schema says of the arguments as a whole.
-enum Verdict<'a> {
-    Passes,
-    /// `sound` has the values that are known to pass, each with its schema.
-    Fails {
-        sound: Vec<(Id, &'a Value)>,
-    },
+/// What is known of the arguments once they are mended.
+struct Verdict {
+    /// Whether they pass the schema.
+    passes: bool,
+    strictness: Strictness,
+    bare_numbers: BareNumbers,
+}
+
+/// What decoding found, in a call that is refused.
+struct Findings<'a> {
+    /// The values that are known to pass, each with its schema.
+    sound: Vec<(Id, &'a Value)>,
+    rounded: Vec<Rounded<'a>>,
+    mistakes: Vec<(&'a Slot, Mistake<'a>)>,
 }
 
 /// Why an argument that passed its schema is refused all the same.
@@ -135,24 +152,36 @@ impl Signature {
         arguments.sort_all_objects();
         let mut validator = self.checker.validator();
         let mut passes = validator.passes(self.checker.root, arguments);
+        let mut bare_numbers = BareNumbers::default();
         if !passes || validator.needs_normalising() || self.may_hide_an_alias(arguments, limits) {
+            bare_numbers = BareNumbers::of(arguments);
             passes = self.mend(arguments, passes, strictness, limits, repaired)?;
         }
-        self.decode(arguments, passes, limits)
+        let verdict = Verdict {
+            passes,
+            strictness,
+            bare_numbers,
+        };
+        self.decode(arguments, verdict, limits)
     }
 
-    /// Decodes and checks each argument, and explains all that is wrong. `passes` is the verdict of
-    /// the schema.
+    /// Decodes and checks each argument, and explains all that is wrong.
     fn decode(
         &self,
         arguments: &Value,
-        passes: bool,
+        verdict: Verdict,
         limits: &Limits,
     ) -> Result<Values, Box<Rejection>> {
         let mut values = Values(Vec::with_capacity(self.slots.len()));
         let mut mistakes = Vec::new();
         let mut sound = Vec::new();
+        let passes = verdict.passes;
+        let rounded = verdict.bare_numbers.find(&self.checker, arguments);
         for slot in &self.slots {
+            // A `check` must not look up, or quote, a number that is not to be trusted.
+            if rounded.iter().any(|number| slot.holds(&number.path)) {
+                continue;
+            }
             let Some(value) = slot.value(arguments) else {
                 values.0.push(slot.kept());
                 continue;
@@ -183,17 +212,15 @@ impl Signature {
             .choices
             .iter()
             .all(|choices| self.chosen(choices, arguments).len() == 1);
-        if passes && mistakes.is_empty() && has_one_of_each {
+        if passes && rounded.is_empty() && mistakes.is_empty() && has_one_of_each {
             return Ok(values);
         }
-        // Arguments that passed are not explained. They may have an alias in them, which the schema
-        // would refuse.
-        let verdict = if passes {
-            Verdict::Passes
-        } else {
-            Verdict::Fails { sound }
+        let findings = Findings {
+            sound,
+            rounded,
+            mistakes,
         };
-        Err(self.reject(verdict, arguments, mistakes, limits))
+        Err(self.reject(arguments, verdict, findings, limits))
     }
 
     /// Repairs the arguments and renames their aliases, and says whether they now pass. `passes` is
@@ -223,7 +250,14 @@ impl Signature {
                 passes = self.checker.passes(&[self.checker.root], arguments);
             }
             let may_have_an_alias = !passes || self.may_hide_an_alias(arguments, limits);
-            if round == ALIAS_ROUNDS || !may_have_an_alias || !aliases.rename(arguments, repaired) {
+            if round == ALIAS_ROUNDS || !may_have_an_alias {
+                break;
+            }
+            // A key is taken for a client's own only once it is known to be no alias.
+            let goes_on = aliases.rename(arguments, repaired)
+                || (strictness != Strictness::Strict
+                    && client_keys::remove(&self.checker, arguments, repaired));
+            if !goes_on {
                 break;
             }
         }
@@ -259,15 +293,22 @@ impl Signature {
     #[cold]
     fn reject(
         &self,
-        verdict: Verdict,
         arguments: &Value,
-        mistakes: Vec<(&Slot, Mistake)>,
+        verdict: Verdict,
+        findings: Findings,
         limits: &Limits,
     ) -> Box<Rejection> {
         let redactor = self.redactor(arguments);
         let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        if let Verdict::Fails { sound } = verdict {
-            explainer.explain_arguments(arguments, sound);
+        explainer.strictness = verdict.strictness;
+        explainer.bare_numbers = verdict.bare_numbers;
+        // Arguments that passed are not explained. They may have an alias in them, which the schema
+        // would refuse.
+        if !verdict.passes {
+            explainer.explain_arguments(arguments, findings.sound);
+        }
+        for number in findings.rounded {
+            explainer.rounded(number);
         }
         for choices in &self.choices {
             let sent = self.chosen(choices, arguments);
@@ -276,7 +317,7 @@ impl Signature {
             }
         }
         let mut causes = Vec::new();
-        for (slot, mistake) in &mistakes {
+        for (slot, mistake) in &findings.mistakes {
             match mistake {
                 Mistake::Decode(problem, value) => {
                     explainer.undecodable(slot.name(), slot.node, value, problem);
@@ -294,14 +335,22 @@ impl Signature {
                 }
             }
         }
-        let raised = Raised {
-            failure: builtin::INVALID_ARGUMENTS.fill(&[]),
-            cause: causes.join("; "),
-        };
-        Box::new(Rejection {
-            raised,
-            problems: Some(explainer.problems),
-        })
+        Rejection::of_problems(explainer.problems, causes.join("; "))
+    }
+
+    /// Refuses arguments that had this key twice. They have two readings, so nothing else is said
+    /// of them.
+    #[cold]
+    pub(crate) fn reject_repeated_key(
+        &self,
+        arguments: &Value,
+        path: &[Segment],
+        limits: &Limits,
+    ) -> Box<Rejection> {
+        let redactor = self.redactor(arguments);
+        let mut explainer = Explainer::new(&self.checker, &redactor, limits);
+        explainer.repeated_key(&[self.checker.root], arguments, path);
+        Rejection::of_problems(explainer.problems, String::new())
     }
 }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::decode::{Allowance, Decoded, Decoder, Outcome};
+use super::path::Step;
 use super::{ArgumentType, Arguments, Check};
 use crate::schema::Id;
 
@@ -52,6 +53,11 @@ impl Slot {
             Take::These(keys) => keys.iter().any(|own| own == key),
             Take::AllBut(keys) => !keys.iter().any(|other| other == key),
         }
+    }
+
+    /// Whether this path from the root leads into the parameter's value.
+    pub(super) fn holds(&self, path: &[Step]) -> bool {
+        matches!(path, [Step::Declared(key) | Step::Sent(key), ..] if self.takes(key))
     }
 
     /// The `None` of an argument that `null` clears, when it is left out.

@@ -3,12 +3,12 @@
 
 use serde_json::Value;
 
-use super::{dates, exceeds_depth, repair};
+use super::{dates, exceeds_depth, quoted, repair};
 use crate::failure::Suggestion;
 use crate::schema::format::Format;
-use crate::schema::{Checker, Id, Types, distinct};
+use crate::schema::{Checker, Id, Number, Types, distinct};
 use crate::text::escape_to_one_line;
-use crate::text::near::{LONGEST, closest, only, same_but_for_style};
+use crate::text::near::{LONGEST, closest, is_symbol_in_another_case, only, same_but_for_style};
 
 /// How deep a value may be, and still be offered inside a list.
 const SMALL_LEVELS: usize = 4;
@@ -53,10 +53,17 @@ pub(super) fn for_value(
     let mut passing = distinct(candidates);
     passing.retain(|candidate| checker.passes(ids, candidate));
     if passing.is_empty() {
-        let member = closest(sent.as_str()?, members.into_iter())?;
+        let member = closest(sent.as_str()?, members.iter().copied())?;
         return Some(Suggestion::Closest(member.to_owned()));
     }
     let replacement = only(passing.into_iter())?;
+    // The caller may have meant another unit, so this is a question and no order.
+    if let (Value::String(symbol), Value::String(text)) = (&replacement, sent)
+        && members.contains(&symbol.as_str())
+        && is_symbol_in_another_case(symbol, text)
+    {
+        return Some(Suggestion::Closest(symbol.clone()));
+    }
     if can_be_copied(&replacement) && (may_echo || is_member(checker, ids, &replacement)) {
         Some(Suggestion::Replacement(replacement))
     } else {
@@ -101,10 +108,12 @@ fn has_at_most(text: &str, chars: usize) -> bool {
     text.len() <= chars.saturating_mul(4) && text.chars().count() <= chars
 }
 
-/// Text that escaping would change cannot be shown as it is, so the model could not copy it.
+/// Text that escaping would change cannot be shown as it is, so the model could not copy it. A
+/// number that may have been rounded must not be copied.
 fn can_be_copied(value: &Value) -> bool {
     match value {
         Value::String(text) => escape_to_one_line(text) == *text,
+        Value::Number(number) => !Number::of(number).may_be_rounded(),
         Value::Array(items) => items.iter().all(can_be_copied),
         Value::Object(fields) => fields
             .iter()
@@ -173,7 +182,7 @@ fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> V
         spellings.push(in_a_list(checker, ids, sent.into()));
     }
     if allowed_types.has_any(Types::ARRAY)
-        && let Ok(object @ Value::Object(_)) = serde_json::from_str(text)
+        && let Ok(object @ Value::Object(_)) = quoted::parse(text)
     {
         spellings.push(in_a_list(checker, ids, object));
     }

@@ -61,6 +61,18 @@ impl Number {
         matches!(self, Self::Integer(integer) if integer.abs() <= MAX_SAFE_INTEGER)
     }
 
+    /// Whether JavaScript could have written this for another integer. It writes the shortest
+    /// digits that give the nearest double, and pads them with zeros.
+    #[inline]
+    pub(crate) fn may_be_rounded(self) -> bool {
+        match self {
+            Self::Integer(integer) => {
+                integer.abs() > MAX_SAFE_INTEGER && is_spelt_as_a_double(integer)
+            }
+            Self::Float(float) => float.abs() > MAX_SAFE_INTEGER as f64,
+        }
+    }
+
     #[inline]
     pub(crate) const fn compare(self, other: Self) -> Ordering {
         macro_rules! order {
@@ -131,6 +143,11 @@ impl Number {
             }
         }
     }
+}
+
+#[cold]
+fn is_spelt_as_a_double(integer: i128) -> bool {
+    (integer as f64).to_string() == integer.to_string()
 }
 
 impl fmt::Display for Number {

@@ -17,7 +17,8 @@ pub(crate) struct Validator<'v> {
     checker: &'v Checker,
     /// The verdicts of references. Without them, recursive unions take exponential time.
     verdicts: Option<HashMap<(Id, usize), Verdict>>,
-    /// A value was seen that passes and yet needs rewriting: `2.0` for an integer, or an alias.
+    /// A value was seen that passes, and yet cannot be decoded as it is: `2.0` for an integer, an
+    /// integer that may have been rounded, or an alias.
     needs_normalising: bool,
 }
 
@@ -78,8 +79,8 @@ impl<'v> Validator<'v> {
                         .is_none_or(|rules| self.list(rules, items))
             }
             Value::Number(number) => {
-                self.needs_normalising |=
-                    number.is_f64() && !node.allowed_types.has_any(Types::FRACTION);
+                self.needs_normalising |= !node.allowed_types.has_any(Types::FRACTION)
+                    && (number.is_f64() || Number::of(number).may_be_rounded());
                 node.types.has_any(Types::of(value))
                     && node.number.as_ref().is_none_or(|rules| {
                         rules.is_sure_of(number) || rules.allows(Number::of(number))

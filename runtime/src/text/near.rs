@@ -6,6 +6,12 @@ use std::cmp::Ordering;
 /// of two lengths.
 pub(crate) const LONGEST: usize = 160;
 
+/// Words that turn a name into its opposite, so that `no_cache` is no near miss of `cache`.
+const NEGATIONS: [&str; 12] = [
+    "disable", "dont", "dry", "except", "exclude", "hide", "ignore", "no", "non", "not", "skip",
+    "without",
+];
+
 fn is_separator(c: char) -> bool {
     matches!(c, '_' | '-' | ' ' | '\t' | '\n' | '\r')
 }
@@ -52,6 +58,58 @@ pub(crate) fn same_but_for_style(a: &str, b: &str) -> bool {
     } else {
         folded(a).eq(folded(b))
     }
+}
+
+/// Whether one name is the other with more words before or after it, as `maxDepth` is of `depth`.
+pub(crate) fn shares_words(a: &str, b: &str) -> bool {
+    if a.len().max(b.len()) > LONGEST {
+        return false;
+    }
+    let mut shorter = words(a);
+    let mut longer = words(b);
+    if shorter.len() > longer.len() {
+        std::mem::swap(&mut shorter, &mut longer);
+    }
+    let extra = longer
+        .strip_prefix(shorter.as_slice())
+        .or(longer.strip_suffix(shorter.as_slice()));
+    !shorter.is_empty()
+        && extra.is_some_and(|extra| !extra.iter().any(|word| NEGATIONS.contains(&word.as_str())))
+}
+
+/// The words of a name, in lower case. `maxDepth` and `max_depth` have the same two.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(name.len() + 4);
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_uppercase() && previous.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(c.to_lowercase());
+        previous = c;
+    }
+    spaced
+        .split(['_', '-', '.', ' '])
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Whether the text is a symbol that `sent` spells in another case. In a word the case means
+/// nothing, but `MW` is a billion `mW`. A symbol has one or two letters, or three in mixed case.
+pub(crate) fn is_symbol_in_another_case(text: &str, sent: &str) -> bool {
+    let letters = |word: &str| Vec::from_iter(word.chars().filter(|c| c.is_alphabetic()).take(4));
+    let is_mixed = |letters: &[char]| {
+        letters.iter().any(|c| c.is_uppercase()) && letters.iter().any(|c| c.is_lowercase())
+    };
+    let (own, sent) = (letters(text), letters(sent));
+    let is_symbol = match own.len() {
+        1 | 2 => true,
+        // `MHz` is written as a symbol whatever it is taken for, and `Low` is not.
+        3 => is_mixed(&own) || (is_mixed(&sent) && sent[1..].iter().any(|c| c.is_uppercase())),
+        _ => false,
+    };
+    is_symbol && own != sent
 }
 
 /// The one known word that is a typo or two away. A tie gives none, since a model would copy the

@@ -107,7 +107,7 @@ impl ToolsetBuilder {
     }
 
     /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as
-    /// `42`.
+    /// `42`. An integer past 2^53 may still be in quotes, which keep JavaScript from rounding it.
     ///
     /// The manual has more under [Arguments and schemas](crate::manual::arguments).
     pub fn strict(mut self) -> Self {

@@ -5,9 +5,10 @@ use serde_json::Value;
 
 use super::Explainer;
 use crate::arguments::branch::takes_only_members;
+use crate::arguments::quoted::{self, Unreadable};
 use crate::arguments::suggest;
 use crate::failure::Suggestion;
-use crate::schema::{Description, Id, Types};
+use crate::schema::{Description, Id, Number, Types};
 use crate::text::near::only;
 use crate::text::truncate;
 use crate::text::words::count;
@@ -39,9 +40,15 @@ impl Explainer<'_> {
         let is_meant_as_json = allowed_types.has_any(Types::ARRAY | Types::OBJECT)
             && text.starts_with(['[', '{'])
             && takes_only_members(self.checker, ids);
-        if is_meant_as_json && let Err(error) = serde_json::from_str::<Value>(text) {
-            // The parser's message is a reason and a place, and quotes none of the text.
-            return format!("{echo}, which is not JSON ({error})");
+        if is_meant_as_json && let Err(why) = quoted::parse(text) {
+            return match why {
+                // The parser's message is a reason and a place, and quotes none of the text.
+                Unreadable::NotJson(error) => format!("{echo}, which is not JSON ({error})"),
+                Unreadable::RepeatedKey => format!("{echo}, which has a key twice"),
+                Unreadable::RoundedNumber => {
+                    "JSON in a string, with a number that may have been rounded".to_owned()
+                }
+            };
         }
         let is_truncated = echo.ends_with("…\"");
         if is_truncated || Description::limits_length(self.checker, ids) {
@@ -56,7 +63,14 @@ impl Explainer<'_> {
         if self.is_secret(ids) || allowed_types.has_any(Types::of(value)) {
             return None;
         }
+        let is_too_long = |text: &str| {
+            let number = text.parse().map(|number| Number::of(&number));
+            matches!(number, Ok(float @ Number::Float(_)) if float.may_be_rounded())
+        };
         match value {
+            Value::String(text) if allowed_types.has_any(Types::INTEGER) && is_too_long(text) => {
+                Some("Write it in plain digits, which must fit in 64 bits.")
+            }
             Value::String(text)
                 if allowed_types.has_any(Types::ARRAY) && suggest::is_joined_items(text) =>
             {

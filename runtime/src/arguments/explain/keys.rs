@@ -4,16 +4,10 @@ use serde_json::{Map, Value};
 
 use crate::arguments::resolve::Resolved;
 use crate::schema::{Checker, Id};
-use crate::text::near::{LONGEST, closest, only, same_but_for_style};
+use crate::text::near::{closest, only, same_but_for_style, shares_words};
 
 /// Past this many unknown keys, no more are diagnosed: they would not be listed.
 const MOST_DIAGNOSED: usize = 100;
-
-/// Words that turn a name into its opposite, so that `no_cache` is no near miss of `cache`.
-const NEGATIONS: [&str; 12] = [
-    "disable", "dont", "dry", "except", "exclude", "hide", "ignore", "no", "non", "not", "skip",
-    "without",
-];
 
 /// An object that was sent, with what its schemas say of its keys.
 pub(super) struct SentObject<'r, 'v> {
@@ -140,41 +134,6 @@ fn other_spelling<'v>(object: &SentObject<'_, 'v>, key: &str) -> Option<&'v str>
         Some(name) => Some(name),
         None => Some(&object.resolved.aliased(key)?.name),
     }
-}
-
-/// Whether one name is the other with more words before or after it, as `maxDepth` is of `depth`.
-fn shares_words(a: &str, b: &str) -> bool {
-    if a.len().max(b.len()) > LONGEST {
-        return false;
-    }
-    let mut shorter = words(a);
-    let mut longer = words(b);
-    if shorter.len() > longer.len() {
-        std::mem::swap(&mut shorter, &mut longer);
-    }
-    let extra = longer
-        .strip_prefix(shorter.as_slice())
-        .or(longer.strip_suffix(shorter.as_slice()));
-    !shorter.is_empty()
-        && extra.is_some_and(|extra| !extra.iter().any(|word| NEGATIONS.contains(&word.as_str())))
-}
-
-/// The words of a name, in lower case. `maxDepth` and `max_depth` have the same two.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::with_capacity(name.len() + 4);
-    let mut previous = ' ';
-    for c in name.chars() {
-        if c.is_uppercase() && previous.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.extend(c.to_lowercase());
-        previous = c;
-    }
-    spaced
-        .split(['_', '-', '.', ' '])
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
 }
 
 /// The names that the object lacks and that this value has as keys. The value may be an object sent

@@ -2,14 +2,15 @@
 //!
 //! The [`Explainer`] walks down the parts of a value that fail, and keeps the path as it goes. This
 //! file and `object` find the problems, `keys` works out what an unknown key was meant to be, and
-//! `undecodable` locates what only a type's `Deserialize` refused. `wording` and `unknown` write
-//! the line for each, `echo` the parts of it that quote the caller, and `rule` names the rule that
-//! was broken.
+//! `undecodable` locates what only a type's `Deserialize` refused. `wording`, `unknown` and
+//! `transit` write the line for each, `echo` the parts of it that quote the caller, and `rule` names
+//! the rule that was broken.
 
 mod echo;
 mod keys;
 mod object;
 mod rule;
+mod transit;
 mod undecodable;
 mod unknown;
 mod wording;
@@ -18,7 +19,9 @@ use serde_json::Value;
 
 use super::branch::Undecided;
 use super::path::Step;
+use super::repair::Strictness;
 use super::resolve::Resolved;
+use super::rounded::BareNumbers;
 use crate::Limits;
 use crate::failure::Problems;
 use crate::redact::Redactor;
@@ -32,6 +35,9 @@ pub(super) struct Explainer<'v> {
     path: Vec<Step<'v>>,
     /// Values that are known to pass a schema, and need no second look.
     sound: Vec<(Id, &'v Value)>,
+    /// How the arguments were repaired.
+    pub(super) strictness: Strictness,
+    pub(super) bare_numbers: BareNumbers,
     pub(super) problems: Problems,
 }
 
@@ -74,6 +80,8 @@ impl<'v> Explainer<'v> {
             limits,
             path: Vec::new(),
             sound: Vec::new(),
+            strictness: Strictness::default(),
+            bare_numbers: BareNumbers::default(),
             problems: Problems::with_room(limits.problems),
         }
     }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Explainer;
 use super::keys::{SentObject, UnknownKeys};
-use crate::arguments::branch::Undecided;
+use crate::arguments::branch::{Undecided, is_blank};
 use crate::arguments::path::Step;
 use crate::arguments::resolve::Resolved;
 
@@ -52,10 +52,21 @@ impl<'v> Explainer<'v> {
     fn declared_field(&mut self, object: &SentObject<'_, 'v>, name: &'v str, value: &'v Value) {
         // A key that breaks the rules is reported by `other_keys`, and then its value does not
         // matter.
-        if !object.breaks_key_rules(self.checker, name) {
-            let field = object.resolved.field(name);
-            self.at(Step::Declared(name), |this| this.explain(&field.ids, value));
+        if object.breaks_key_rules(self.checker, name) {
+            return;
         }
+        let ids = object.resolved.field(name).ids;
+        let may_mean_absent = value.is_string()
+            && is_blank(value)
+            && !object.resolved.requires(name)
+            && !ids.iter().any(|id| self.checker[*id].null_clears);
+        self.at(Step::Declared(name), |this| {
+            if may_mean_absent && !this.validator.passes_all(&ids, value) {
+                this.blank_text(&ids, name, value);
+            } else {
+                this.explain(&ids, value);
+            }
+        });
     }
 
     fn absent_field(&mut self, object: &SentObject<'_, 'v>, name: &'v str) {

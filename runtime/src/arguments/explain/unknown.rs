@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::Explainer;
 use super::keys::{Diagnosis, SentObject, UnknownKeys};
 use super::wording::{Location, bounded};
-use crate::arguments::branch::is_blank;
 use crate::arguments::{repair, suggest};
 use crate::failure::{Problem, ProblemRule, Suggestion};
 use crate::schema::{Description, Types};
@@ -80,7 +79,9 @@ impl<'v> Explainer<'v> {
                 .is_some_and(|text| text.starts_with(['[', '{']));
             is_quoted_json || self.checker.allowed_types(&ids).has_any(Types::of(value))
         };
-        if would_pass || (is_blank(value) && !object.resolved.requires(name)) {
+        if would_pass
+            || (self.strictness.takes_for_absent(value) && !object.resolved.requires(name))
+        {
             return;
         }
         let expected = bounded(Description::words_for(self.checker, &ids, None));

@@ -1,5 +1,7 @@
 //! The line that the model reads for each kind of problem.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::Explainer;
@@ -26,7 +28,7 @@ pub(super) struct Location {
 pub(super) enum Advice {
     Offer(Suggestion),
     /// A sentence on how to send the value.
-    Hint(&'static str),
+    Hint(Cow<'static, str>),
 }
 
 impl Advice {
@@ -42,7 +44,7 @@ impl Advice {
                 line.extend([" Did you mean ", &quoted(member), "?"])
             }
             Self::Offer(Suggestion::Rename(_)) => {}
-            Self::Hint(hint) => line.extend([" ", hint]),
+            Self::Hint(hint) => line.extend([" ", hint.as_ref()]),
         }
     }
 }
@@ -118,6 +120,33 @@ impl<'v> Explainer<'v> {
     }
 
     pub(super) fn wrong_value(&mut self, ids: &[Id], value: &Value) {
+        if self.bare_numbers.is_suspect(self.checker, ids, value) {
+            return self.rounded_number(ids, rule::broken_by(self.checker, ids, value));
+        }
+        self.wrong_value_with(ids, value, |this| this.advice(ids, value));
+    }
+
+    /// `""` or `"null"` for an optional field. Leaving it out may widen the call, so the model must
+    /// say that it means to.
+    pub(super) fn blank_text(&mut self, ids: &[Id], name: &str, value: &Value) {
+        let takes_null = self.strictness.takes_for_absent(&Value::Null)
+            || self.checker.passes(ids, &Value::Null);
+        let way = if takes_null {
+            "Send null"
+        } else {
+            "Leave it out"
+        };
+        let name = escape_to_one_line(name);
+        let hint = format!("Send a value. {way} only if you mean no `{name}` at all.");
+        self.wrong_value_with(ids, value, |_| Some(Advice::Hint(hint.into())));
+    }
+
+    fn wrong_value_with(
+        &mut self,
+        ids: &[Id],
+        value: &Value,
+        advice: impl FnOnce(&Self) -> Option<Advice>,
+    ) {
         let Some(location) = self.count_problem() else {
             return;
         };
@@ -127,7 +156,7 @@ impl<'v> Explainer<'v> {
             Some(value)
         };
         let expected = Description::words_for(self.checker, ids, visible_value);
-        let advice = self.advice(ids, value);
+        let advice = advice(self);
         let rule = rule::broken_by(self.checker, ids, value);
         self.list(location, rule, &self.echo(ids, value), expected, advice);
     }
@@ -135,11 +164,11 @@ impl<'v> Explainer<'v> {
     pub(super) fn advice(&self, ids: &[Id], value: &Value) -> Option<Advice> {
         // A blank may mean either, so nothing is offered for it.
         if is_blank(value) && ids.iter().any(|id| self.checker[*id].null_clears) {
-            return Some(Advice::Hint(NULL_CLEARS_ADVICE));
+            return Some(Advice::Hint(NULL_CLEARS_ADVICE.into()));
         }
         match self.suggestion(ids, value) {
             Some(suggestion) => Some(Advice::Offer(suggestion)),
-            None => self.hint(ids, value).map(Advice::Hint),
+            None => self.hint(ids, value).map(|hint| Advice::Hint(hint.into())),
         }
     }
 

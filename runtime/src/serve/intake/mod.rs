@@ -20,6 +20,7 @@ pub(super) use self::scan::Heading;
 pub use self::scan::{Id, Kind};
 use self::scan::{Scanner, Span};
 use crate::Limits;
+use crate::arguments::repeated_key;
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::text::words;
 use crate::toolset::Unparsed;
@@ -212,6 +213,9 @@ impl Sizes {
         } else if span.size.least_bytes > self.argument_bytes {
             Some(Unparsed::TooLarge)
         } else if json.len() > SMALL_MESSAGE_BYTES || span.size.depth > DEEPEST_IN_PLACE {
+            Some(Unparsed::Text(json.into()))
+        } else if repeated_key(json).is_some() {
+            // rmcp would keep the later value, and dispatch could not tell.
             Some(Unparsed::Text(json.into()))
         } else {
             None

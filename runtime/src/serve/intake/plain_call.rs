@@ -1,6 +1,6 @@
 //! Reading a plain `tools/call` directly. rmcp's general parser tries each kind of message in turn,
 //! which is over half of what a call costs. A call is plain if it is small, and has the members of
-//! [`Message`] and [`Params`] and no others. Everything else is left to rmcp.
+//! [`Message`] and [`Params`] and no others, and no key twice. Everything else is left to rmcp.
 //!
 //! rmcp then gets the call without its arguments, which travel beside it as an extension.
 
@@ -11,7 +11,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, repeated_key};
 
 pub(in crate::serve) struct PlainCall<'a> {
     message: Message<'a>,
@@ -69,6 +69,24 @@ fn fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Fields<'d
     deserializer.deserialize_map(Members).map(Some)
 }
 
+/// Spares the usual call, of a few flat values, a second reading of its text.
+fn may_repeat_a_key(fields: &Fields<'_>) -> bool {
+    const MOST_COMPARED: usize = 16;
+    if fields.len() > MOST_COMPARED {
+        return true;
+    }
+    fields.iter().enumerate().any(|(at, (key, value))| {
+        holds_an_object(value) || fields[..at].iter().any(|(earlier, _)| earlier == key)
+    })
+}
+
+fn holds_an_object(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_an_object),
+        other => other.is_object(),
+    }
+}
+
 /// Refuses an explicit `null`, which `Option` would take, so that rmcp decides what it means.
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<JsonObject>, D::Error> {
     JsonObject::deserialize(deserializer).map(Some)
@@ -107,6 +125,10 @@ impl<'a> PlainCall<'a> {
             return None;
         }
         let fields = message.params.arguments.take();
+        if fields.as_ref().is_some_and(may_repeat_a_key) && repeated_key(text.as_bytes()).is_some()
+        {
+            return None;
+        }
         let arguments = fields.map(|fields| Arguments::of_message(text, fields));
         Some(Self { message, arguments })
     }

@@ -11,7 +11,7 @@ use rmcp::service::{MaybeSendFuture, NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, Service};
 
 use crate::Caller;
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, repeated_key};
 use crate::rmcp3::Mount;
 use crate::serve::pace::{Pace, parking};
 use crate::serve::unserved::unserved;
@@ -65,10 +65,15 @@ impl<S: Service<RoleServer>> Hosted<S> {
         match context.extensions.remove() {
             None => {}
             Some(Unparsed::Text(json)) => {
-                let parsing = tokio::task::spawn_blocking(move || serde_json::from_slice(&json));
-                let parsed = parsing
+                let text = Arc::clone(&json);
+                let parse = move || (serde_json::from_slice(&text), repeated_key(&text));
+                let (parsed, repeated) = tokio::task::spawn_blocking(parse)
                     .await
                     .map_err(|_| unserved("shutting_down", "The server is shutting down"))?;
+                // Only the text shows such a key, so dispatch gets that too.
+                if repeated.is_some() {
+                    context.extensions.insert(Unparsed::Text(json));
+                }
                 call.arguments = parsed.map_err(|error| {
                     invalid(format!(
                         "The arguments of the call cannot be parsed: {error}"

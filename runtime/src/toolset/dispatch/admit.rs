@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::threads::Job;
 use super::{Ending, OpenCall, headers, run, settle};
-use crate::arguments::{Arguments, Rejection, Repair, Values};
+use crate::arguments::{Arguments, Rejection, Repair, Values, repeated_key};
 use crate::failure::builtin;
 use crate::text::words;
 use crate::tool::invoke::Invocation;
@@ -19,7 +19,7 @@ use crate::{ProtocolError, Reply, panic};
 #[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
 #[doc(hidden)]
 pub enum Unparsed {
-    /// JSON that is too large to parse and check on an async thread.
+    /// JSON that is too large to parse and check on an async thread, or that has a key twice.
     Text(Arc<[u8]>),
     TooLarge,
     TooDeep,
@@ -54,6 +54,14 @@ impl OpenCall {
             // Caught here, so that the arguments come back, and their secrets stay out of the log.
             let admitted = panic::catch(|| {
                 invocation.arguments = Arc::new(parse(&text)?.into());
+                if invocation.arguments.is_object()
+                    && let Some(path) = repeated_key(&text)
+                {
+                    let (arguments, limits) = (invocation.arguments.json(), toolset.limits());
+                    let rejection =
+                        (tool.signature()).reject_repeated_key(arguments, &path, limits);
+                    return Err(Ending::Failure(rejection));
+                }
                 admit(&toolset, &tool, &usage, &mut invocation)
             });
             (invocation, admitted)
@@ -123,7 +131,11 @@ impl Toolset {
         arguments: &mut Arguments,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
-        (tool.signature()).admit(arguments, self.0.strictness, &self.0.limits, repaired)
+        let mut strictness = self.0.strictness;
+        if tool.info.is_destructive() {
+            strictness = strictness.for_a_tool_that_may_destroy();
+        }
+        (tool.signature()).admit(arguments, strictness, &self.0.limits, repaired)
     }
 
     /// What these arguments would be refused with. The tool does not run, and nothing is counted.

@@ -102,6 +102,7 @@ async fn the_problems_of_arguments() {
         json!({ "code": "LIS", "delivery": { "by": "post", "number": 7 } }),
         json!({ "code": "LIS", "Code": "LIS", "itemCount": 2, "notes": "", "colour": "red", "args": { "gift": true } }),
         json!({ "code": "LIS", "people": [{}, {}, {}, {}, {}, {}] }),
+        json!({ "code": "LIS", "item_count": 1_234_567_890_123_456_800_u64, "date": "", "delivery": r#"{"by":1,"by":2}"# }),
     ] {
         arguments.sort_all_objects();
         let reply = toolset.call("order", arguments.clone()).await;

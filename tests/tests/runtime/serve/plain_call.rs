@@ -1,6 +1,8 @@
 //! A transport reads the usual call by itself, and hands its arguments over as a list. The tool
 //! must not notice.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
@@ -81,7 +83,7 @@ fn toolset(tools: Vec<toolfix::Tool>) -> Toolset {
     toolset.build().unwrap()
 }
 
-/// Members of the arguments, as they are written. Most are good, and the same key may come twice.
+/// Members of the arguments, as they are written. Most are good.
 const MEMBERS: &[&str] = &[
     r#""host":"10.0.0.7""#,
     r#""host":"a\nb""#,
@@ -120,7 +122,16 @@ async fn a_call_over_the_wire_ends_as_it_does_the_general_way_in_process() {
     let mut successes = 0;
     for _ in 0..300 {
         let (host, others) = members.new_tree(&mut runner).unwrap().current();
-        let arguments = format!("{{{}}}", [&[host], &others[..]].concat().join(","));
+        // Only a transport can be sent a key twice, so the later is kept.
+        let mut by_key = BTreeMap::new();
+        for member in [&[host], &others[..]].concat() {
+            let object: Value = format!("{{{member}}}").parse().unwrap();
+            by_key.insert(object.as_object().unwrap().keys().next().cloned(), member);
+        }
+        let arguments = format!(
+            "{{{}}}",
+            Vec::from_iter(by_key.into_values().rev()).join(",")
+        );
         let params = json!({ "name": "show", "arguments": "HERE" });
         let message = Era::Modern.request(1, "tools/call", params, &json!({}));
         let body = message.to_string().replace(r#""HERE""#, &arguments);

@@ -28,8 +28,9 @@ const VALUES: &[&str] = &[
     r#""tools/list""#,
     "[]",
     r#"["a",{}]"#,
+    r#"{"a":1,"a":2}"#,
     "{}",
-    r#"{"a":1,"a":[2.0,{"é":"\n"}]}"#,
+    r#"{"a":1,"b":[2.0,{"é":"\n"}]}"#,
     r#"{"progressToken":7,"io.modelcontextprotocol/protocolVersion":"2026-07-28"}"#,
 ];
 
