@@ -44,8 +44,8 @@ const CODE_CHARS: usize = 128;
 /// A failure made at run time, for code that classifies `anyhow` errors or relays another service.
 ///
 /// Its message, fix and detail may hold anything, so they are truncated, and what looks like a
-/// credential, a private host or a stack frame is redacted. The message and the fix are each kept
-/// to one line.
+/// credential, a private host or a stack frame is redacted, though a host stays in the fix. The
+/// message and the fix are each kept to one line.
 ///
 /// The manual has more under [Writing good failures](crate::manual::failures).
 ///

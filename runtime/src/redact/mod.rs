@@ -18,6 +18,7 @@ use crate::text::{escape_to_one_line, quoted, truncate};
 
 /// Enough for an error chain or a short backtrace.
 const LOG_CHARS: usize = 8000;
+const LINE_BREAKS: [char; 3] = ['\n', '\u{2028}', '\u{2029}'];
 
 /// What is taken out of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +26,20 @@ pub enum Redaction {
     /// The call's secret arguments, and whatever looks like a credential, a private host or a stack
     /// frame.
     SecretsAndLeaks,
+    /// The same, but hosts stay.
+    AllButHosts,
     /// The call's secret arguments alone. This is `verbatim`.
     SecretsOnly,
+}
+
+impl Redaction {
+    /// A host that a fix offers is the value to send.
+    pub(crate) fn in_a_fix(self) -> Self {
+        match self {
+            Self::SecretsAndLeaks | Self::AllButHosts => Self::AllButHosts,
+            Self::SecretsOnly => Self::SecretsOnly,
+        }
+    }
 }
 
 /// Redacts text for one call.
@@ -105,14 +118,13 @@ impl<'a> Redactor<'a> {
     /// A field's value with its lines kept, each of them clean.
     pub(crate) fn lines(&self, text: &str, redaction: Redaction) -> Vec<String> {
         let text = self.without_secrets(text);
-        let lines = text
-            .split(['\n', '\u{2028}', '\u{2029}'])
-            .map(|line| self.on_one_line(line));
-        if redaction == Redaction::SecretsOnly {
-            lines.collect()
-        } else {
-            leaks::lines(lines, |span| self.sent().contains(span))
-        }
+        let lines = text.split(LINE_BREAKS).map(|line| self.on_one_line(line));
+        let sorts = match redaction {
+            Redaction::SecretsAndLeaks => Sort::ALL,
+            Redaction::AllButHosts => Sort::ALL_BUT_HOSTS,
+            Redaction::SecretsOnly => return lines.collect(),
+        };
+        leaks::lines(lines, sorts, |span| self.sent().contains(span))
     }
 
     /// A field's value on one line.
@@ -126,9 +138,18 @@ impl<'a> Redactor<'a> {
         truncate(&lines.join(" "), limit).into_owned()
     }
 
-    /// Text for the operator, who may see hosts and stack frames but not secrets.
+    /// Text for the operator, who may see hosts and stack frames, but no secret or credential.
     pub(crate) fn for_log(&self, text: &str) -> String {
-        truncate(&self.on_one_line(&self.without_secrets(text)), LOG_CHARS).into_owned()
+        let text = self.without_secrets(text);
+        let lines = text.split(LINE_BREAKS).map(|line| self.on_one_line(line));
+        let mut joined = String::new();
+        for line in leaks::lines(lines, &[Sort::Credential], |_| false) {
+            if !joined.is_empty() && !joined.ends_with(' ') {
+                joined.push(' ');
+            }
+            joined += &line;
+        }
+        truncate(&joined, LOG_CHARS).into_owned()
     }
 
     /// Takes text whose secrets are hidden. A colour code may have split one or stood against it,
@@ -150,7 +171,7 @@ impl<'a> Redactor<'a> {
                 for line in text.lines() {
                     sent.insert(line.trim().to_owned());
                     sent.extend(
-                        leaks::leaks(line)
+                        leaks::leaks(line, Sort::ALL)
                             .into_iter()
                             .map(|leak| line[leak.span].to_owned()),
                     );

@@ -133,6 +133,7 @@ mod tests {
             ("call `save` first.", "absent-tool"),
             ("try again later.", "vague-fix"),
             ("read /var/lib/notes.db.", "leaks-internals"),
+            ("use redis://:hunter2@cache.", "leaks-internals"),
         ] {
             assert_eq!(rules_of(fix), [rule], "{fix}");
         }
@@ -141,6 +142,7 @@ mod tests {
             "find it with `list_notes`.",
             "try with `page_size` 5.",
             "use `draft`.",
+            "use db1.internal:5432.",
         ] {
             assert!(rules_of(fix).is_empty(), "{fix}");
         }

@@ -209,7 +209,15 @@ pub(super) fn secrets_in_description(text: &str) -> Option<Fault> {
 }
 
 fn secrets(text: &str) -> Option<Fault> {
-    Some(shows(match text.lines().find_map(first_leak)? {
+    let in_line = |line: &str| {
+        // A host that a fix offers is the value to send.
+        let (before, fix) = match line.strip_prefix("Fix: ") {
+            Some(fix) => ("", fix),
+            None => line.split_once(" To correct it, ").unwrap_or((line, "")),
+        };
+        first_leak(before, Sort::ALL).or_else(|| first_leak(fix, Sort::ALL_BUT_HOSTS))
+    };
+    Some(shows(match text.lines().find_map(in_line)? {
         Sort::Credential => "a credential",
         Sort::Host => "a private host",
         Sort::Frame => "a stack trace",

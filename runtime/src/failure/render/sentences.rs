@@ -176,10 +176,12 @@ impl Renderer<'_> {
             match part {
                 Part::Words(words) => text += words,
                 Part::Field(field) => {
+                    let redaction = match place {
+                        Place::Message | Place::Detail => field.redaction,
+                        Place::Fix => field.redaction.in_a_fix(),
+                    };
                     // It is cut last, or the start of a hidden name could be left.
-                    let redacted = self
-                        .redactor
-                        .inline(&field.text, field.redaction, usize::MAX);
+                    let redacted = self.redactor.inline(&field.text, redaction, usize::MAX);
                     text += &truncate(&names.fit(&redacted, place), field_chars);
                 }
                 Part::CalledTool => text.extend(["`", self.site.tool(), "`"]),

@@ -13,6 +13,7 @@ mod tests;
 
 use std::ops::Range;
 
+use self::credentials::Carry;
 use self::frames::is_frame;
 use self::line::{is_word_byte, run_end};
 pub(super) use self::randomness::looks_random;
@@ -29,27 +30,38 @@ pub(crate) enum Sort {
     Frame,
 }
 
+impl Sort {
+    pub(crate) const ALL: &[Self] = &[Self::Credential, Self::Host, Self::Frame];
+    pub(crate) const ALL_BUT_HOSTS: &[Self] = &[Self::Credential, Self::Frame];
+}
+
 pub(super) struct Leak {
     pub(super) span: Range<usize>,
     sort: Sort,
 }
 
-/// Redacts lines that have been escaped. Whatever `was_sent` recognises is the caller's own, and
-/// stays.
+/// Takes these sorts of leak out of lines that have been escaped. Whatever `was_sent` recognises is
+/// the caller's own, and stays.
 pub(super) fn lines(
     lines: impl Iterator<Item = String>,
+    sorts: &[Sort],
     was_sent: impl Fn(&str) -> bool,
 ) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     let (mut in_key, mut after_python_frame) = (false, false);
-    for line in lines {
+    let mut carry = Carry::default();
+    let mut lines = lines.peekable();
+    while let Some(line) = lines.next() {
+        let next = lines.peek().map_or("", String::as_str);
+        let mut carried = carry.read(&line, next);
+        carried.retain(|_| !was_sent(line.trim()));
         let is_source = std::mem::take(&mut after_python_frame) && line.starts_with("    ");
         let continues_key =
             std::mem::take(&mut in_key) && credentials::may_be_in_private_key(&line);
         let whole = if continues_key || credentials::opens_private_key(&line) {
             in_key = !line.contains("-----END");
             Some(CREDENTIAL)
-        } else if is_source || is_frame(&line) {
+        } else if sorts.contains(&Sort::Frame) && (is_source || is_frame(&line)) {
             after_python_frame = is_source || line.trim_start().starts_with("File ");
             Some(STACK)
         } else {
@@ -58,18 +70,19 @@ pub(super) fn lines(
         match whole.filter(|_| !was_sent(line.trim())) {
             Some(marker) if kept.last().is_some_and(|last| last == marker) => {}
             Some(marker) => kept.push(marker.to_owned()),
-            None => kept.push(without_leaks(line, &was_sent)),
+            None => {
+                let mut leaks = leaks_with(&line, sorts, carried);
+                leaks.retain(|leak| !was_sent(&line[leak.span.clone()]));
+                kept.push(without_leaks(line, leaks));
+            }
         }
     }
     kept
 }
 
-fn without_leaks(line: String, was_sent: impl Fn(&str) -> bool) -> String {
+fn without_leaks(line: String, leaks: Vec<Leak>) -> String {
     let (mut out, mut copied) = (String::new(), 0);
-    for leak in leaks(&line)
-        .into_iter()
-        .filter(|leak| !was_sent(&line[leak.span.clone()]))
-    {
+    for leak in leaks {
         out += &line[copied..leak.span.start];
         out += match leak.sort {
             Sort::Credential => CREDENTIAL,
@@ -85,8 +98,9 @@ fn without_leaks(line: String, was_sent: impl Fn(&str) -> bool) -> String {
     }
 }
 
-/// The sort of the first leak that redaction would take out of this line.
-pub(crate) fn first_leak(line: &str) -> Option<Sort> {
+/// The sort of the first leak that redaction would take out of this line. `sorts` has credentials
+/// and frames, and may have hosts.
+pub(crate) fn first_leak(line: &str, sorts: &[Sort]) -> Option<Sort> {
     // Redaction sees a line with its tabs as spaces, and without its colour codes.
     let line = &escape_to_one_line(line);
     if credentials::opens_private_key(line) {
@@ -94,14 +108,20 @@ pub(crate) fn first_leak(line: &str) -> Option<Sort> {
     } else if is_frame(line) {
         Some(Sort::Frame)
     } else {
-        leaks(line).first().map(|leak| leak.sort)
+        leaks(line, sorts).first().map(|leak| leak.sort)
     }
 }
 
-/// The leaks within one line, in order. Those that overlap become one.
-pub(super) fn leaks(line: &str) -> Vec<Leak> {
+/// The leaks of these sorts within one line, in order. Those that overlap become one.
+pub(super) fn leaks(line: &str, sorts: &[Sort]) -> Vec<Leak> {
+    leaks_with(line, sorts, Vec::new())
+}
+
+/// `carried` has the credentials whose labels came on earlier lines.
+fn leaks_with(line: &str, sorts: &[Sort], carried: Vec<Range<usize>>) -> Vec<Leak> {
     let mut found = addresses_and_frames(line);
-    for span in credentials::find(line) {
+    found.retain(|leak| sorts.contains(&leak.sort));
+    for span in credentials::find(line).into_iter().chain(carried) {
         found.push(Leak {
             span,
             sort: Sort::Credential,

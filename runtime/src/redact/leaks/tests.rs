@@ -2,10 +2,14 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{Sort, first_leak};
+use super::Sort;
+
+fn first_leak(line: &str) -> Option<Sort> {
+    super::first_leak(line, Sort::ALL)
+}
 
 fn scrub(text: &str) -> String {
-    super::lines(text.lines().map(str::to_owned), |_| false).join("\n")
+    super::lines(text.lines().map(str::to_owned), Sort::ALL, |_| false).join("\n")
 }
 
 #[test]
@@ -155,7 +159,8 @@ fn the_audit_finds_what_redaction_takes_out() {
 
 const NOISE: &[&str] = &[
     "://", "http", "token", "Bearer", "at", " ", ":", "=", "\"", "'", "@", "?", "&", "(", ")", ".",
-    "[", "]", "\\", "-", "é", "日", "10.0.0.1", "fd00", "a.js:1", "x",
+    "[", "]", "\\", "-", "é", "日", "10.0.0.1", "fd00", "a.js:1", "x", "\n", "\\n", "name",
+    "value", ": |", "<", ">", "</",
 ];
 
 proptest! {
@@ -167,7 +172,7 @@ proptest! {
     fn leaks_are_ordered_and_planted_ones_go(
         noise in prop::collection::vec(select(NOISE), 0..=24).prop_map(|parts| parts.concat()),
     ) {
-        let leaks = super::leaks(&noise);
+        let leaks = super::leaks(&noise, Sort::ALL);
         prop_assert!(leaks.iter().all(|leak| noise.get(leak.span.clone()).is_some_and(|span| !span.is_empty())));
         prop_assert!(leaks.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
         let scrubbed = scrub(&format!("172.16.9.9 password=hunter2 {noise} then 172.16.9.9"));

@@ -1,5 +1,6 @@
 //! What a failure's fields lose on the way to the model, and what they keep.
 
+mod lines;
 mod secrets;
 mod tables;
 
@@ -30,6 +31,13 @@ enum Upstream {
 /// What the model reads of this detail.
 fn detail(text: &str) -> String {
     quoted_lines(block_on(raised(Upstream::Report(text.into()))).text())
+}
+
+/// The cause that the log has for a server fault with this text.
+fn logged(text: &str) -> String {
+    let log = Log::capture();
+    block_on(raised_on(json!({}), Failure::fault(text)));
+    log.events("server fault")[0]["cause"].clone()
 }
 
 fn quoted_lines(report: &str) -> String {
@@ -71,6 +79,54 @@ async fn a_secret_inside_json_text_is_not_logged() {
     assert!(
         cause.contains("[secret]") && !cause.contains("open") && !cause.contains("ame"),
         "{cause}"
+    );
+}
+
+#[test]
+fn the_log_loses_credentials_and_keeps_hosts_and_frames() {
+    let cause = logged("postgres://app:hunter2@db.internal:5432/x at a.B.run(B.java:7) 10.0.0.7");
+    let expected = "postgres://[redacted]@db.internal:5432/x at a.B.run(B.java:7) 10.0.0.7";
+    assert!(cause.contains(expected), "{cause}");
+
+    // The caller's own credential is no business of the log's either.
+    let log = Log::capture();
+    let said = "password=hunter2\n    at run (/srv/app.js:3:9)";
+    block_on(raised_on(
+        json!({ "it": said }),
+        Failure::new(Kind::Business, "c", said, "f"),
+    ));
+    let cause = &log.events("call failed")[0]["cause"];
+    assert!(
+        cause.contains("password=[redacted]     at run (/srv/app.js:3:9)"),
+        "{cause}"
+    );
+}
+
+#[derive(Debug, ToolFailure)]
+#[message = "{asked} is not a replica"]
+#[fix = "use one of {replicas}"]
+struct NoReplica {
+    asked: String,
+    replicas: Vec<String>,
+}
+
+#[tokio::test]
+async fn a_host_that_a_fix_offers_stays_and_a_credential_does_not() {
+    let replicas = ["db1.internal:5432", "10.0.0.7", "redis://:hunter2@cache"];
+    let report = raised(NoReplica {
+        asked: "10.0.0.9".into(),
+        replicas: replicas.map(String::from).into(),
+    })
+    .await;
+    assert_eq!(report.message(), Some("[private host] is not a replica."));
+    assert_eq!(
+        report.fix(),
+        Some("use one of db1.internal:5432, 10.0.0.7, redis://[redacted]@cache.")
+    );
+    let made_at_run_time = Failure::new(Kind::Business, "c", "No", "use localhost:8080");
+    assert_eq!(
+        raised(made_at_run_time).await.fix(),
+        Some("use localhost:8080.")
     );
 }
 

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use toolfix_tests::{dynamic, toolset};
 
-use super::detail;
+use super::{detail, logged};
 
 const CREDENTIAL: &str = "Zq8xT2mK9vLp4RwY";
 
@@ -85,6 +85,8 @@ fn the_credential_of_each_case_goes() {
         ] {
             let shown = detail(&case.replace('§', credential));
             assert!(!shown.contains(credential), "{case} became {shown}");
+            let cause = logged(&case.replace('§', credential));
+            assert!(!cause.contains(credential), "{case} was logged as {cause}");
         }
     }
 }

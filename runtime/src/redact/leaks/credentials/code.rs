@@ -100,6 +100,11 @@ fn follows_declaration(line: &str, label: &Label) -> bool {
 
 /// Whether a name with no quotes is a variable here. In a config file it would be the password.
 pub(super) fn is_variable(line: &str, label: &Label, value: &Value) -> bool {
+    // PHP and Perl: `$password = $input`.
+    if value.text.strip_prefix('$').is_some_and(is_name) && line[..label.span.start].ends_with('$')
+    {
+        return true;
+    }
     let name = value.text.trim_start_matches(['&', '*']);
     if !is_name(name) {
         return false;

@@ -5,6 +5,7 @@
 //! random.
 
 mod assignment;
+mod carry;
 mod code;
 mod command_line;
 mod connection;
@@ -15,11 +16,13 @@ mod markup;
 mod nearby;
 mod placeholder;
 mod prose;
+mod sibling;
 mod sql;
 mod value;
 
 use std::ops::Range;
 
+pub(super) use self::carry::Carry;
 use self::label::Label;
 pub(super) use self::placeholder::has_placeholder_password;
 use super::line::next_word;
@@ -76,5 +79,6 @@ fn at_word(line: &str, word: Range<usize>) -> Option<Range<usize>> {
         .or_else(|| markup::element(line, &label))
         .or_else(|| command_line::after_long_option(line, &label))
         .or_else(|| sql::after_password(line, &label))
+        .or_else(|| sibling::value(line, &label))
         .or_else(|| nearby::random_value(line, &label))
 }

@@ -1,5 +1,6 @@
 //! What stands in for a credential: `${TOKEN}`, `<your-key>`, `***`.
 
+use super::label::Label;
 use crate::redact::leaks::line::Vocabulary;
 use crate::redact::leaks::randomness::looks_random;
 
@@ -28,7 +29,8 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         || is_bracketed_name(text)
 }
 
-/// `$TOKEN`, `$token` and `$1`, but not the password `$ecret1`.
+/// `$TOKEN`, `$dbPassword` and `$1`, but not the password `$Ummer`. A variable is in capitals, or
+/// its name says what it holds.
 fn is_variable(text: &str) -> bool {
     let Some(name) = text.strip_prefix(['$', '%', ':']) else {
         return false;
@@ -38,9 +40,12 @@ fn is_variable(text: &str) -> bool {
         .unwrap_or(name)
         .trim_end_matches('%');
     let is_word = |c: char| c.is_ascii_alphabetic() || c == '_';
-    name.chars().all(is_word)
-        || (name.len() < 3 && name.parse::<u8>().is_ok())
-        || (name.contains('_') && name.chars().all(|c| is_word(c) || c.is_ascii_digit()))
+    let is_name = name.chars().all(is_word)
+        || (name.contains('_') && name.chars().all(|c| is_word(c) || c.is_ascii_digit()));
+    let is_position = name.len() < 3 && name.parse::<u8>().is_ok();
+    is_position
+        || (is_name
+            && (!name.contains(char::is_lowercase) || Label::read(name, 0..name.len()).is_some()))
 }
 
 /// The closing bracket is not asked for, since a value with no quotes is cut before it.

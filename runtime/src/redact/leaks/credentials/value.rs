@@ -160,6 +160,11 @@ fn ends_bare_value(text: &str, at: usize) -> bool {
     match text.as_bytes()[at] {
         b' ' => true,
         b'"' | b'\'' | b'`' => !text[at + 1..].starts_with(char::is_alphanumeric),
+        // An escaped line break, before an indent or in place of the value.
+        b'\\' => {
+            let rest = &text[at + 1..];
+            rest.starts_with("n ") || rest.starts_with("r\\n") || (at == 0 && rest.starts_with('n'))
+        }
         b'<' => text[at + 1..].starts_with('/'),
         b';' | b',' | b'&' if at > 0 => {
             let rest = &text[at + 1..];
