@@ -10,7 +10,7 @@ use syn::{Attribute, Generics, Ident, ImplItem, ImplItemFn, Item, ItemImpl, LitS
 
 use super::keys::BlockKeys;
 use super::parse::WrittenTool;
-use super::{check, expand, parse, warnings};
+use super::{check, expand, instrument, parse, warnings};
 use crate::errors::Errors;
 use crate::keys::{Keys, runtime_path};
 use crate::link::{method_marker, tool_id};
@@ -51,6 +51,7 @@ pub fn impl_block(keys: TokenStream, item: TokenStream) -> TokenStream {
             && let Some(written) = parse_method(method, &mut errors)
         {
             let mut tool = check::tool(&written, &method.sig, &generics, &mut errors);
+            instrument::check(&tool, &method.attrs, TokenStream::new(), &mut errors);
             // In a block, `check_with = list` means the method beside this one, if there is one.
             if let Some(path) = &mut tool.check_with
                 && let Some(name) = path.get_ident()

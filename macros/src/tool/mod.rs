@@ -6,6 +6,7 @@ mod bounds;
 mod check;
 mod constraints;
 mod expand;
+mod instrument;
 mod keys;
 mod methods;
 mod parse;
@@ -40,6 +41,7 @@ pub fn function(keys: TokenStream, item: TokenStream) -> TokenStream {
     }
     let runtime = runtime_path(&written.keys.crate_, &mut errors);
     let tool = check::tool(&written, &function.sig, &[], &mut errors);
+    instrument::check(&tool, &function.attrs, function.body.clone(), &mut errors);
     let declaration = expand::function(&runtime, &function.vis, &tool);
     let warnings = warnings::items(&tool, &runtime, &[&function.attrs]);
     quote!(#errors #function #declaration #warnings)

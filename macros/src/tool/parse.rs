@@ -15,7 +15,7 @@ pub struct Function {
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     pub sig: Signature,
-    body: TokenStream,
+    pub body: TokenStream,
 }
 
 impl Function {

@@ -112,12 +112,26 @@ async fn instrument_may_come_first_or_last() {
         word
     }
 
-    let toolset = toolset(tools![first, last]);
+    /// Echo a word.
+    #[tracing::instrument(skip(word), fields(length = word.len()))]
+    #[mcp_tool]
+    fn measured(#[arg(secret)] word: String) -> String {
+        word
+    }
+
+    /// Echo a word.
+    #[mcp_tool]
+    #[tracing::instrument(fields(word = "hidden"))]
+    fn replaced(#[arg(secret)] word: String) -> String {
+        word
+    }
+
+    let toolset = toolset(tools![first, last, measured, replaced]);
     assert_eq!(
         properties(&toolset)["word"],
         json!({ "type": "string", "description": "The word.", "minLength": 1 })
     );
-    for name in ["first", "last"] {
+    for name in ["first", "last", "measured", "replaced"] {
         assert_eq!(
             read(&toolset, name, json!({ "word": "hello" })).await,
             "hello"
