@@ -19,10 +19,8 @@ impl Panic {
 
     #[cold]
     fn of(payload: Box<dyn Any + Send>) -> Self {
-        let message = if let Some(text) = payload.downcast_ref::<&str>() {
-            (*text).to_owned()
-        } else if let Some(text) = payload.downcast_ref::<String>() {
-            text.clone()
+        let message = if let Some(text) = message_of(&*payload) {
+            text.to_owned()
         } else {
             // A payload of the user's own type may panic again when it is dropped.
             std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
@@ -35,6 +33,14 @@ impl Panic {
 impl fmt::Display for Panic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "panicked: {}", self.message)
+    }
+}
+
+/// `None` for a payload of the user's own type.
+pub(crate) fn message_of(payload: &(dyn Any + Send)) -> Option<&str> {
+    match payload.downcast_ref::<&str>() {
+        Some(text) => Some(text),
+        None => payload.downcast_ref::<String>().map(String::as_str),
     }
 }
 

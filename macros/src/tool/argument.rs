@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Expr, Ident, LitStr, Path, Type, parse_quote_spanned};
+use syn::{Ident, LitStr, Path, Type};
 
 use super::assertions::{Assertion, Findings};
 use super::constraints::{self, Constraint};
-use super::keys::{ArgKeys, DefaultValue};
+use super::default::{self, ArgumentDefault};
+use super::keys::ArgKeys;
 use super::parse::Parameter;
 use super::shape::{Obstacles, Shape, is_str, option_inner};
 use crate::errors::Errors;
@@ -23,7 +24,7 @@ pub struct Argument<'a> {
     pub passing: Option<Passing>,
     pub doc: Option<&'a TokenStream>,
     pub rules: Vec<Constraint>,
-    pub default: Option<Expr>,
+    pub default: Option<ArgumentDefault>,
     pub aliases: Vec<LitStr>,
     pub check: Option<Path>,
     pub header: Option<LitStr>,
@@ -66,10 +67,10 @@ pub fn check<'a>(
     } else {
         constraints::check(&keys.rules, shape, &mut findings)
     };
-    let default = default(keys, ty, findings.errors);
+    let default = default::check(keys, ty, findings.errors);
     if let Some(default) = &default {
         for rule in &rules {
-            rule.check_default(default, shape, &mut findings);
+            rule.check_default(&default.expr, shape, &mut findings);
         }
     }
     let assertions = findings.assertions;
@@ -171,26 +172,6 @@ fn check_flatten(keys: &ArgKeys, shape: Shape, errors: &mut Errors) {
         let what = format!("{} has no fields to flatten", shape.noun());
         errors.add(&entry.ident, what, "remove `flatten`, or use a struct");
     }
-}
-
-fn default(keys: &ArgKeys, ty: &Type, errors: &mut Errors) -> Option<Expr> {
-    let entry = keys.default.entry()?;
-    if option_inner(ty).is_some() {
-        let what = "an `Option` with a `default` would not be `None` when left out";
-        let help = "remove `Option`: an argument with a default may be left out already";
-        errors.add(&entry.ident, what, help);
-        return None;
-    }
-    let span = entry.ident.span();
-    Some(match keys.default.value(errors)? {
-        DefaultValue::Given(expr) => *expr,
-        // A literal where we know it, so that the rules can be checked against it now.
-        DefaultValue::OfType => match Shape::of(ty) {
-            Shape::Text => parse_quote_spanned!(span=> ""),
-            Shape::Integer { .. } => parse_quote_spanned!(span=> 0),
-            _ => parse_quote_spanned!(span=> ::core::default::Default::default()),
-        },
-    })
 }
 
 fn header(keys: &ArgKeys, shape: Shape, errors: &mut Errors) -> Option<LitStr> {

@@ -9,6 +9,7 @@ use syn::{Path, ReturnType, Type, Visibility};
 
 use super::argument::{Argument, Passing};
 use super::check::{Hints, Tool};
+use super::default::{ArgumentDefault, DefaultKind};
 use super::shape::{Shape, is_named, type_arguments};
 use super::signature::{Input, is_owned_arc};
 use crate::link::{linked_tool_id, tool_id};
@@ -203,15 +204,21 @@ fn settings(argument: &Argument, ty: &TokenStream) -> Vec<TokenStream> {
     if argument.trust_serde {
         settings.push(quote!(TrustSerde));
     }
-    if let Some(default) = &argument.default {
+    if let Some(ArgumentDefault { expr, kind }) = &argument.default {
+        let kind = match kind {
+            DefaultKind::Constant => quote!(Constant),
+            DefaultKind::Plain => quote!(Plain),
+            DefaultKind::Computed => quote!(Computed),
+        };
         // A string's default may be a `&str`, so its type is left open.
         let (bound, ty) = match Shape::of(argument.ty) {
             Shape::Text => ("DefaultText", quote!(_)),
             _ => ("DefaultValue", ty.clone()),
         };
         let value = local_variable("value");
-        let to_json = trait_item(inferred(default), bound, "to_json");
-        settings.push(quote!(Default(|| { let #value: #ty = #default; #to_json(&#value) })));
+        let to_json = trait_item(inferred(expr), bound, "to_json");
+        let make = quote!(|| { let #value: #ty = #expr; #to_json(&#value) });
+        settings.push(quote!(Default(__private::DefaultKind::#kind, #make)));
     }
     if let Some(check) = &argument.check {
         let span = generated_at(check.span());

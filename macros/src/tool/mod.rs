@@ -5,6 +5,7 @@ mod assertions;
 mod bounds;
 mod check;
 mod constraints;
+mod default;
 mod expand;
 mod instrument;
 mod keys;

@@ -126,12 +126,15 @@ impl ::toolfix::__private::DeclaredTool for book {
                                     }),
                                 ],
                                 settings: &[
-                                    __private::Setting::Default(|| {
-                                        let value: u8 = 1;
-                                        <__private::Inferred<
-                                            _,
-                                        > as __private::DefaultValue>::to_json(&value)
-                                    }),
+                                    __private::Setting::Default(
+                                        __private::DefaultKind::Constant,
+                                        || {
+                                            let value: u8 = 1;
+                                            <__private::Inferred<
+                                                _,
+                                            > as __private::DefaultValue>::to_json(&value)
+                                        },
+                                    ),
                                 ],
                             },
                         ],

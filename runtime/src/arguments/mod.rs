@@ -11,6 +11,7 @@ mod canonical;
 mod client_keys;
 mod dates;
 pub(crate) mod decode;
+pub(crate) mod defaults;
 mod explain;
 mod patch;
 mod path;
@@ -31,6 +32,7 @@ mod types;
 mod vet;
 
 pub(crate) use self::decode::{Decode, Decoder};
+pub(crate) use self::defaults::MakeDefault;
 pub(crate) use self::explain::{all_problems, first_problem};
 pub(crate) use self::place::Segment;
 pub(crate) use self::repair::{Strictness, repair};

@@ -7,13 +7,14 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value};
 
 use super::canonical::canonicalise;
 use super::size;
 use crate::Limits;
+use crate::redact::PanicGuard;
 
 /// A call's arguments.
 #[derive(Clone)]
@@ -21,6 +22,11 @@ pub struct Arguments {
     /// It is empty only while there is a list.
     tree: OnceLock<Value>,
     list: Option<List>,
+    /// The defaults that were evaluated for this call. They are no part of what was sent, by which
+    /// two calls are known to be equal.
+    pub(super) defaults: Vec<(&'static str, Value)>,
+    /// Present if the tool has secrets. It is kept here so as to last as long as they do.
+    pub(super) panic_guard: Option<Arc<PanicGuard>>,
 }
 
 #[derive(Clone)]
@@ -35,6 +41,8 @@ impl From<Value> for Arguments {
         Self {
             tree: tree.into(),
             list: None,
+            defaults: Vec::new(),
+            panic_guard: None,
         }
     }
 }
@@ -53,6 +61,8 @@ impl Arguments {
         Self {
             tree: OnceLock::new(),
             list: Some(list),
+            defaults: Vec::new(),
+            panic_guard: None,
         }
     }
 
@@ -67,6 +77,11 @@ impl Arguments {
         let (_, value) = fields
             .iter()
             .find(|(key, _)| message[key.clone()] == *name)?;
+        Some(value)
+    }
+
+    pub(super) fn default_for(&self, name: &str) -> Option<&Value> {
+        let (_, value) = self.defaults.iter().find(|(own, _)| *own == name)?;
         Some(value)
     }
 

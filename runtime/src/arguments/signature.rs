@@ -2,6 +2,7 @@
 //! decode.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -12,11 +13,13 @@ use super::explain::Explainer;
 use super::place::Segment;
 use super::quick::QuickWay;
 use super::rounded::{BareNumbers, Rounded};
-use super::{Arguments, Repair, Slot, Strictness, Values, client_keys, repair, repairs, size};
+use super::{
+    Arguments, Repair, Slot, Strictness, Values, client_keys, defaults, repair, repairs, size,
+};
 use crate::Limits;
 use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
-use crate::redact::Redactor;
+use crate::redact::{PanicGuard, Redactor};
 use crate::schema::{Checker, Id};
 use crate::text::words::ticked;
 
@@ -101,14 +104,29 @@ impl Signature {
     }
 
     /// A redactor that knows the secrets among these arguments, and their defaults.
-    pub(crate) fn redactor<'a>(&'a self, arguments: &'a Value) -> Redactor<'a> {
+    pub(crate) fn redactor<'a>(&'a self, arguments: &'a Arguments) -> Redactor<'a> {
+        Redactor::new(arguments.json(), self.secret_values(arguments))
+    }
+
+    fn secret_values<'a>(&'a self, arguments: &'a Arguments) -> impl Iterator<Item = &'a Value> {
         let secret_slots = self
             .slots
             .iter()
             .filter(|slot| self.checker[slot.node].secret);
-        let defaults = secret_slots.filter_map(|slot| slot.absent.as_ref());
+        let defaults = secret_slots.filter_map(|slot| slot.stand_in(arguments));
         let sent = self.secrets.iter().filter_map(|name| arguments.get(name));
-        Redactor::new(arguments, sent.chain(defaults))
+        sent.chain(defaults)
+    }
+
+    /// Keeps the secrets, as they now stand, out of any panic. It comes before each step that may
+    /// run the author's code on a new spelling of them.
+    fn guard_secrets(&self, arguments: &mut Arguments) {
+        if self.secrets.is_empty() {
+            return;
+        }
+        let new_guard = || Arc::new(PanicGuard::new());
+        let guard = Arc::clone(arguments.panic_guard.get_or_insert_with(new_guard));
+        guard.add(self.secret_values(arguments));
     }
 
     /// The failures that the `check` functions can give.
@@ -131,31 +149,36 @@ impl Signature {
         arguments
             .measure_and_canonicalise(limits)
             .map_err(Rejection::of_limit)?;
+        self.guard_secrets(arguments);
         if self.choices.is_empty()
             && let Some(quick_way) = &self.quick_way
             && let Some(values) = quick_way.admit(&self.checker, &self.slots, arguments, limits)
         {
             return Ok(values);
         }
-        self.admit_in_general(arguments.json_mut(), strictness, limits, repaired)
+        self.admit_in_general(arguments, strictness, limits, repaired)
     }
 
     #[inline(never)]
     fn admit_in_general(
         &self,
-        arguments: &mut Value,
+        arguments: &mut Arguments,
         strictness: Strictness,
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
         // The quick way has no use for the order of the keys, so it may still be the caller's.
-        arguments.sort_all_objects();
+        arguments.json_mut().sort_all_objects();
+        let sent = arguments.json();
         let mut validator = self.checker.validator();
-        let mut passes = validator.passes(self.checker.root, arguments);
+        let mut passes = validator.passes(self.checker.root, sent);
         let mut bare_numbers = BareNumbers::default();
         if !passes || validator.needs_normalising() || self.may_hide_an_alias(arguments, limits) {
-            bare_numbers = BareNumbers::of(arguments);
+            bare_numbers = BareNumbers::of(sent);
             passes = self.mend(arguments, passes, strictness, limits, repaired)?;
+        }
+        if passes {
+            self.evaluate_defaults(arguments)?;
         }
         let verdict = Verdict {
             passes,
@@ -165,10 +188,35 @@ impl Signature {
         self.decode(arguments, verdict, limits)
     }
 
+    /// A default that breaks its argument's rules is the author's mistake, and ends the call.
+    fn evaluate_defaults(&self, arguments: &mut Arguments) -> Result<(), Box<Rejection>> {
+        for slot in &self.slots {
+            let (Some(name), Some(make)) = (slot.name(), slot.make_default) else {
+                continue;
+            };
+            if arguments.get(name).is_some() {
+                continue;
+            }
+            let fault = |problem| {
+                let cause = format!("argument `{name}`: {problem}");
+                Rejection::of(Raised::fault("bad_default", cause))
+            };
+            let default = defaults::evaluate(make).map_err(fault)?;
+            // As a default, `null` is the outer `None` of an `Option<Option<T>>`.
+            if default.is_null() && slot.null_clears {
+                continue;
+            }
+            arguments.defaults.push((name, default.clone()));
+            self.guard_secrets(arguments);
+            defaults::check(&default, &slot.decoder, &self.checker, slot.node).map_err(fault)?;
+        }
+        Ok(())
+    }
+
     /// Decodes and checks each argument, and explains all that is wrong.
     fn decode(
         &self,
-        arguments: &Value,
+        arguments: &Arguments,
         verdict: Verdict,
         limits: &Limits,
     ) -> Result<Values, Box<Rejection>> {
@@ -176,7 +224,7 @@ impl Signature {
         let mut mistakes = Vec::new();
         let mut sound = Vec::new();
         let passes = verdict.passes;
-        let rounded = verdict.bare_numbers.find(&self.checker, arguments);
+        let rounded = verdict.bare_numbers.find(&self.checker, arguments.json());
         for slot in &self.slots {
             // A `check` must not look up, or quote, a number that is not to be trusted.
             if rounded.iter().any(|number| slot.holds(&number.path)) {
@@ -211,7 +259,7 @@ impl Signature {
         let has_one_of_each = self
             .choices
             .iter()
-            .all(|choices| self.chosen(choices, arguments).len() == 1);
+            .all(|choices| self.chosen(choices, arguments.json()).len() == 1);
         if passes && rounded.is_empty() && mistakes.is_empty() && has_one_of_each {
             return Ok(values);
         }
@@ -228,48 +276,51 @@ impl Signature {
     #[inline(never)]
     fn mend(
         &self,
-        arguments: &mut Value,
+        arguments: &mut Arguments,
         mut passes: bool,
         strictness: Strictness,
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<bool, Box<Rejection>> {
-        let mut aliases = Aliases::new(&self.checker, &self.slots, limits, arguments);
+        let mut aliases = Aliases::new(&self.checker, &self.slots, limits, arguments.json());
         for round in 0..=ALIAS_ROUNDS {
-            let repairs = repair(&self.checker, arguments, strictness, limits.argument_depth);
+            let tree = arguments.json_mut();
+            let repairs = repair(&self.checker, tree, strictness, limits.argument_depth);
             let has_changed = round > 0 || !repairs.is_empty();
             if !repairs.is_empty() {
                 // Text that was unquoted may nest deeper than it did as text.
-                if let Some(limit) = size::exceeded(arguments, limits) {
+                if let Some(limit) = size::exceeded(tree, limits) {
                     return Err(Rejection::of_limit(limit));
                 }
-                canonicalise(arguments);
+                canonicalise(tree);
                 repairs::extend(repaired, repairs);
+                self.guard_secrets(arguments);
             }
             if has_changed {
-                passes = self.checker.passes(&[self.checker.root], arguments);
+                passes = self.checker.passes(&[self.checker.root], arguments.json());
             }
             let may_have_an_alias = !passes || self.may_hide_an_alias(arguments, limits);
             if round == ALIAS_ROUNDS || !may_have_an_alias {
                 break;
             }
             // A key is taken for a client's own only once it is known to be no alias.
-            let goes_on = aliases.rename(arguments, repaired)
+            let tree = arguments.json_mut();
+            let goes_on = aliases.rename(tree, repaired)
                 || (strictness != Strictness::Strict
-                    && client_keys::remove(&self.checker, arguments, repaired));
+                    && client_keys::remove(&self.checker, tree, repaired));
             if !goes_on {
                 break;
             }
         }
         if passes {
-            aliases.restore_stand_ins(arguments);
+            aliases.restore_stand_ins(arguments.json_mut());
         }
         Ok(passes)
     }
 
     /// Whether arguments that pass may have an alias, which passed as a key of a flattened map. If
     /// so, they do not decode as they are.
-    fn may_hide_an_alias(&self, arguments: &Value, limits: &Limits) -> bool {
+    fn may_hide_an_alias(&self, arguments: &Arguments, limits: &Limits) -> bool {
         self.slots.iter().any(|slot| {
             let decodes = |value: &Value| slot.decoder.decode(&self.checker, value, limits).is_ok();
             slot.decoder.has_fields_beside_map
@@ -293,7 +344,7 @@ impl Signature {
     #[cold]
     fn reject(
         &self,
-        arguments: &Value,
+        arguments: &Arguments,
         verdict: Verdict,
         findings: Findings,
         limits: &Limits,
@@ -305,13 +356,13 @@ impl Signature {
         // Arguments that passed are not explained. They may have an alias in them, which the schema
         // would refuse.
         if !verdict.passes {
-            explainer.explain_arguments(arguments, findings.sound);
+            explainer.explain_arguments(arguments.json(), findings.sound);
         }
         for number in findings.rounded {
             explainer.rounded(number);
         }
         for choices in &self.choices {
-            let sent = self.chosen(choices, arguments);
+            let sent = self.chosen(choices, arguments.json());
             if sent.len() != 1 {
                 explainer.not_exactly_one(choices, &sent);
             }
@@ -343,13 +394,13 @@ impl Signature {
     #[cold]
     pub(crate) fn reject_repeated_key(
         &self,
-        arguments: &Value,
+        arguments: &Arguments,
         path: &[Segment],
         limits: &Limits,
     ) -> Box<Rejection> {
         let redactor = self.redactor(arguments);
         let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.repeated_key(&[self.checker.root], arguments, path);
+        explainer.repeated_key(&[self.checker.root], arguments.json(), path);
         Rejection::of_problems(explainer.problems, String::new())
     }
 }

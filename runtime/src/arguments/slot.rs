@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::decode::{Allowance, Decoded, Decoder, Outcome};
 use super::path::Step;
-use super::{ArgumentType, Arguments, Check};
+use super::{ArgumentType, Arguments, Check, MakeDefault};
 use crate::schema::Id;
 
 /// One parameter of the function.
@@ -16,8 +16,10 @@ pub(crate) struct Slot {
     pub(crate) node: Id,
     pub(crate) ty: ArgumentType,
     pub(crate) decoder: Decoder,
-    /// What stands in when the argument is left out: its default, or `null` for an `Option`.
+    /// What stands in when the argument is left out: a constant default, or `null` for an `Option`.
     pub(crate) absent: Option<Value>,
+    /// A default that is evaluated for each call. It has no `absent`.
+    pub(crate) make_default: Option<MakeDefault>,
     /// It is an `Option<Option<T>>`. No value can then stand for `None`, so without a default it
     /// has no `absent`.
     pub(crate) null_clears: bool,
@@ -44,7 +46,16 @@ impl Slot {
     }
 
     pub(crate) fn sent<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Value> {
-        arguments.get(self.name()?).or(self.absent.as_ref())
+        arguments
+            .get(self.name()?)
+            .or_else(|| self.stand_in(arguments))
+    }
+
+    /// What this call takes for the argument if it is left out.
+    pub(super) fn stand_in<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Value> {
+        self.absent
+            .as_ref()
+            .or_else(|| arguments.default_for(self.name()?))
     }
 
     pub(super) fn takes(&self, key: &str) -> bool {
@@ -71,14 +82,12 @@ impl Slot {
     }
 
     #[inline]
-    pub(super) fn value<'a>(&'a self, arguments: &'a Value) -> Option<Cow<'a, Value>> {
-        if let Take::One(name) = self.take {
-            return arguments
-                .get(name)
-                .or(self.absent.as_ref())
-                .map(Cow::Borrowed);
+    pub(super) fn value<'a>(&'a self, arguments: &'a Arguments) -> Option<Cow<'a, Value>> {
+        if let Take::One(_) = self.take {
+            return self.sent(arguments).map(Cow::Borrowed);
         }
         let own = arguments
+            .json()
             .as_object()?
             .iter()
             .filter(|(key, _)| self.takes(key));

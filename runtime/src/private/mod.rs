@@ -41,7 +41,9 @@ pub use crate::failure::spec::{FailureSpec, FieldSpec, FixTemplate, Piece, Sourc
 pub use crate::redact::Redaction;
 pub use crate::schema::Number;
 pub use crate::tool::Hints;
-pub use crate::tool::declaration::{Bounds, Constraint, Declaration, Parameter, Setting};
+pub use crate::tool::declaration::{
+    Bounds, Constraint, Declaration, DefaultKind, Parameter, Setting,
+};
 
 /// `Inferred<_>` is `_` in several tokens, so that an error about it can span several of the
 /// user's.

@@ -2,6 +2,7 @@
 //! itself.
 
 mod leaks;
+mod panic_hook;
 mod secrets;
 mod unescape;
 
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 pub(crate) use self::leaks::{Sort, first_leak};
+pub(crate) use self::panic_hook::PanicGuard;
 pub(crate) use self::secrets::SECRET;
 use self::secrets::Secrets;
 use crate::text::{escape_to_one_line, quoted, truncate};

@@ -20,6 +20,13 @@ pub(super) fn copy(schema: &mut Value, mut twin: View<'_>, document: View<'_>) {
     if !schema.is_object() {
         return;
     }
+    // A `#[serde(default = "…")]` that gave the twin another value gives each call its own. A
+    // model would copy this one, so it becomes `null`, which is not advertised.
+    if let (Some(default), Some(again)) = (schema.get_mut("default"), twin.get("default"))
+        && default != again
+    {
+        *default = Value::Null;
+    }
     // An `Option` of a reference is a union, while that of the type itself may not be.
     if let Some(some) = option_of(twin)
         && option_of(View::of(schema)).is_none()

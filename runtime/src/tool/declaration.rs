@@ -3,10 +3,8 @@
 use std::any::TypeId;
 use std::time::Duration;
 
-use serde_json::Value;
-
 use super::Hints;
-use crate::arguments::{ArgumentType, Check, Decode};
+use crate::arguments::{ArgumentType, Check, Decode, MakeDefault};
 use crate::rate_limit::Rate;
 use crate::schema::Number;
 
@@ -64,11 +62,22 @@ pub struct Bounds {
 pub enum Setting {
     Alias(&'static str),
     Check(fn() -> Check),
-    Default(fn() -> serde_json::Result<Value>),
+    Default(DefaultKind, MakeDefault),
     Flatten,
     Header(&'static str),
     Secret,
     TrustSerde,
+}
+
+/// What the spelling of a default shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefaultKind {
+    /// A literal or a path. It is advertised, and one evaluation serves all calls.
+    Constant,
+    /// A bare `default`, or a converted literal. It is advertised, and evaluated for each call.
+    Plain,
+    /// Anything else. It is evaluated only for a call.
+    Computed,
 }
 
 #[derive(Debug)]

@@ -3,8 +3,8 @@
 //! The [`Explainer`] walks down the parts of a value that fail, and keeps the path as it goes. This
 //! file and `object` find the problems, `keys` works out what an unknown key was meant to be, and
 //! `undecodable` locates what only a type's `Deserialize` refused. `wording`, `unknown` and
-//! `transit` write the line for each, `echo` the parts of it that quote the caller, and `rule` names
-//! the rule that was broken.
+//! `transit` write the line for each, `echo` the parts of it that quote the caller, and `rule`
+//! names the rule that was broken.
 
 mod echo;
 mod keys;

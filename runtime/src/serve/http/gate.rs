@@ -16,7 +16,7 @@ use super::errors::error_response;
 use super::oauth::{OAuth, is_plain};
 use crate::Caller;
 use crate::panic::{self, Panic};
-use crate::redact::Redactor;
+use crate::redact::{PanicGuard, Redactor};
 use crate::rmcp3::{Mount, error_data};
 use crate::tool::invoke::Running;
 use crate::toolset::fault_outside_a_tool;
@@ -63,6 +63,8 @@ impl Gate {
         }
         let credentials = Credentials(request.clone());
         let token = credentials.bearer().map(Value::from);
+        let panic_guard = PanicGuard::new();
+        panic_guard.add(token.iter());
         let incident = |code, cause: &str| {
             let redactor = Redactor::new(&Value::Null, token.iter());
             error_data(fault_outside_a_tool(code, &redactor.without_secrets(cause)))

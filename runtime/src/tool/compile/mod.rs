@@ -84,7 +84,8 @@ pub(crate) fn check_choices(choices: &[String], signature: &Signature) -> Option
     let has_default = |name: &str| {
         signature.slots.iter().any(|slot| {
             matches!(slot.take, Take::One(own) if own == name)
-                && slot.absent.as_ref().is_some_and(|value| !value.is_null())
+                && (slot.make_default.is_some()
+                    || slot.absent.as_ref().is_some_and(|value| !value.is_null()))
         })
     };
     for name in choices {

@@ -8,9 +8,7 @@
 use serde_json::{Value, json};
 
 use super::{Compiled, constraints, finish, null_clears, refused};
-use crate::Limits;
-use crate::arguments::{Decoder, Signature, Slot, Take, first_problem, vet};
-use crate::redact::Redactor;
+use crate::arguments::{Decoder, MakeDefault, Signature, Slot, Take, defaults, vet};
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::portable::portable;
 use crate::schema::view::keywords::is_prose;
@@ -18,14 +16,14 @@ use crate::schema::view::{into_keywords, merge};
 use crate::schema::{
     ALIASES, Checker, HEADER, Id, Keywords, NULL_CLEARS, ORDER, Object, SECRET, View,
 };
-use crate::tool::declaration::{Parameter, Setting};
+use crate::tool::declaration::{DefaultKind, Parameter, Setting};
 
 pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled, Vec<String>> {
     let mut deriver = Deriver::new(Direction::Input);
     let mut problems = Vec::new();
     let mut root = into_keywords(json!({ "type": "object", "properties": {} }));
     let mut raw_parts = Vec::new();
-    let mut defaults = Vec::new();
+    let mut shown_defaults = Vec::new();
     for parameter in parameters {
         let mut schema = Value::Object(into_keywords(deriver.labelled(parameter.ty.derive)));
         for rule in parameter.rules {
@@ -33,16 +31,13 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
                 problems.push(about(parameter, &problem));
             }
         }
-        let default = default_of(parameter).unwrap_or_else(|error| {
-            problems.push(about(
-                parameter,
-                &format!("its default cannot be serialised: {error}"),
-            ));
+        let default = advertised_default(parameter).unwrap_or_else(|problem| {
+            problems.push(about(parameter, &problem));
             None
         });
         annotate(&mut schema, parameter, default.as_ref());
         if !is_flattened(parameter) {
-            merge(&mut root, as_property(parameter, &schema, default.as_ref()));
+            merge(&mut root, as_property(parameter, &schema));
         } else if can_be_flattened(View::of(&schema)) {
             merge(&mut root, as_fields(&schema));
         } else {
@@ -52,7 +47,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             return Err(problems);
         }
         raw_parts.push(schema);
-        defaults.push(default);
+        shown_defaults.push(default);
     }
 
     let exact = deriver.document(root.into());
@@ -68,7 +63,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         .collect();
     let mut slots = Vec::new();
     let mut secrets = Vec::new();
-    for (index, (parameter, default)) in parameters.iter().zip(defaults).enumerate() {
+    for (index, (parameter, default)) in parameters.iter().zip(shown_defaults).enumerate() {
         let node = nodes[index];
         let own_keys = &keys[index];
         let earlier_keys = keys[..index].concat();
@@ -86,7 +81,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         let decode = parameter.decode_clearable.unwrap_or(parameter.ty.decode);
         let decoder = Decoder::new(&checker, node, decode);
         if let Some(default) = &default
-            && let Err(problem) = check_default(&decoder, default, &checker, node)
+            && let Err(problem) = defaults::check(default, &decoder, &checker, node)
         {
             problems.push(about(parameter, &problem));
         }
@@ -105,7 +100,12 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             _ => None,
         });
         let null_clears = parameter.decode_clearable.is_some();
+        let make_default = match default_of(parameter) {
+            None | Some((DefaultKind::Constant, _)) => None,
+            Some((_, make)) => Some(make),
+        };
         let absent = match default {
+            _ if make_default.is_some() => None,
             None | Some(Value::Null) if null_clears => None,
             None if parameter.is_option => Some(Value::Null),
             default => default,
@@ -117,6 +117,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
             ty: parameter.ty,
             decoder,
             absent,
+            make_default,
             null_clears,
         });
     }
@@ -174,14 +175,24 @@ fn aliases(parameter: &Parameter) -> Vec<String> {
     aliases
 }
 
-/// Evaluates the `default = …` expression. This happens once, when the toolset is built.
-fn default_of(parameter: &Parameter) -> serde_json::Result<Option<Value>> {
-    for setting in parameter.settings {
-        if let Setting::Default(make) = setting {
-            return make().map(Some);
+fn default_of(parameter: &Parameter) -> Option<(DefaultKind, MakeDefault)> {
+    parameter.settings.iter().find_map(|setting| match setting {
+        Setting::Default(kind, make) => Some((*kind, *make)),
+        _ => None,
+    })
+}
+
+/// The default that the schema shows. A model may copy it, so it must be the same for every call.
+fn advertised_default(parameter: &Parameter) -> Result<Option<Value>, String> {
+    match default_of(parameter) {
+        None | Some((DefaultKind::Computed, _)) => Ok(None),
+        Some((DefaultKind::Constant, make)) => defaults::evaluate(make).map(Some),
+        // A type's `Default` may give a new id each time.
+        Some((DefaultKind::Plain, make)) => {
+            let default = defaults::evaluate(make)?;
+            Ok((default == defaults::evaluate(make)?).then_some(default))
         }
     }
-    Ok(None)
 }
 
 /// Writes the parameter's settings and doc comment into its type's schema, which is an object.
@@ -192,7 +203,7 @@ fn annotate(schema: &mut Value, parameter: &Parameter, default: Option<&Value>) 
             Setting::Secret => schema[SECRET] = json!(true),
             Setting::Alias(_)
             | Setting::Check(_)
-            | Setting::Default(_)
+            | Setting::Default(..)
             | Setting::Flatten
             | Setting::TrustSerde => {}
         }
@@ -213,9 +224,9 @@ fn annotate(schema: &mut Value, parameter: &Parameter, default: Option<&Value>) 
 }
 
 /// What an ordinary parameter adds to the root.
-fn as_property(parameter: &Parameter, schema: &Value, default: Option<&Value>) -> Keywords {
+fn as_property(parameter: &Parameter, schema: &Value) -> Keywords {
     let name = parameter.name;
-    let required = if parameter.is_option || default.is_some() {
+    let required = if parameter.is_option || default_of(parameter).is_some() {
         json!([])
     } else {
         json!([name])
@@ -262,22 +273,4 @@ fn keys_of(parameter: &Parameter, checker: &Checker, node: Id) -> Vec<String> {
         keys.push(parameter.name.to_owned());
     }
     keys
-}
-
-fn check_default(
-    decoder: &Decoder,
-    default: &Value,
-    checker: &Checker,
-    node: Id,
-) -> Result<(), String> {
-    if !checker.passes(&[node], default) {
-        let secret = checker[node].secret.then_some(default);
-        let redactor = Redactor::new(default, secret.into_iter());
-        let problem = first_problem(checker, node, "default", default, &redactor);
-        return Err(format!("its default breaks its own rules: {problem}"));
-    }
-    match decoder.decode(checker, default, &Limits::default()) {
-        Ok(_) => Ok(()),
-        Err(_) => Err("its default does not deserialise from its own JSON".to_owned()),
-    }
 }

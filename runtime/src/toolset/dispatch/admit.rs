@@ -57,7 +57,7 @@ impl OpenCall {
                 if invocation.arguments.is_object()
                     && let Some(path) = repeated_key(&text)
                 {
-                    let (arguments, limits) = (invocation.arguments.json(), toolset.limits());
+                    let (arguments, limits) = (&invocation.arguments, toolset.limits());
                     let rejection =
                         (tool.signature()).reject_repeated_key(arguments, &path, limits);
                     return Err(Ending::Failure(rejection));
@@ -147,7 +147,7 @@ impl Toolset {
             Ok(Err(rejection)) => rejection,
             Err(panic) => Rejection::of(panic),
         };
-        let redactor = tool.signature().redactor(arguments.json());
+        let redactor = tool.signature().redactor(&arguments);
         let site = Site::in_general(self, tool);
         Some(
             site.reply_to(&redactor, &rejection.raised, rejection.problems)

@@ -230,8 +230,6 @@ impl OpenCall {
 
     /// Knows this call's secrets.
     fn redactor(&self) -> Redactor<'_> {
-        self.tool
-            .signature()
-            .redactor(self.invocation.arguments.json())
+        self.tool.signature().redactor(&self.invocation.arguments)
     }
 }

@@ -8,6 +8,7 @@
 //! | `flights-catalog PATH` | `assert_catalog` on that example, since a test cannot set its own environment |
 //! | `long [mounted] [http] [doomed] [REDIS_URL]` | tools with long work, in a live toolset. Over HTTP it prints its URL. |
 //! | `outputs` | tools whose schemas and results are hard on clients, on stdio |
+//! | `panics` | tools that panic with their secret arguments, on stdio |
 //! | `patterns` | no server: says how each pattern on stdin is advertised and enforced |
 //! | `plain` | a server written with rmcp's own macros |
 //! | `scripted [JSON]` | a server that behaves as its script says |
@@ -15,6 +16,7 @@
 
 mod long;
 mod outputs;
+mod panics;
 mod patterns;
 mod plain;
 mod scripted;
@@ -37,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         }
         ("long", _) => long::serve(std::env::args().skip(2).collect()),
         ("outputs", None) => outputs::serve(),
+        ("panics", None) => panics::serve(),
         ("patterns", None) => patterns::report(),
         ("plain", None) => plain::serve(),
         ("scripted", script) => scripted::serve(script),

@@ -1,7 +1,7 @@
 //! A credential whose label is on an earlier line, as in YAML, XML and pretty JSON.
 //!
-//! This has no rules of its own about what a credential is. It writes the label and the line side by
-//! side, and asks those for one line.
+//! This has no rules of its own about what a credential is. It writes the label and the line side
+//! by side, and asks those for one line.
 
 use std::ops::Range;
 
