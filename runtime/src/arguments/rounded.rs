@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::path::Step;
 use super::resolve::Resolved;
 use crate::failure::Problems;
-use crate::schema::{Checker, Id, Number, Types, Validator};
+use crate::schema::{Checker, Id, Number, Types, Validator, equal};
 
 /// The numbers of a call that were not in quotes, and that may have been rounded.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl BareNumbers {
         let Value::Number(number) = value else {
             return false;
         };
-        if !self.0.contains(number) {
+        if !self.0.contains(number) || is_the_constant(checker, ids, value) {
             return false;
         }
         let takes_floats = checker.allowed_types(ids).has_any(Types::FRACTION);
@@ -79,6 +79,13 @@ impl BareNumbers {
 pub(super) fn declares_integer(checker: &Checker, ids: &[Id]) -> bool {
     let is_integer = |id: Id| (checker[id].allowed_types & Types::NUMBER) == Types::INTEGER;
     checker.with_branches(ids).into_iter().any(is_integer)
+}
+
+/// If the schemas allow this value alone, no other can have been meant.
+fn is_the_constant(checker: &Checker, ids: &[Id], value: &Value) -> bool {
+    checker.with_conjuncts(ids).into_iter().any(
+        |id| matches!(checker[id].members.as_deref(), Some([constant]) if equal(constant, value)),
+    )
 }
 
 struct Search<'n, 'v> {
