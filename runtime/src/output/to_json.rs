@@ -104,7 +104,10 @@ impl Serializer for Exact {
     }
 
     fn serialize_f32(self, number: f32) -> Result<Value, NotJson> {
-        self.serialize_f64(number.to_string().parse().map_err(refuse)?)
+        let short: f64 = number.to_string().parse().map_err(refuse)?;
+        // A reader rounds twice, to an `f64` and then to an `f32`, and very rarely that is one off.
+        let reads_back = short as f32 == number;
+        self.serialize_f64(if reads_back { short } else { number.into() })
     }
 
     fn serialize_f64(self, number: f64) -> Result<Value, NotJson> {

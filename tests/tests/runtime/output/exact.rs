@@ -94,6 +94,22 @@ async fn a_record_that_is_read_can_be_written_back() {
     assert_eq!(mark(&response), &Value::Null);
 }
 
+/// Return the number.
+#[mcp_tool]
+fn narrow(bits: u32) -> f32 {
+    f32::from_bits(bits)
+}
+
+#[tokio::test]
+async fn an_f32_whose_shortest_digits_would_read_back_as_another_gets_more() {
+    let toolset = toolset(tools![narrow]);
+    for number in [7.038531e-26_f32, -7.038531e-26, f32::MAX, 1e-45] {
+        let arguments = json!({ "bits": number.to_bits() });
+        let reply = toolset.call("narrow", arguments).await;
+        assert_eq!(assert_success::<f32>(&reply), number);
+    }
+}
+
 #[tokio::test]
 async fn text_that_is_copied_from_a_result_is_in_the_file() {
     for file in [
