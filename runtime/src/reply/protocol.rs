@@ -17,33 +17,46 @@ const LEGACY_NOT_FOUND: i64 = -32002;
 const NAME_CHARS: usize = 128;
 const MESSAGE_CHARS: usize = 1000;
 
-/// These come before words that may quote any argument.
+/// What follows these may quote any argument, so it shows nothing.
 const ABOUT_ARGUMENTS: [&str; 3] = ["invalid arguments", "input validation", "deserialize param"];
-const NOT_ABOUT_ARGUMENTS: [&str; 9] = [
+const NOT_ABOUT_ARGUMENTS: [&str; 14] = [
     "unknown tool",
     "no such tool",
+    "no tool named",
     "invalid tool name",
+    "unsupported tool",
+    "unrecognized tool",
     "requeststate",
     "the task is unknown",
     "protocol version",
-    // The TypeScript SDK says these of a tool's result, once the tool has run.
+    // These are said of a tool's result, once the tool has run.
     "output validation",
     "output schema",
     "structured content",
+    "tools/call result",
+    "task creation result",
 ];
 
-/// As in `tool not found`, `tool 'x' does not exist` or `tool x is disabled`.
+/// `unknown tool_choice` does not have the phrase `unknown tool`.
+fn has_phrase(message: &str, phrase: &str) -> bool {
+    let mut after_each = message.split(phrase).skip(1);
+    after_each.any(|after| !after.starts_with('_'))
+}
+
+/// As in `tool not found` or `tool 'x' does not exist`, but not `error in tool x: city not found`.
 fn says_tool_is_absent(message: &str) -> bool {
-    const VERDICTS: [&str; 4] = ["not found", "does not exist", "not available", "disabled"];
-    let words: Vec<&str> = message.split_whitespace().collect();
-    let Some(tool) = words
-        .iter()
-        .position(|word| matches!(*word, "tool" | "tool:"))
-    else {
+    const VERDICTS: [&str; 5] = [
+        "not found",
+        "not registered",
+        "does not exist",
+        "not available",
+        "disabled",
+    ];
+    let Some((_, after)) = message.split_once("tool ").or(message.split_once("tool: ")) else {
         return false;
     };
-    let after = words[tool + 1..words.len().min(tool + 5)].join(" ");
-    VERDICTS.iter().any(|verdict| after.contains(verdict))
+    let clause = after.split_once(": ").map_or(after, |(clause, _)| clause);
+    VERDICTS.iter().any(|verdict| clause.contains(verdict))
 }
 
 /// A name of the caller's choosing, bounded and on one line.
@@ -151,10 +164,15 @@ impl ProtocolError {
     /// things too, and only the words tell them apart.
     pub(super) fn refuses_arguments(&self) -> bool {
         let message = self.message.to_lowercase();
-        let has = |phrase: &&str| message.contains(phrase);
+        let places = ABOUT_ARGUMENTS
+            .iter()
+            .filter_map(|words| message.find(words));
+        let opening = &message[..places.min().unwrap_or(message.len())];
         self.code == INVALID_PARAMS
-            && (ABOUT_ARGUMENTS.iter().any(has)
-                || !(NOT_ABOUT_ARGUMENTS.iter().any(has) || says_tool_is_absent(&message)))
+            && !NOT_ABOUT_ARGUMENTS
+                .iter()
+                .any(|phrase| has_phrase(opening, phrase))
+            && !says_tool_is_absent(opening)
     }
 
     /// One line of limited length, for a client that chooses to show protocol errors to the model.

@@ -231,6 +231,9 @@ async fn a_refusal_of_the_arguments_is_a_failure() {
         "MCP error -32602: Invalid arguments for tool book: city not found",
         "failed to deserialize parameters: missing field `seats`",
         "City not found",
+        "Error executing tool book: city not found",
+        "unknown tool_choice",
+        "Invalid arguments: unknown tool in `kit`",
         "seats must be at most 9",
     ] {
         assert_has(
@@ -243,6 +246,12 @@ async fn a_refusal_of_the_arguments_is_a_failure() {
         "tool not found",
         "Tool 'book' does not exist",
         "Tool book disabled",
+        "Tool with the name book was not found",
+        "Tool book is not registered",
+        "No tool named book",
+        "MCP error -32602: Invalid tools/call result: expected a record",
+        "MCP error -32602: Invalid task creation result: no task",
+        "Output validation error: invalid arguments to the formatter",
         "unknown tool \"book\"",
         "The task is unknown or has expired",
         "The requestState has expired",
