@@ -31,7 +31,7 @@ pub use self::problem::{Problem, ProblemRule};
 pub(crate) use self::problem::{ProblemLabel, Problems, Suggestion};
 pub use self::raised::Raised;
 pub(crate) use self::render::{
-    ArgumentName, CallSite, NamedTool, Provenance, Renderer, first_step,
+    ArgumentName, CallSite, NamedTool, Provenance, Renderer, first_step, name_in_backticks,
 };
 pub use self::report::Report;
 pub use self::tool_failure::{FailureList, ToolFailure};

@@ -83,14 +83,27 @@ impl Links {
     /// known to name some tool.
     pub(super) fn resolve_word(&self, word: &str, from: &str, is_link: bool) -> Option<&str> {
         let renames = &self.renames;
-        let meant = (renames.renamed_alike(word, from))
-            .or_else(|| Some(self.by_name.get_key_value(word)?.0))
-            .or_else(|| self.resolve(word, from))
-            .or_else(|| renames.renamed_alone(word, from));
-        if meant.is_none() && is_link {
-            return renames.with_the_same_prefix(word, from);
+        let here = || {
+            let exact = self.by_name.get_key_value(word);
+            let exact = exact.map(|(name, _)| name.as_str());
+            exact.or_else(|| self.resolve(word, from))
+        };
+        if let Some(name) = renames.renamed_alike(word, from) {
+            return Some(name);
         }
-        meant
+        let is_dynamic = self
+            .by_name
+            .get(from)
+            .is_some_and(|from| from.path.is_none());
+        if !is_link || !is_dynamic {
+            return here().or_else(|| renames.renamed_alone(word, from));
+        }
+        // Another server means a tool of its own. One that has that name here may be anyone's.
+        let theirs = renames.renamed_alone(word, from);
+        if theirs.is_some() || renames.is_of_a_group(from) {
+            return theirs;
+        }
+        here().or_else(|| renames.with_the_same_prefix(word, from))
     }
 
     /// The tools that a word might give away, though it cannot be shown to mean any.

@@ -39,19 +39,21 @@ impl Renames {
         self.find(&[prefix, word, suffix].concat())
     }
 
+    /// Whether other tools were renamed in the same way, as those of one server are.
+    pub(super) fn is_of_a_group(&self, name: &str) -> bool {
+        let affixes = self.affixes(name);
+        let mut others = self.0.keys().filter(|other| *other != name);
+        affixes.is_some() && others.any(|other| self.affixes(other) == affixes)
+    }
+
     /// The only tool that was made as `word`, unless a name shows that it and `from` are of
     /// different servers.
     pub(super) fn renamed_alone(&self, word: &str, from: &str) -> Option<&str> {
         let [name] = Vec::from_iter(self.made_as(word))[..] else {
             return None;
         };
-        let is_of_a_group = |name: &str| {
-            let affixes = self.affixes(name);
-            let mut others = self.0.keys().filter(|other| *other != name);
-            affixes.is_some() && others.any(|other| self.affixes(other) == affixes)
-        };
         let are_both_marked = self.affixes(name).is_some() && self.affixes(from).is_some();
-        if are_both_marked || is_of_a_group(name) || is_of_a_group(from) {
+        if are_both_marked || self.is_of_a_group(name) || self.is_of_a_group(from) {
             return None;
         }
         Some(name)

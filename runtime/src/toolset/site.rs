@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{BuiltTool, Toolset};
 use crate::Caller;
-use crate::failure::{ArgumentName, CallSite, NamedTool};
+use crate::failure::{ArgumentName, CallSite, NamedTool, name_in_backticks};
+use crate::text::escape_to_one_line;
 
 /// One tool of a toolset, as one caller meets it.
 pub(crate) struct Site<'a> {
@@ -41,7 +42,12 @@ impl<'a> Site<'a> {
 
 /// Whether the word is a string or a key of the value, or is in backticks inside one.
 fn holds_word(value: &Value, word: &str) -> bool {
-    let is_in = |text: &str| text.split(['`', '(']).any(|piece| piece.trim() == word);
+    let is_in = |text: &str| {
+        // An echo has lost its invisible characters.
+        let shown = escape_to_one_line(text);
+        let mut spans = shown.split('`');
+        spans.any(|span| name_in_backticks(span.trim()) == word)
+    };
     match value {
         Value::String(text) => is_in(text),
         Value::Array(items) => items.iter().any(|item| holds_word(item, word)),

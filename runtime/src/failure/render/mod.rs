@@ -7,6 +7,7 @@ mod step;
 
 use std::borrow::Cow;
 
+pub(crate) use self::names::name_in_backticks;
 use self::names::{Names, Place, add_tool};
 use self::sentences::Sentences;
 pub(crate) use self::sentences::first_step;

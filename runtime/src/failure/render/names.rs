@@ -47,27 +47,35 @@ impl<'a> Names<'a> {
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('`') {
             fitted += before;
-            // A name may also start a call, as in `purge(all)`.
-            let end = after.find(['`', '(']).unwrap_or(0);
-            let (word, tail) = after.split_at(end);
+            let span = after.split_once('`').map_or(after, |(span, _)| span);
+            let word = name_in_backticks(span);
             match self.tool_to_show(word, place) {
                 NamedTool::None => {
                     fitted.push('`');
                     rest = after;
                 }
                 NamedTool::Visible(name) => {
-                    fitted.extend(["`", name, &tail[..1]]);
-                    rest = &tail[1..];
+                    fitted.extend(["`", name]);
+                    rest = &after[word.len()..];
                     add_tool(&mut self.tools, name);
                 }
                 NamedTool::Hidden => {
                     fitted += HIDDEN_TOOL;
-                    rest = tail.split_once('`').map_or(tail, |(_, rest)| rest);
+                    rest = past_backtick(&after[word.len()..]);
                     self.hidden += 1;
                 }
             }
         }
         fitted + rest
+    }
+
+    /// Whether a field that the author has put in backticks must be taken out. It is never renamed,
+    /// since it may as well be a value to send.
+    pub(super) fn hides(&mut self, field: &str) -> bool {
+        let named = self.tool_to_show(name_in_backticks(field), Place::Detail);
+        let is_hidden = matches!(named, NamedTool::Hidden);
+        self.hidden += usize::from(is_hidden);
+        is_hidden
     }
 
     fn tool_to_show(&mut self, word: &str, place: Place) -> NamedTool<'a> {
@@ -83,6 +91,22 @@ impl<'a> Names<'a> {
             named => named,
         }
     }
+}
+
+/// What may be a tool's name in the text between two backticks: all of it, or the start of a call,
+/// as in `purge(all)`, `purge {}` or `purge_all now`. In `delete from users` it is only a word.
+pub(crate) fn name_in_backticks(span: &str) -> &str {
+    let (start, rest) = span.split_at(span.find(['(', '{', ' ']).unwrap_or(span.len()));
+    if start.contains('_') || rest.trim_start().starts_with(['(', '{']) {
+        start
+    } else {
+        span
+    }
+}
+
+/// What follows the closing backtick, or all of the text if it has none.
+pub(super) fn past_backtick(text: &str) -> &str {
+    text.split_once('`').map_or(text, |(_, rest)| rest)
 }
 
 pub(super) fn add_tool(tools: &mut Vec<String>, name: &str) {

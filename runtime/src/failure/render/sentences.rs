@@ -1,6 +1,6 @@
 //! A failure's sentences, fitted to the tool that failed and the caller who reads them.
 
-use super::names::{HIDDEN_TOOL, Names, Place, add_tool};
+use super::names::{HIDDEN_TOOL, Names, Place, add_tool, past_backtick};
 use super::step::Step;
 use super::{ArgumentName, Renderer};
 use crate::failure::Then;
@@ -99,7 +99,7 @@ impl Renderer<'_> {
         if names.hidden == hidden_before {
             return Some(words);
         }
-        let mut alternatives: Vec<&str> = words.split(OR).collect();
+        let mut alternatives = split_alternatives(&words);
         alternatives.retain(|alternative| !alternative.contains(HIDDEN_TOOL));
         (!alternatives.is_empty()).then(|| alternatives.join(OR))
     }
@@ -172,8 +172,13 @@ impl Renderer<'_> {
         let share = if parts.len() == 1 { 2 } else { 8 };
         let field_chars = self.limits.failure_chars / share;
         let mut text = String::with_capacity(80);
-        for part in parts {
+        let mut follows_hidden_name = false;
+        for (index, part) in parts.iter().enumerate() {
             match part {
+                Part::Words(words) if follows_hidden_name => {
+                    text += past_backtick(words);
+                    follows_hidden_name = false;
+                }
                 Part::Words(words) => text += words,
                 Part::Field(field) => {
                     let redaction = match place {
@@ -182,7 +187,13 @@ impl Renderer<'_> {
                     };
                     // It is cut last, or the start of a hidden name could be left.
                     let redacted = self.redactor.inline(&field.text, redaction, usize::MAX);
-                    text += &truncate(&names.fit(&redacted, place), field_chars);
+                    if is_in_backticks(parts, index) && names.hides(&redacted) {
+                        text.pop();
+                        text += HIDDEN_TOOL;
+                        follows_hidden_name = true;
+                    } else {
+                        text += &truncate(&names.fit(&redacted, place), field_chars);
+                    }
                 }
                 Part::CalledTool => text.extend(["`", self.site.tool(), "`"]),
                 Part::Link(link) => match self.site.linked_tool(link) {
@@ -201,6 +212,31 @@ impl Renderer<'_> {
 /// `rows` of `rows[1].age`.
 pub(crate) fn first_step(path: &str) -> &str {
     &path[..path.find(['.', '[']).unwrap_or(path.len())]
+}
+
+/// Whether the author's words put this part in backticks, by itself or as the name in a call.
+fn is_in_backticks(parts: &[Part], index: usize) -> bool {
+    match (parts[..index].last(), parts.get(index + 1)) {
+        (Some(Part::Words(before)), Some(Part::Words(after))) => {
+            before.ends_with('`') && after.starts_with(['`', '('])
+        }
+        _ => false,
+    }
+}
+
+/// After another comma, ", or " may only end a list, as in "delete a, b, or c with `purge`". Half
+/// of that would be other advice, so the rest stays in one piece.
+fn split_alternatives(fix: &str) -> Vec<&str> {
+    let mut alternatives = Vec::new();
+    let mut rest = fix;
+    while let Some((first, others)) = rest.split_once(OR)
+        && !first.contains(", ")
+    {
+        alternatives.push(first);
+        rest = others;
+    }
+    alternatives.push(rest);
+    alternatives
 }
 
 fn join_alternatives(alternatives: &[String]) -> String {

@@ -18,6 +18,14 @@ struct Full {
     advice: &'static str,
 }
 
+#[derive(Debug, ToolFailure)]
+#[message = "It is full until `{tool}` runs"]
+#[fix = "add less"]
+#[fix = "call `{tool}()`"]
+struct Waiting {
+    tool: &'static str,
+}
+
 fn failing(error: &impl ToolFailure) -> Tool {
     let error = error.to_failure();
     let run = move |_, _| std::future::ready(Err::<(), _>(error.clone()));
@@ -89,6 +97,22 @@ async fn in_a_failure_made_at_run_time() {
             derived.to_failure(),
             "It is full: another tool has not run.\nFix: add less. Then",
         ),
+        (
+            Waiting { tool: "purge" }.to_failure(),
+            "It is full until another tool runs.\nFix: add less. Then",
+        ),
+        (
+            made(r#"Try `purge {"all": true}` first"#, "add less"),
+            "Try another tool first.",
+        ),
+        (
+            made("Full", "add less, or delete a, b, or c with `purge`"),
+            "Fix: add less. Then",
+        ),
+        (
+            made("Full", "call `purge` for a, b, or c"),
+            "Do not repeat this call.",
+        ),
         (upstream.to_failure(), "Do not repeat this call."),
     ] {
         for hidden in [
@@ -107,6 +131,8 @@ async fn a_caller_cannot_find_a_tool_by_having_its_name_echoed() {
     for (item, message) in [
         ("purge", "No `purge`"),
         ("a `purge`", "No a `purge`"),
+        ("pur\u{200b}ge", "No `purge`"),
+        ("purge {}", "No `purge {}`"),
         ("", "No `item`"),
     ] {
         let error = Failure::new(Kind::NotFound, "absent", message, "send another");
@@ -117,6 +143,20 @@ async fn a_caller_cannot_find_a_tool_by_having_its_name_echoed() {
             .await;
         assert_eq!(failure(reply).message(), Some(&*format!("{message}.")));
     }
+}
+
+#[tokio::test]
+async fn a_name_with_more_after_it_is_hidden_unless_it_is_an_ordinary_word() {
+    let message = "`delete from users` needs `purge_all now`";
+    let error = Failure::new(Kind::Business, "full", message, "add less");
+    let tools = vec![
+        failing(&error),
+        for_admins("delete"),
+        for_admins("purge_all"),
+    ];
+    let (for_admin, for_guest) = reports(tools, "add").await;
+    assert_has(for_admin.text(), message);
+    assert_has(for_guest.text(), "`delete from users` needs another tool.");
 }
 
 /// The same failure from any server, and from a toolfix server, which lists its links.
@@ -185,4 +225,18 @@ async fn a_link_never_means_another_servers_tool_or_one_that_is_not_offered() {
         );
         assert!(for_admin.tools().is_empty());
     }
+}
+
+#[tokio::test]
+async fn a_link_never_means_the_gateways_own_tool_of_that_name() {
+    let [_, listed] = responses();
+    let own = || tools![purge].remove(0);
+
+    let renamed_for_the_clash = for_admins("purge").name("shop_purge");
+    let tools = vec![relaying("add", &listed), own(), renamed_for_the_clash];
+    assert_eq!(reports(tools, "add").await.0.tools(), ["shop_purge"]);
+
+    let add = relaying("add", &listed).name("shop_add");
+    let tools = vec![add, dynamic("list", json!({})).name("shop_list"), own()];
+    assert_eq!(reports(tools, "shop_add").await.0.fix(), Some("add less."));
 }
