@@ -108,6 +108,15 @@ impl Caller {
             .is_none_or(|scopes| scopes.iter().any(|held| held == scope))
     }
 
+    /// `None` is every scope.
+    pub(crate) fn held_scopes(&self) -> Option<&[String]> {
+        self.scopes.as_deref()
+    }
+
+    pub(crate) fn is_anonymous(&self) -> bool {
+        matches!(self.identity, Identity::Anonymous(_))
+    }
+
     /// Gives the caller one more scope.
     pub(crate) fn grant(&mut self, scope: &str) {
         if let Some(scopes) = &mut self.scopes {

@@ -56,8 +56,16 @@ pub(crate) struct TaskLimits {
     pub(crate) in_all: usize,
     pub(crate) per_caller: usize,
     pub(crate) result_lifetime: Duration,
+    pub(crate) result_bytes: usize,
     #[cfg_attr(not(feature = "redis"), allow(dead_code))]
     pub(crate) lease: Duration,
+}
+
+impl TaskLimits {
+    /// A caller whose unclaimed results take this much can start no more tasks.
+    pub(crate) fn result_bytes_per_caller(&self) -> usize {
+        self.result_bytes.div_ceil(4)
+    }
 }
 
 /// The limits that only a transport applies.
@@ -89,6 +97,7 @@ impl Default for Limits {
                 in_all: 1024,
                 per_caller: 256,
                 result_lifetime: Duration::from_secs(5 * 60),
+                result_bytes: 256 << 20,
                 lease: Duration::from_secs(15),
             },
             serving: ServingLimits {
@@ -154,10 +163,11 @@ impl Limits {
     }
 }
 
-/// The limits on the work of tools that are marked [`task`](crate::Tool::task).
+/// The limits on [work that outlives its call](crate::manual::long_calls).
 impl Limits {
-    /// How many tasks there may be, running or with a result that is still kept. Past this, a call
-    /// gets the failure `too_many_tasks`, and no earlier task is dropped. The default is 1,024.
+    /// How many [tasks](crate::Tool::task) and functions that wait at a question there may be,
+    /// running or with a result that nobody has had. Past this, a new task gets the failure
+    /// `too_many_tasks`, and no earlier one is dropped. The default is 1,024.
     pub fn tasks(mut self, tasks: usize) -> Self {
         self.tasks.in_all = tasks;
         self
@@ -176,9 +186,17 @@ impl Limits {
         self
     }
 
+    /// The memory for the results that are kept. Those that were collected give way first, and then
+    /// the largest of the caller who has most, which become `work_lost`. A caller with a quarter of
+    /// this uncollected can start no more tasks. The default is 256 MiB.
+    pub fn kept_result_bytes(mut self, bytes: usize) -> Self {
+        self.tasks.result_bytes = bytes;
+        self
+    }
+
     /// How long Redis may hear nothing from the replica that runs some work, before that work ends
-    /// as `work_lost`. The default is 15 seconds, the least is half a second, and the most is a
-    /// year.
+    /// as `work_lost`. The replica then still gets a fifth as long, in case it was Redis that was
+    /// away. The default is 15 seconds, the least is half a second, and the most is a year.
     pub fn task_lease(mut self, lease: Duration) -> Self {
         self.tasks.lease = lease.clamp(Duration::from_millis(500), YEAR);
         self
@@ -207,7 +225,7 @@ impl Limits {
     /// 512 MiB.
     ///
     /// The arguments of running [tasks](crate::Tool::task) may take as much again, however they
-    /// were called.
+    /// were called. So may those of writes that run on after a cancellation.
     pub fn running_bytes(mut self, bytes: usize) -> Self {
         self.serving.running_bytes = bytes;
         self

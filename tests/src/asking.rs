@@ -24,7 +24,7 @@ async fn optional(#[context] cx: &ToolContext, #[arg(default = "you")] who: Stri
 }
 
 /// Ask for an age, and fail without one.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn needed(#[context] cx: &ToolContext) -> Result<String, Unanswered> {
     Ok(cx
         .ask::<Age>("age", "How old are you?")
@@ -35,7 +35,7 @@ async fn needed(#[context] cx: &ToolContext) -> Result<String, Unanswered> {
 }
 
 /// Ask for two ages, one after the other, and count how often the function starts.
-#[mcp_tool]
+#[mcp_tool(asks_first)]
 async fn in_turn(
     #[context] cx: &ToolContext,
     #[state] starts: &AtomicU32,
@@ -67,7 +67,7 @@ async fn at_once(#[context] cx: &ToolContext) -> Result<String, Unanswered> {
 }
 
 /// Ask in words that change once.
-#[mcp_tool]
+#[mcp_tool(asks_first)]
 async fn changing(#[context] cx: &ToolContext, #[state] starts: &AtomicU32) -> String {
     let price = if starts.fetch_add(1, Ordering::SeqCst) == 0 {
         10
@@ -82,7 +82,7 @@ async fn changing(#[context] cx: &ToolContext, #[state] starts: &AtomicU32) -> S
 }
 
 /// Ask two questions under one key.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn same_key(#[context] cx: &ToolContext) -> String {
     format!(
         "{:?}",
@@ -99,7 +99,7 @@ struct Family {
 }
 
 /// Ask for what no form can hold.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn nested(#[context] cx: &ToolContext) -> Result<usize, Unanswered> {
     Ok(cx
         .ask::<Family>("family", "Who is there?")
@@ -110,7 +110,7 @@ async fn nested(#[context] cx: &ToolContext) -> Result<usize, Unanswered> {
 }
 
 /// Ask for what is no struct.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn bare(#[context] cx: &ToolContext) -> Result<bool, Unanswered> {
     cx.ask("sure", "Sure?").await.required()
 }

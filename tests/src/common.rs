@@ -11,6 +11,10 @@ use toolfix::{Reply, Report, Tool, ToolContext, Toolset};
 /// Far longer than any test needs. It is there only so that a test that would hang fails instead.
 pub const WATCHDOG: Duration = Duration::from_secs(120);
 
+/// The message of a server fault in a function that may write.
+pub const FAULT_OF_A_WRITE: &str =
+    "Internal error. The call may have taken effect: check before you repeat it";
+
 /// Fails if `work` outlasts the [`WATCHDOG`]. It runs on a thread, since no async timeout can stop
 /// a busy loop.
 #[track_caller]

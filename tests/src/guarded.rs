@@ -5,7 +5,7 @@ use std::time::Duration;
 use toolfix::prelude::*;
 
 /// Do nothing.
-#[mcp_tool(rate_limit = "2/min")]
+#[mcp_tool(read_only, rate_limit = "2/min")]
 pub async fn ping() {}
 
 /// Delete it all.

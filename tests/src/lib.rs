@@ -2,9 +2,11 @@
 //! from outside the project.
 
 pub mod asking;
+pub mod bank;
 mod common;
 pub mod data;
 mod data_files;
+pub mod direct;
 pub mod guarded;
 pub mod imports;
 pub mod log;

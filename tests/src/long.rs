@@ -75,6 +75,22 @@ impl Jobs {
         run
     }
 
+    /// Read without end.
+    #[mcp_tool(task, read_only)]
+    async fn watch(&self) {
+        std::future::pending().await
+    }
+
+    /// Write ten lines to stderr, slowly.
+    #[mcp_tool]
+    fn write_parts(&self, #[context] cx: &ToolContext) {
+        for part in 1..=10 {
+            eprintln!("part {part} of 10");
+            std::thread::sleep(Duration::from_millis(100));
+            cx.progress(1, None, "writing");
+        }
+    }
+
     /// Let one piece of work go on.
     #[mcp_tool]
     pub async fn release(&self) {
@@ -100,7 +116,7 @@ impl Jobs {
     pub fn toolset(self: &Arc<Self>, adjust: impl Fn(Tool) -> Tool) -> ToolsetBuilder {
         let tools = Arc::clone(self).shared_tools().into_iter();
         Toolset::builder().tools(tools.map(|tool| match tool.info().name() {
-            "release" | "runs" => tool,
+            "release" | "runs" | "write_parts" => tool,
             _ => adjust(tool),
         }))
     }

@@ -1,6 +1,7 @@
 //! Starts a server as a child process, calls it through rmcp's client, and prints what a model
 //! would read.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -23,7 +24,7 @@ fn split_fare(euros: u32, people: u32) -> u32 {
     euros / people
 }
 
-/// Print the timetable for some months. It hands off after a second, and not the usual 45, to keep the tour short.
+/// Print the timetable for some months. It hands off after a second, and not the usual 25, to keep the tour short.
 #[mcp_tool(read_only, task, hand_off_after = "1s")]
 async fn print_timetable(
     #[context] cx: &ToolContext,
@@ -36,6 +37,14 @@ async fn print_timetable(
     format!("The timetable for {months} months is printed.")
 }
 
+/// Refund a booking. The bank is slow, and the timeout is short, on purpose.
+#[mcp_tool(timeout = "1s")]
+fn refund(#[state] refunds: &AtomicU32, booking: String) -> String {
+    std::thread::sleep(Duration::from_millis(1500));
+    let so_far = refunds.fetch_add(1, Ordering::SeqCst) + 1;
+    format!("Booking {booking} is refunded. Refunds so far: {so_far}.")
+}
+
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     // `cargo run` builds only this program, so it is its own child.
@@ -46,7 +55,8 @@ async fn main() -> anyhow::Result<()> {
             .init();
         let toolset = flights::toolset()
             .tools(Shop::new(BASKET_LIFETIME).into_tools())
-            .tools(tools![print_timetable, split_fare]);
+            .state(AtomicU32::new(0))
+            .tools(tools![print_timetable, refund, split_fare]);
         let server = Server::new("flights", env!("CARGO_PKG_VERSION"), toolset.build()?);
         server.serve_stdio().await?;
         return Ok(());
@@ -59,6 +69,7 @@ async fn main() -> anyhow::Result<()> {
     tour.flights().await?;
     tour.baskets().await?;
     tour.long_call().await?;
+    tour.repeated_write().await?;
     tour.faults().await?;
     tour.client.cancel().await?;
     Ok(())
@@ -130,15 +141,24 @@ impl Tour {
     }
 
     async fn long_call(&self) -> anyhow::Result<()> {
-        println!(
-            "== A long call is answered in time, and its work goes on until the same call collects the result"
-        );
-        loop {
-            match self.call("print_timetable", json!({ "months": 4 })).await? {
-                Reply::Failure(report) if report.code() == Some("still_running") => {}
-                _ => return Ok(()),
+        println!("== A long call is answered in time, with a ticket for its result");
+        let mut reply = self.call("print_timetable", json!({ "months": 4 })).await?;
+        while let Some(ticket) = reply.ticket() {
+            reply = self
+                .call("wait_for_result", json!({ "ticket": ticket }))
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn repeated_write(&self) -> anyhow::Result<()> {
+        println!("== A write times out, and the model repeats it. It is done once");
+        for _ in 0..10 {
+            if let Reply::Success(_) = self.call("refund", json!({ "booking": "B7" })).await? {
+                return Ok(());
             }
         }
+        bail!("the refund never ended")
     }
 
     async fn faults(&self) -> anyhow::Result<()> {

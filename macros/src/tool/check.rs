@@ -27,6 +27,8 @@ pub struct Tool<'a> {
     pub scopes: Vec<Text>,
     pub rate: Option<Rate>,
     pub timeout: Option<Millis>,
+    pub is_cancel_safe: bool,
+    pub asks_first: bool,
     pub is_task: bool,
     pub hand_off_after: Option<Millis>,
     pub check_with: Option<Path>,
@@ -67,6 +69,8 @@ pub fn tool<'a>(
     let scopes = keys.scope.value(errors).unwrap_or_default().0;
     let rate = keys.rate_limit.value(errors);
     let timeout = keys.timeout.value(errors);
+    let is_cancel_safe = keys.cancel_safe.is_on(errors);
+    let asks_first = keys.asks_first.is_on(errors);
     let is_task = keys.task.is_on(errors);
     let hand_off_after = keys.hand_off_after.value(errors);
     if !is_task
@@ -106,6 +110,8 @@ pub fn tool<'a>(
         scopes,
         rate,
         timeout,
+        is_cancel_safe,
+        asks_first,
         is_task,
         hand_off_after,
         check_with,

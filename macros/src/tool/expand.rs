@@ -102,6 +102,8 @@ fn declaration(runtime: &Path, tool: &Tool, id: &TokenStream) -> TokenStream {
     let Tool {
         name,
         description,
+        is_cancel_safe,
+        asks_first,
         raw_output,
         exactly_one_of,
         ..
@@ -134,6 +136,8 @@ fn declaration(runtime: &Path, tool: &Tool, id: &TokenStream) -> TokenStream {
             scopes: &[#(#scopes),*],
             rate: #rate,
             timeout: #timeout,
+            is_cancel_safe: #is_cancel_safe,
+            asks_first: #asks_first,
             is_task: #is_task,
             hand_off_after: #hand_off_after,
             check_with: #check_with,

@@ -48,10 +48,14 @@ keys! {
         rate_limit: Rate = r#"rate_limit = "10/min""#,
         /// How long a call may run.
         timeout: Millis = r#"timeout = "30s""#,
+        /// The function may be dropped at any `await`, and started again.
+        cancel_safe: bool = "cancel_safe",
+        /// The function changes nothing before its last question.
+        asks_first: bool = "asks_first",
         /// The work may outlast the client's patience.
         task: bool = "task",
         /// How long a call waits for such work.
-        hand_off_after: Millis = r#"hand_off_after = "45s""#,
+        hand_off_after: Millis = r#"hand_off_after = "25s""#,
         /// The tool that shows whether this one took effect.
         check_with: Path = "check_with = list_payments",
         /// Text with terminal escapes is not quoted, and tag characters stay invisible.

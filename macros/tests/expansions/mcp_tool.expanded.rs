@@ -79,6 +79,8 @@ impl ::toolfix::__private::DeclaredTool for book {
                         timeout: ::core::option::Option::Some(
                             ::core::time::Duration::from_millis(30000u64),
                         ),
+                        is_cancel_safe: false,
+                        asks_first: false,
                         is_task: false,
                         hand_off_after: ::core::option::Option::None,
                         check_with: ::core::option::Option::None,

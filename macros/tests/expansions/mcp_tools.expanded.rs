@@ -56,6 +56,8 @@ impl Board {
                                 scopes: &[],
                                 rate: ::core::option::Option::None,
                                 timeout: ::core::option::Option::None,
+                                is_cancel_safe: false,
+                                asks_first: false,
                                 is_task: false,
                                 hand_off_after: ::core::option::Option::None,
                                 check_with: ::core::option::Option::None,

@@ -10,7 +10,7 @@ use crate::failure::spec::{FailureSpec, FieldSpec, Source};
 use crate::failure::{CallSite, Class, Renderer, builtin};
 use crate::redact::{Redaction, Redactor};
 use crate::schema::view::keywords::is_annotation;
-use crate::toolset::{BuiltTool, Site};
+use crate::toolset::{BuiltTool, Site, Tickets};
 use crate::{Limits, ProtocolError, Then, Toolset};
 
 pub(super) fn records(toolset: &Toolset) -> Records {
@@ -57,6 +57,7 @@ fn record_of(toolset: &Toolset, tool: &BuiltTool) -> ToolRecord {
             .check_with()
             .map(str::to_owned),
         has_unlisted_failures: tool.has_unlisted_failures(),
+        by_toolfix: tool.tickets == Some(Tickets::OnlyOurs),
         settings: Some(settings::of_tool(tool)),
     }
 }

@@ -83,6 +83,9 @@ pub(super) struct ToolRecord {
     pub(super) check_with: Option<String>,
     /// It also makes failures at run time.
     pub(super) has_unlisted_failures: bool,
+    /// The library has added it, so none of its words are the author's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) by_toolfix: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) settings: Option<ToolSettings>,
 }
@@ -102,6 +105,11 @@ pub(super) struct ToolSettings {
     pub(super) task_only: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) raw_output: bool,
+    /// It is left out for a tool that only reads, which always is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) cancel_safe: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) asks_first: bool,
     #[serde(skip_serializing_if = "Value::is_null")]
     pub(super) icons: Value,
     #[serde(skip_serializing_if = "Value::is_null")]

@@ -72,6 +72,8 @@ pub(super) fn of_tool(tool: &BuiltTool) -> ToolSettings {
             .map(|task| Whole::milliseconds(task.hand_off_after)),
         task_only: tool.task.is_some_and(|task| task.is_task_only),
         raw_output: tool.raw_output,
+        cancel_safe: tool.is_cancel_safe && !tool.info.is_read_only(),
+        asks_first: tool.asks_first,
         icons: listed["icons"].take(),
         meta: listed["_meta"].take(),
         arguments,

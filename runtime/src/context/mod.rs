@@ -1,25 +1,31 @@
 //! What a tool knows about the call that it is in.
 
+mod connection;
 pub(crate) mod elicitation;
 mod extensions;
 
 use std::any::Any;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio::sync::watch;
 
+pub(crate) use self::connection::Connection;
+#[cfg(feature = "http")]
+pub(crate) use self::connection::ConnectionState;
 use self::elicitation::Elicitation;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::elicitation::can_elicit;
 pub use self::elicitation::{Answer, Unanswered};
 pub(crate) use self::extensions::Extensions;
 use crate::Caller;
+use crate::arguments::{Arguments, Signature};
 use crate::flag::Flag;
+use crate::redact::{Redaction, Redactor};
 use crate::reply::TASKS_EXTENSION;
-use crate::text::{escape_to_one_line, truncate};
 
 /// The key of `_meta` under which a client of 2026-07-28 says what it can do.
 pub(crate) const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -66,6 +72,17 @@ struct Inner {
     caller: Caller,
     attachments: Attachments,
     cancelled: Flag,
+    /// The function has learnt of the cancellation, so it may have stopped short.
+    saw_cancellation: AtomicBool,
+    /// The function is to be dropped now.
+    stopped: Flag,
+    /// What must be kept out of progress and questions.
+    secrets: OnceLock<Secrets>,
+}
+
+struct Secrets {
+    of_tool: Arc<dyn AsRef<Signature> + Send + Sync>,
+    arguments: Arc<Arguments>,
 }
 
 /// What a transport adds to a call.
@@ -77,6 +94,10 @@ pub(crate) struct Attachments {
     pub(crate) progress: OnceLock<watch::Sender<Option<Progress>>>,
     pub(crate) elicitation: Elicitation,
     pub(crate) request: RequestFacts,
+    pub(crate) connection: Connection,
+    /// The server's `state_key`, if it was given one.
+    #[cfg_attr(not(feature = "redis"), allow(dead_code))]
+    pub(crate) shared_key: Option<[u8; 32]>,
 }
 
 /// What the log says of the JSON-RPC request. A call with no transport has none of it.
@@ -119,6 +140,9 @@ impl ToolContext {
             caller,
             attachments,
             cancelled: Flag::default(),
+            saw_cancellation: AtomicBool::new(false),
+            stopped: Flag::default(),
+            secrets: OnceLock::new(),
         });
         Self {
             call,
@@ -161,7 +185,8 @@ impl ToolContext {
         inserted.or_else(|| self.call.attachments.extensions.get())
     }
 
-    /// Tells the client how far the work is, if it asked to be told. An empty message is left out.
+    /// Tells the client how far the work is, if it asked to be told. An empty message is left out,
+    /// and any other is [redacted](crate::manual::redaction) as a failure is.
     ///
     /// This never waits. A report that is not ahead of the last is dropped, and of several that
     /// come faster than the client reads, only the latest is sent.
@@ -169,8 +194,8 @@ impl ToolContext {
         let Some(reports) = self.call.attachments.progress.get() else {
             return;
         };
-        let message =
-            truncate(&escape_to_one_line(&message.to_string()), PROGRESS_CHARS).into_owned();
+        let (message, redactor) = (message.to_string(), self.redactor());
+        let message = redactor.inline(&message, Redaction::SecretsAndLeaks, PROGRESS_CHARS);
         reports.send_if_modified(|latest| {
             let is_ahead = latest.as_ref().is_none_or(|latest| done > latest.done);
             if is_ahead {
@@ -186,15 +211,76 @@ impl ToolContext {
 
     /// Resolves when the call is cancelled or times out.
     ///
-    /// An `async` tool is dropped then, so this is for work that it has spawned.
+    /// A function that may write goes on after a cancellation, and can use this to stop at a safe
+    /// place. Once it has learnt of one, its result is not given to an equal call, which runs anew.
     pub async fn cancelled(&self) {
         self.call.cancelled.wait().await;
+        self.call.saw_cancellation.store(true, SeqCst);
     }
 
-    /// Whether the call was cancelled or timed out. A function that is not `async` cannot be
-    /// stopped, so a long one should check this from time to time.
+    /// Whether [`cancelled`](Self::cancelled) would resolve now. A function that is not `async`
+    /// cannot be stopped, so a long one should check this from time to time.
     pub fn is_cancelled(&self) -> bool {
-        self.call.cancelled.is_set()
+        let is_cancelled = self.call.cancelled.is_set();
+        self.call.saw_cancellation.fetch_or(is_cancelled, SeqCst);
+        is_cancelled
+    }
+
+    /// The library's own view of it, which does not count as the function's.
+    pub(crate) fn cancellation(&self) -> &Flag {
+        &self.call.cancelled
+    }
+
+    pub(crate) fn saw_cancellation(&self) -> bool {
+        self.call.saw_cancellation.load(SeqCst)
+    }
+
+    /// Setting it has the function dropped.
+    pub(crate) fn stopped(&self) -> &Flag {
+        &self.call.stopped
+    }
+
+    /// The context holds the arguments from now on, so this is only for a call that needs it.
+    pub(crate) fn redact_with(
+        &self,
+        of_tool: Arc<dyn AsRef<Signature> + Send + Sync>,
+        arguments: Arc<Arguments>,
+    ) {
+        self.call
+            .secrets
+            .get_or_init(|| Secrets { of_tool, arguments });
+    }
+
+    fn redactor(&self) -> Redactor<'_> {
+        match self.call.secrets.get() {
+            Some(Secrets { of_tool, arguments }) => (**of_tool).as_ref().redactor(arguments),
+            None => Redactor::empty(),
+        }
+    }
+
+    fn without_secrets(&self, text: String) -> String {
+        self.redactor().without_secrets(&text).into_owned()
+    }
+
+    pub(crate) fn is_progress_watched(&self) -> bool {
+        self.call.attachments.progress.get().is_some()
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.call.attachments.connection
+    }
+
+    /// The id of an older client's session. The header means nothing under 2026-07-28.
+    pub(crate) fn session(&self) -> Option<&str> {
+        if self.elicitation().is_in_rounds() {
+            return None;
+        }
+        self.header("mcp-session-id")
+    }
+
+    #[cfg(feature = "redis")]
+    pub(crate) fn shared_key(&self) -> Option<&[u8; 32]> {
+        self.call.attachments.shared_key.as_ref()
     }
 
     /// Every value of an `Mcp-Param-*` header, or `None` if the client is not bound to send them:
@@ -217,10 +303,6 @@ impl ToolContext {
         let capabilities = self.meta().get(CAPABILITIES);
         self.elicitation().is_in_rounds()
             && capabilities.is_some_and(|it| it["extensions"][TASKS_EXTENSION].is_object())
-    }
-
-    pub(crate) fn cancel(&self) {
-        self.call.cancelled.set();
     }
 
     pub(crate) fn request(&self) -> &RequestFacts {

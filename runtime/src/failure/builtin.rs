@@ -15,9 +15,12 @@
 
 use std::time::Duration;
 
-use super::spec::Piece::{CalledTool, Field, Words};
+use super::spec::Piece::{CalledTool, Field, Link, Words};
 use super::spec::{FailureSpec, FixTemplate, Piece, Source, Template};
 use super::{FailureList, Kind, Then};
+
+/// The tool that takes a ticket.
+pub(crate) const WAIT_FOR_RESULT: &str = "wait_for_result";
 
 /// Which tools can give a built-in failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,14 +30,22 @@ pub(crate) enum GivenBy {
     ToolsThatMayWrite,
     /// Tools that have a timeout, and are safe to call twice.
     RepeatableToolsWithTimeout,
+    /// `async` tools that have a timeout, and are not.
     OtherToolsWithTimeout,
-    /// Tools that have a timeout, in a toolset with `before` hooks.
-    HookedToolsWithTimeout,
+    /// Tools that have a timeout, and may write. An `async` one gives it to a call that repeats.
+    WritesWithTimeout,
+    /// Tools whose timeout may pass in a `before` hook, or while a write waits for a thread.
+    ToolsThatMayStartLate,
     /// The tools of a toolset that counts its rate limits in Redis.
     RateLimitsInRedis,
-    /// Tools whose work may outlive a call.
+    /// Tools that hand their work off with a ticket.
     Tasks,
-    TasksInRedis,
+    /// Tools whose work may outlive a call: tasks, and all that may write.
+    Work,
+    /// Those, and `wait_for_result`, in a toolset that keeps track of work in Redis.
+    WorkInRedis,
+    /// `wait_for_result`
+    Tickets,
     /// Tools whose error type holds a [`HandleError`](crate::HandleError).
     HandleError,
     /// Tools whose error type holds an [`Unanswered`](crate::Unanswered).
@@ -166,9 +177,20 @@ builtins! {
         message: NOT_FINISHED,
         then: CheckFirst,
     }
-    TIMED_OUT_IN_A_HOOK {
+    TIMED_OUT_BUT_RUNNING {
         code: "timed_out",
-        given_by: HookedToolsWithTimeout,
+        given_by: WritesWithTimeout,
+        kind: Timeout,
+        message: &[
+            Words("The call did not finish within "),
+            LIMIT,
+            Words(". It is still running, and may yet take effect"),
+        ],
+        then: CallAgainIfSafe,
+    }
+    TIMED_OUT_UNSTARTED {
+        code: "timed_out",
+        given_by: ToolsThatMayStartLate,
         kind: Timeout,
         message: &[Words("The call could not start within "), LIMIT, NOTHING_DONE],
         fix: SAME_ARGUMENTS,
@@ -205,25 +227,27 @@ builtins! {
         code: "still_running",
         given_by: Tasks,
         kind: Timeout,
-        message: &[Words("The work is still running ("), Field("progress", 0), Words(")")],
-        fix: &[Words(
-            "keep the same arguments, so that the next call waits for this work and does not \
-             start it again",
-        )],
-        then: CallAgain,
+        message: &[Words("The work has not finished yet ("), Field("progress", 0), Words(")")],
+        fix: &[
+            Words("call "),
+            Link(WAIT_FOR_RESULT),
+            Words(" now, with the ticket "),
+            Field("ticket", 1),
+        ],
+        then: CheckFirst,
     }
     TOO_MANY_TASKS {
         code: "too_many_tasks",
-        given_by: Tasks,
+        given_by: Work,
         kind: RateLimited,
         message: &[Words("The server holds as much long work as it can"), NOTHING_DONE],
-        fix: SAME_ARGUMENTS,
+        fix: &[Words("collect any result that you have left waiting, and keep the same arguments")],
         then: CallAgain,
-        retry_after: Source::Fixed(Duration::from_secs(10)),
+        retry_after: WAIT,
     }
     WORK_LOST {
         code: "work_lost",
-        given_by: Tasks,
+        given_by: Work,
         kind: Upstream,
         message: &[Words(
             "The result of this work is lost: its server stopped, or it was not collected in \
@@ -231,14 +255,59 @@ builtins! {
         )],
         then: CallAgainIfSafe,
     }
+    ANSWERED_BEFORE {
+        code: "work_lost",
+        given_by: Work,
+        kind: Upstream,
+        message: &[Words(
+            "The work that asked this question is gone: it has had its answer already, or its \
+             server stopped",
+        )],
+        then: CallAgainIfSafe,
+    }
+    TICKET_LOST {
+        code: "work_lost",
+        given_by: Tickets,
+        kind: Upstream,
+        message: &[Words(
+            "There is no result for this ticket: it is mistyped or has expired, or its server \
+             stopped",
+        )],
+        fix: &[Words(
+            "send the ticket exactly as you got it, or else look up the current state with a tool \
+             that only reads",
+        )],
+        then: CheckFirst,
+    }
+    CUT_OFF {
+        code: "work_lost",
+        given_by: EveryTool,
+        kind: Upstream,
+        message: &[Words("The server stopped before the call had finished")],
+        then: CallAgainIfSafe,
+    }
+    QUESTION_LOST {
+        code: "work_lost",
+        given_by: Unanswered,
+        kind: Upstream,
+        message: &[Words("The server could not wait for the user's answer")],
+        then: CallAgainIfSafe,
+    }
     TASK_STORE_UNAVAILABLE {
         code: "store_unavailable",
-        given_by: TasksInRedis,
+        given_by: WorkInRedis,
         kind: Upstream,
         message: STORE_IS_DOWN,
         fix: SAME_ARGUMENTS,
         then: CallAgain,
         retry_after: Source::Fixed(Duration::from_secs(5)),
+    }
+    WORK_UNCONFIRMED {
+        code: "store_unconfirmed",
+        given_by: WorkInRedis,
+        kind: Upstream,
+        message: &[Words("The server could not find out how the work ended")],
+        then: CallAgainIfSafe,
     }
     UNKNOWN_HANDLE {
         code: "unknown_handle",
@@ -459,6 +528,17 @@ builtins! {
 /// The row of the table that this is, if it is one of the library's.
 pub(crate) fn find(spec: &FailureSpec) -> Option<&'static Builtin> {
     ALL.iter().find(|builtin| std::ptr::eq(builtin.spec, spec))
+}
+
+/// What takes the place of `check_first`'s usual words, which would name the wrong tool.
+pub(super) fn own_closing_step(template: &Template) -> Option<&'static str> {
+    if STILL_RUNNING.has(template) {
+        Some("It waits for you.")
+    } else if TICKET_LOST.has(template) {
+        Some("The work may already have taken effect: check before you start it again.")
+    } else {
+        None
+    }
 }
 
 impl FailureList {

@@ -43,6 +43,16 @@ pub(crate) struct Actionable {
     pub(crate) had_blank_fix: bool,
 }
 
+impl Actionable {
+    pub(super) fn ticket(&self) -> Option<&str> {
+        let mut parts = self.fixes.iter().flat_map(|fix| &fix.parts);
+        parts.find_map(|part| match part {
+            Part::Ticket(ticket) => Some(ticket.as_str()),
+            _ => None,
+        })
+    }
+}
+
 /// One way past a failure.
 #[derive(Clone, Debug)]
 pub(super) struct Fix {
@@ -96,6 +106,8 @@ pub(super) enum Part {
     Link(Cow<'static, str>),
     /// The name of the tool that was called.
     CalledTool,
+    /// It looks like a credential, and is never redacted.
+    Ticket(String),
 }
 
 /// Text from a run-time value, which is redacted before anyone reads it.
@@ -188,6 +200,7 @@ impl fmt::Display for Actionable {
                 Part::Field(field) => &field.text,
                 Part::Link(name) => name,
                 Part::CalledTool => "the tool",
+                Part::Ticket(_) => "a ticket",
             })?;
         }
         for detail in &self.details {

@@ -2,11 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use super::Failure;
 use super::class::{Actionable, Class, Code, FieldText, Fix, Param, Part, Redaction, Wait};
 use super::spec::{FailureSpec, FixTemplate, Piece, Source, Template};
+use super::{Failure, builtin};
+
+impl Failure {
+    /// `so_far` is the work's progress, or else its age.
+    pub(crate) fn still_running(so_far: &str, ticket: &str) -> Self {
+        let failure = builtin::STILL_RUNNING.fill(&[FieldText::of(so_far), FieldText::of("")]);
+        failure.edit(|actionable| {
+            for part in actionable.fixes.iter_mut().flat_map(|fix| &mut fix.parts) {
+                if let Part::Field(_) = part {
+                    *part = Part::Ticket(ticket.to_owned());
+                }
+            }
+        })
+    }
+}
 
 impl FailureSpec {
+    /// Whether this is the spec that a failure with that template was filled from.
+    pub(crate) fn has(&self, template: &Template) -> bool {
+        let own = self.template.as_ref();
+        own.is_some_and(|own| std::ptr::eq(own, template))
+    }
+
     /// The failure with these values for its placeholders. A `param` or a wait that comes from a
     /// field is set afterwards, with the setters of [`Failure`].
     pub fn fill(&'static self, values: &[FieldText]) -> Failure {

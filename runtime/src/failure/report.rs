@@ -59,6 +59,8 @@ pub(super) struct Facts {
     pub(super) param: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) retry_after_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) ticket: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) tools: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -89,6 +91,7 @@ impl Report {
             then: or_default(&sent["then"]),
             param: or_default(&sent["param"]),
             retry_after_ms: or_default(&sent["retryAfterMs"]),
+            ticket: or_default(&sent["ticket"]),
             tools: or_default(&sent["tools"]),
             problems: or_default(&sent["problems"]),
         });
@@ -157,6 +160,11 @@ impl Report {
     /// How long to wait before calling again.
     pub fn retry_after(&self) -> Option<Duration> {
         self.facts.retry_after_ms.map(Duration::from_millis)
+    }
+
+    /// For `still_running`, what to send to `wait_for_result`.
+    pub fn ticket(&self) -> Option<&str> {
+        self.facts.ticket.as_deref()
     }
 
     /// The tools that the text links to.

@@ -126,6 +126,8 @@ fn declared(
     tool.output = output;
     tool.rate = declaration.rate;
     tool.timeout = declaration.timeout;
+    tool.is_cancel_safe = declaration.is_cancel_safe;
+    tool.asks_first = declaration.asks_first;
     tool.is_task = declaration.is_task;
     tool.hand_off_after = declaration.hand_off_after;
     tool.check_with = declaration.check_with.map(str::to_owned);

@@ -5,8 +5,8 @@ mod connection;
 mod error;
 mod eviction;
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -18,6 +18,7 @@ pub(crate) use self::breaker::Breaker;
 use self::connection::SharedConnection;
 pub(crate) use self::error::RequestError;
 use self::error::is_from_a_replica;
+use crate::mutex::lock;
 
 /// A Redis or Valkey server that replicas share, for [handles](crate::Handles::redis) and for
 /// [rate limits and tasks](crate::ToolsetBuilder::redis). Clones share one connection.
@@ -44,10 +45,19 @@ use self::error::is_from_a_replica;
 pub struct Redis {
     connection: Arc<SharedConnection>,
     has_asked_policy: Arc<AtomicBool>,
+    continuity: Arc<Mutex<Continuity>>,
     /// Present if rate limits are counted in the process during an outage.
     rate_breaker: Option<Arc<Breaker>>,
     prefix: Arc<str>,
     timeout: Duration,
+}
+
+/// What this process has seen of whether Redis keeps its data.
+#[derive(Default)]
+struct Continuity {
+    /// The value of a key that only a loss of data changes.
+    marker: Option<u64>,
+    changed: Option<Instant>,
 }
 
 impl Redis {
@@ -66,6 +76,7 @@ impl Redis {
         Ok(Self {
             connection: Arc::new(SharedConnection::new(client)),
             has_asked_policy: Arc::default(),
+            continuity: Arc::default(),
             rate_breaker: None,
             prefix: "toolfix".into(),
             timeout: Duration::from_secs(2),
@@ -108,6 +119,7 @@ impl Redis {
     /// `toolfix`.
     pub fn prefix(mut self, prefix: &str) -> Self {
         self.prefix = prefix.into();
+        self.continuity = Arc::default();
         self
     }
 
@@ -131,6 +143,15 @@ impl Redis {
 
     pub(crate) fn rate_breaker(&self) -> Option<&Arc<Breaker>> {
         self.rate_breaker.as_ref()
+    }
+
+    /// Notes the marker that Redis now has, and says whether it changed within this time.
+    pub(crate) fn has_just_lost_its_data(&self, marker: u64, within: Duration) -> bool {
+        let seen = &mut *lock(&self.continuity);
+        if seen.marker.replace(marker).is_some_and(|old| old != marker) {
+            seen.changed = Some(Instant::now());
+        }
+        seen.changed.is_some_and(|time| time.elapsed() < within)
     }
 
     pub(crate) fn request_timeout(&self) -> Duration {

@@ -22,6 +22,14 @@ use crate::output::{Content, FirstBlock, Success};
 use crate::redact::Redactor;
 use crate::text::{escape_controls, json_text};
 
+/// The key of `_meta` under which `wait_for_result` says that the work goes on.
+pub(crate) const TICKET_KEY: &str = "toolfix/ticket";
+
+/// Whether this has the form of a ticket, which is also that of a task's id.
+pub(crate) fn is_ticket(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// The answer to a call, from [`Toolset::call`](crate::Toolset::call) or from
 /// [any server's response](Self::from_response).
 ///
@@ -212,6 +220,15 @@ impl Reply {
             ))),
             Value::Bool(false) | Value::Null => Ok(Self::Success(success)),
             _ => invalid("its `isError` is not a boolean"),
+        }
+    }
+
+    /// What to send to the tool `wait_for_result`, if this says that work has not finished yet.
+    pub fn ticket(&self) -> Option<&str> {
+        match self {
+            Self::Success(success) => success.meta().get(TICKET_KEY)?.as_str(),
+            Self::Failure(report) => report.ticket(),
+            _ => None,
         }
     }
 

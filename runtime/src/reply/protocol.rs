@@ -105,6 +105,13 @@ impl ProtocolError {
         Self::new(INTERNAL_ERROR, message, Some(data))
     }
 
+    /// For a call whose function had begun, and may write.
+    pub(crate) fn warn_of_effect(&mut self) {
+        if self.code == INTERNAL_ERROR {
+            self.message += ". The call may have taken effect: check before you repeat it";
+        }
+    }
+
     pub(crate) fn needs_elicitation() -> Self {
         let message =
             "This tool must ask the user a question, and the client has not declared `elicitation`";

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{ProtocolError, Reply};
+use super::{ProtocolError, Reply, is_ticket};
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::{FailureList, Raised, Report};
 use crate::output::{Body, Finish, Outcome};
@@ -62,6 +62,9 @@ pub(crate) fn relayed_result(text: String, meta: &Value) -> Failure {
 /// Keeps the facts that the other server gave. Its problems become detail, and the closing step is
 /// written anew, since it names the tool.
 fn failure_of(report: &Report) -> Failure {
+    if let Some(unfinished) = still_running(report) {
+        return unfinished;
+    }
     let mut failure = match report.message() {
         Some(message) => {
             let prefix = report.param().map(|param| format!("`{param}`: "));
@@ -91,6 +94,13 @@ fn failure_of(report: &Report) -> Failure {
         failure = failure.retry_after(wait);
     }
     failure.with_links_to(report.tools())
+}
+
+/// A ticket looks like a credential, and would be redacted with the rest of the other server's fix.
+fn still_running(report: &Report) -> Option<Failure> {
+    let ticket = report.ticket().filter(|ticket| is_ticket(ticket))?;
+    let (_, so_far) = report.message()?.strip_suffix(").")?.split_once('(')?;
+    Some(Failure::still_running(so_far, ticket))
 }
 
 /// Detail is about to be quoted again.

@@ -1,6 +1,9 @@
 //! `tools/call`.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
@@ -79,7 +82,11 @@ impl Mount {
         let version = revision::of_request(&context);
         let delivery = self.delivery(&mut request, &context, version.as_ref());
         let progress = context.meta.get_progress_token();
+        let is_in_session = matches!(delivery, Delivery::Live(_));
+        let connection = is_in_session.then(|| context.extensions.remove()).flatten();
         let attachments = Attachments {
+            connection: connection.unwrap_or_default(),
+            shared_key: self.sealer.shared_key,
             request: wire::request_facts(&context),
             meta: context.meta.0.0,
             extensions: Extensions(context.extensions),
@@ -103,8 +110,19 @@ impl Mount {
         }
         let cancellation = context.ct;
         Ok(async move {
-            let Some(outgoing) = cancellation.run_until_cancelled(call).await else {
-                // rmcp sends no answer to a request that was cancelled, so nobody reads this error.
+            // rmcp sends no answer to a request that was cancelled. So the cancellation comes first,
+            // and a write that ends at the same moment keeps its result for a repeat.
+            let mut cancelled = pin!(cancellation.cancelled());
+            let answering = poll_fn(|cx| {
+                if cancellation.is_cancelled() {
+                    return Poll::Ready(None);
+                }
+                match call.as_mut().poll(cx) {
+                    Poll::Ready(outgoing) => Poll::Ready(Some(outgoing)),
+                    Poll::Pending => cancelled.as_mut().poll(cx).map(|()| None),
+                }
+            });
+            let Some(outgoing) = answering.await else {
                 return Err(ErrorData::invalid_request("The call was cancelled", None));
             };
             match version {
@@ -137,6 +155,7 @@ impl Mount {
             Delivery::Live(Box::new(LiveClient {
                 peer: context.peer.clone(),
                 timeout: self.sealer.lifetime(),
+                serving: Arc::clone(&self.serving),
             }))
         }
     }

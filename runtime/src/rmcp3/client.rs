@@ -1,6 +1,7 @@
 //! Reaching the client during a call: progress, questions, and state that it carries for us.
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
@@ -12,15 +13,17 @@ use rmcp::{Peer, RoleServer};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::context::elicitation::{Client, FormSupport, Seal, TIME_TO_ANSWER};
+use crate::context::elicitation::{Client, FormSupport, Seal, TIME_TO_ANSWER, interrupted};
 use crate::context::{Progress, can_elicit};
 use crate::flag::Flag;
+use crate::toolset::Serving;
 
 /// An older client, which is asked while the call is open.
 pub(super) struct LiveClient {
     pub(super) peer: Peer<RoleServer>,
     /// How long the user has to answer.
     pub(super) timeout: Duration,
+    pub(super) serving: Arc<Serving>,
 }
 
 impl Client for LiveClient {
@@ -40,7 +43,7 @@ impl Client for LiveClient {
     fn elicit(&self, params: Value) -> Pin<Box<dyn Future<Output = Option<Value>> + Send + '_>> {
         let request =
             ServerRequest::CustomRequest(CustomRequest::new("elicitation/create", Some(params)));
-        Box::pin(async {
+        let asking = async {
             let sent = self
                 .peer
                 .send_cancellable_request(request, PeerRequestOptions::no_options())
@@ -55,6 +58,17 @@ impl Client for LiveClient {
                 .ok()?;
             question.id = None;
             serde_json::to_value(answer.ok()?).ok()
+        };
+        Box::pin(async {
+            let mut response = None;
+            if !self.serving.closing.is_set() {
+                tokio::select! {
+                    biased;
+                    answered = asking => response = answered,
+                    () = self.serving.closing.wait() => {}
+                }
+            }
+            response.or_else(|| self.serving.closing.is_set().then(interrupted))
         })
     }
 }
@@ -120,6 +134,8 @@ pub(super) async fn reporting<T>(
 pub(super) struct Sealer {
     pub(super) codec: RequestStateCodec,
     pub(super) lifetime: Duration,
+    /// The codec's key, if the author gave it. Only then do replicas have the same.
+    pub(super) shared_key: Option<[u8; 32]>,
 }
 
 impl Default for Sealer {
@@ -129,6 +145,7 @@ impl Default for Sealer {
         Self {
             codec: RequestStateCodec::new_unchecked(key),
             lifetime: TIME_TO_ANSWER,
+            shared_key: None,
         }
     }
 }

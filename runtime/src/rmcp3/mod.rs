@@ -147,7 +147,9 @@ impl Mount {
     /// answers when it repeats a call. Replicas must share one. The default is random, so a
     /// question does not outlive the process.
     pub fn state_key(mut self, key: [u8; 32]) -> Self {
-        Arc::make_mut(&mut self.sealer).codec = RequestStateCodec::new_unchecked(key);
+        let sealer = Arc::make_mut(&mut self.sealer);
+        sealer.codec = RequestStateCodec::new_unchecked(key);
+        sealer.shared_key = Some(key);
         self
     }
 
@@ -178,8 +180,8 @@ impl Mount {
         capabilities
     }
 
-    /// Ends the subscriptions, and waits for the work of tasks and for `after` hooks. Their
-    /// questions go unanswered from now on. Await it while your own server shuts down.
+    /// Ends the subscriptions, and waits for writes, tasks and `after` hooks. Their questions are
+    /// interrupted from now on. Await it while your own server shuts down.
     ///
     /// It waits as long as the work takes, so give it a timeout.
     pub async fn shutdown(&self) {

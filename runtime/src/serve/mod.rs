@@ -120,23 +120,40 @@ impl Server {
     }
 }
 
-/// Stops a server's long work, however the serving ends.
-struct AbortOnDrop(Arc<Serving>);
+/// How long writes that are still running get to finish, once a server stops.
+const GRACE: Duration = Duration::from_secs(30);
+/// How long the calls that are then cut off get for their answers and their `after` hooks.
+const LAST_WORDS: Duration = Duration::from_secs(5);
 
-impl AbortOnDrop {
-    /// How long the `after` hooks get for the calls that were cancelled.
-    const LAST_HOOKS: Duration = Duration::from_secs(5);
+/// Stops what outlives a server's calls, however the serving ends.
+struct Background(Arc<Serving>);
 
-    async fn abort(self) {
+impl Background {
+    /// `finishing` resolves when nothing is left to wait for.
+    async fn stop(&self, finishing: impl Future) {
+        self.0.closing.set();
+        let mut finishing = std::pin::pin!(finishing);
+        let has_finished = tokio::time::timeout(GRACE, &mut finishing).await.is_ok();
         self.0.aborted.set();
-        let _ = tokio::time::timeout(Self::LAST_HOOKS, self.0.idle()).await;
+        if !has_finished {
+            let _ = tokio::time::timeout(LAST_WORDS, finishing).await;
+        }
     }
 }
 
-impl Drop for AbortOnDrop {
+/// If the server's future is dropped, its writes get their grace for as long as the runtime lives.
+impl Drop for Background {
     fn drop(&mut self) {
         self.0.closing.set();
-        self.0.aborted.set();
+        if !self.0.aborted.is_set()
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let serving = Arc::clone(&self.0);
+            runtime.spawn(async move {
+                let _ = tokio::time::timeout(GRACE, serving.idle()).await;
+                serving.aborted.set();
+            });
+        }
     }
 }
 

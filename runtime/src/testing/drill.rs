@@ -11,7 +11,7 @@ use super::{assert_failure, assert_success, in_words};
 use crate::audit::rule::Rule;
 use crate::audit::{Finding, Selector, review};
 use crate::context::Attachments;
-use crate::failure::builtin::INVALID_ARGUMENTS;
+use crate::failure::builtin::{INVALID_ARGUMENTS, WAIT_FOR_RESULT};
 use crate::failure::spec::Template;
 use crate::failure::{Class, Problems, Raised};
 use crate::redact::{Redactor, SECRET};
@@ -191,6 +191,10 @@ impl Drill {
     /// Calls a tool that the last failure linked to, and returns its value as
     /// [`assert_success`] does.
     ///
+    /// After `still_running`, follow the fix with `wait_for_result` and the
+    /// [ticket](Report::ticket). That step lasts until the work has ended, in [`fails`](Self::fails)
+    /// too.
+    ///
     /// # Panics
     ///
     /// If nothing has failed yet, that failure did not link to the tool, or the call does not
@@ -280,7 +284,19 @@ impl Drill {
         blocks.join("\n")
     }
 
+    /// As a model would, it calls `wait_for_result` again while that says that the work goes on.
     async fn call(&self, tool: &str, arguments: Value) -> Outgoing {
+        loop {
+            let outgoing = self.call_once(tool, arguments.clone()).await;
+            let is_unfinished =
+                matches!(outgoing.reply, Reply::Success(_)) && outgoing.reply.ticket().is_some();
+            if !is_unfinished || tool != WAIT_FOR_RESULT {
+                return outgoing;
+            }
+        }
+    }
+
+    async fn call_once(&self, tool: &str, arguments: Value) -> Outgoing {
         if self.answers.is_empty() {
             let context = self
                 .toolset

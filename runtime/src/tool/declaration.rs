@@ -19,6 +19,8 @@ pub struct Declaration {
     pub scopes: &'static [&'static str],
     pub rate: Option<Rate>,
     pub timeout: Option<Duration>,
+    pub is_cancel_safe: bool,
+    pub asks_first: bool,
     pub is_task: bool,
     pub hand_off_after: Option<Duration>,
     /// The path of the tool that shows whether this one took effect.

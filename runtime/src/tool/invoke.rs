@@ -38,6 +38,12 @@ pub(crate) struct Binding {
     pub(crate) receiver: Option<AnyState>,
 }
 
+impl AsRef<Signature> for Binding {
+    fn as_ref(&self) -> &Signature {
+        &self.signature
+    }
+}
+
 /// All that a function's parameters may borrow.
 #[derive(Clone, Debug)]
 pub struct Invocation {

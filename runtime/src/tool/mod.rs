@@ -59,6 +59,8 @@ pub struct Tool {
     pub(crate) check_with: Option<String>,
     pub(crate) rate: Option<Rate>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) is_cancel_safe: bool,
+    pub(crate) asks_first: bool,
     pub(crate) is_task: bool,
     pub(crate) is_task_only: bool,
     pub(crate) hand_off_after: Option<Duration>,
@@ -91,6 +93,8 @@ impl Tool {
             check_with: None,
             rate: None,
             timeout: None,
+            is_cancel_safe: false,
+            asks_first: false,
             is_task: false,
             is_task_only: false,
             hand_off_after: None,
@@ -211,12 +215,31 @@ impl Tool {
         self
     }
 
+    /// Says whether the function may be dropped at any `await`, and started again. A
+    /// [`read_only`](Self::read_only) one always may. Any other runs to its end after a
+    /// cancellation, and waits at its questions.
+    ///
+    /// The manual has more under [A write happens once](crate::manual::writes).
+    pub fn cancel_safe(mut self, is_cancel_safe: bool) -> Self {
+        self.is_cancel_safe = is_cancel_safe;
+        self
+    }
+
+    /// Says whether the function changes nothing before its last question. It is then dropped at
+    /// each question and runs again from its start, so that any replica can take the answer.
+    ///
+    /// The manual has more under [Asking the user](crate::manual::asking).
+    pub fn asks_first(mut self, asks_first: bool) -> Self {
+        self.asks_first = asks_first;
+        self
+    }
+
     /// Says whether the work may take longer than a client will wait. It then goes on after the
     /// call is answered.
     ///
     /// A client that has the tasks extension gets a task. Any other gets the result if it comes
-    /// [in time](Self::hand_off_after), or else the failure `still_running`, and collects the
-    /// result by calling again.
+    /// [in time](Self::hand_off_after), or else the failure `still_running`, with a ticket for
+    /// the tool `wait_for_result`, which the toolset then has too.
     ///
     /// The manual has more under [Long calls](crate::manual::long_calls).
     pub fn task(mut self, is_task: bool) -> Self {
@@ -224,7 +247,7 @@ impl Tool {
         self
     }
 
-    /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 45
+    /// Sets how long a call waits for the work of a [`task`](Self::task). The default is 25
     /// seconds.
     pub fn hand_off_after(mut self, wait: Duration) -> Self {
         self.hand_off_after = Some(wait);

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Toolset, telemetry};
+use super::{Tickets, Toolset, telemetry};
+use crate::failure::builtin::WAIT_FOR_RESULT;
 use crate::redact::Redactor;
 use crate::{Caller, ToolInfo, panic};
 
@@ -46,19 +47,37 @@ impl Toolset {
 
     /// Whether the tool is in the caller's list.
     pub(crate) fn is_visible(&self, info: &ToolInfo, caller: &Caller) -> bool {
-        (caller.may_step_up || self.has_scopes(caller, info.scopes()))
-            && self.passes_tests(info, caller)
+        self.is_open(info, |info| {
+            (caller.may_step_up || self.has_scopes(caller, info.scopes()))
+                && self.passes_tests(info, caller)
+        })
     }
 
     pub(super) fn may_call(&self, info: &ToolInfo, caller: &Caller) -> bool {
+        self.is_open(info, |info| self.may_call_itself(info, caller))
+    }
+
+    pub(super) fn may_call_itself(&self, info: &ToolInfo, caller: &Caller) -> bool {
         self.has_scopes(caller, info.scopes()) && self.passes_tests(info, caller)
+    }
+
+    /// Whoever can be given a ticket can use it, whatever the author's tests say of that tool.
+    fn is_open(&self, info: &ToolInfo, lets_in: impl Fn(&ToolInfo) -> bool) -> bool {
+        let Some(tickets) = self.0.tickets.filter(|_| info.name() == WAIT_FOR_RESULT) else {
+            return lets_in(info);
+        };
+        let mut tasks = self.tools().filter(|tool| tool.task.is_some());
+        tasks.any(|tool| lets_in(&tool.info)) || (tickets == Tickets::OthersToo && lets_in(info))
     }
 
     /// The scopes of a tool that the caller can see, if it takes a better token to call it.
     #[cfg(feature = "http")]
     pub(crate) fn scopes_to_step_up_to(&self, name: &str, caller: &Caller) -> Option<&[String]> {
         let info = &self.tool(name)?.info;
-        if self.has_scopes(caller, info.scopes()) || !self.is_visible(info, caller) {
+        if self.has_scopes(caller, info.scopes())
+            || self.may_call(info, caller)
+            || !self.is_visible(info, caller)
+        {
             return None;
         }
         Some(info.scopes())

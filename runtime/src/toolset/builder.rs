@@ -11,8 +11,9 @@ use super::dead_ends::DeadEnds;
 use super::hooks::Hooks;
 use super::links::{Links, declared_name};
 use super::storage::Storage;
-use super::{BuiltTool, Inner, Registered, Toolset, telemetry};
+use super::{BuiltTool, Inner, Registered, Toolset, telemetry, tickets};
 use crate::arguments::Strictness;
+use crate::failure::builtin::WAIT_FOR_RESULT;
 use crate::failure::spec::FixTemplate;
 use crate::failure::{FailureList, Raised};
 use crate::rate_limit::Quota;
@@ -191,8 +192,8 @@ impl ToolsetBuilder {
     /// own, so no client can cut one short.
     ///
     /// The answer waits for the hook, which cannot change it. A panic is logged, and the answer
-    /// still goes out. The work of a [`task`](Tool::task) is reported when it ends, and not again
-    /// when its result is collected.
+    /// still goes out. Work that outlives its call, such as a write that is cancelled, is reported
+    /// when it ends, and not again when its result is collected.
     ///
     /// ```
     /// use toolfix::{Finished, Toolset};
@@ -212,8 +213,8 @@ impl ToolsetBuilder {
         self
     }
 
-    /// Counts rate limits and keeps track of [tasks](Tool::task) in Redis or Valkey, so that
-    /// replicas share them.
+    /// Counts rate limits and keeps track of [tasks](Tool::task) and of functions that wait at a
+    /// question in Redis or Valkey, so that replicas share them.
     ///
     /// Needs the feature `redis`.
     #[cfg(feature = "redis")]
@@ -229,7 +230,7 @@ impl ToolsetBuilder {
     /// Lists all that the compiler could not know: missing state, two tools with one name, a
     /// failure whose every fix links to a tool that is not here, a `check_with` that names no other
     /// tool here, and a rule or a schema that cannot be enforced.
-    pub fn build(self) -> Result<Toolset, BuildError> {
+    pub fn build(mut self) -> Result<Toolset, BuildError> {
         let mut error = BuildError {
             problems: self.problems,
         };
@@ -237,6 +238,11 @@ impl ToolsetBuilder {
         if let Err(problem) = &quota {
             error.problems.push(problem.clone());
         }
+
+        let tickets = tickets::add_to(&mut self.batches).unwrap_or_else(|problem| {
+            error.add(WAIT_FOR_RESULT, problem);
+            None
+        });
 
         let mut names = HashSet::new();
         let mut links = Links::default();
@@ -262,7 +268,8 @@ impl ToolsetBuilder {
             }
             dead_ends.find(&name, &tool.failures.specs, &links);
             match BuiltTool::new(tool, &self.states) {
-                Ok(tool) => {
+                Ok(mut tool) => {
+                    tool.tickets = tickets.filter(|_| name == WAIT_FOR_RESULT);
                     dead_ends.find(&name, &tool.check_failures.specs, &links);
                     tools.push(Arc::new(tool));
                 }
@@ -289,6 +296,7 @@ impl ToolsetBuilder {
             tools,
             by_name,
             links,
+            tickets,
             limits: self.limits,
             strictness: self.strictness,
             access: self.access,

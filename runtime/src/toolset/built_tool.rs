@@ -29,8 +29,8 @@ pub(super) struct State {
     pub(super) value: AnyState,
 }
 
-/// Many clients give up on a call after a minute.
-const DEFAULT_HAND_OFF: Duration = Duration::from_secs(45);
+/// Some clients give up on a call after 30 seconds.
+pub(super) const DEFAULT_HAND_OFF: Duration = Duration::from_secs(25);
 
 pub(crate) struct BuiltTool {
     pub(crate) info: ToolInfo,
@@ -39,8 +39,13 @@ pub(crate) struct BuiltTool {
     pub(super) output: Option<OutputSchema>,
     pub(crate) raw_output: bool,
     pub(crate) timeout: Option<Duration>,
-    /// Present if the work may outlive its call.
+    /// It is true of every tool that only reads.
+    pub(crate) is_cancel_safe: bool,
+    pub(crate) asks_first: bool,
+    /// Present if the work may be handed off.
     pub(crate) task: Option<TaskSettings>,
+    /// Present if this is the tool that takes tickets.
+    pub(crate) tickets: Option<Tickets>,
     /// The tool's own rate limit.
     pub(crate) quota: Option<Quota>,
     /// The arguments that HTTP clients repeat in headers.
@@ -58,6 +63,15 @@ pub(crate) struct TaskSettings {
     pub(crate) hand_off_after: Duration,
     /// Only a client with the tasks extension may call.
     pub(crate) is_task_only: bool,
+}
+
+/// Marks the tool that takes tickets. The dispatch answers those of this toolset's work itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tickets {
+    /// It is the library's tool.
+    OnlyOurs,
+    /// It is the author's dynamic tool, as in a gateway, and its function gets all other tickets.
+    OthersToo,
 }
 
 impl BuiltTool {
@@ -112,6 +126,9 @@ impl BuiltTool {
         info.output_schema = output_schema;
         compiled.signature.choices = tool.choices;
         Ok(Self {
+            is_cancel_safe: tool.is_cancel_safe || info.is_read_only(),
+            asks_first: tool.asks_first,
+            tickets: None,
             info,
             binding: Arc::new(Binding {
                 signature: compiled.signature,
@@ -198,6 +215,23 @@ impl BuiltTool {
     /// Whether some of its failures are made at run time, and so cannot be listed.
     pub(crate) fn has_unlisted_failures(&self) -> bool {
         self.failures.incomplete || self.check_failures.incomplete
+    }
+
+    pub(super) fn may_write(&self) -> bool {
+        !self.info.is_read_only()
+    }
+
+    pub(super) fn is_async(&self) -> bool {
+        matches!(self.function, Function::Asynchronous(_))
+    }
+
+    /// Whether a cancellation stops its function. Nothing stops a plain one.
+    pub(super) fn can_be_dropped(&self) -> bool {
+        self.is_cancel_safe && self.is_async()
+    }
+
+    pub(super) fn restarts_at_questions(&self) -> bool {
+        self.is_cancel_safe || self.asks_first
     }
 
     /// Whether a second, equal call can do no harm.

@@ -101,9 +101,9 @@ impl Call {
         &self.invocation.context
     }
 
-    /// Whether the call only waits for the work of an earlier one, which a
-    /// [`task`](crate::Tool::task) allows. The function will not run again, and the work still has
-    /// the values that were inserted for it, such as a lock.
+    /// Whether the call only waits for the work of an earlier one: it repeats that call, brings its
+    /// ticket, or answers its question. The work still has the values that were inserted for it,
+    /// such as a lock.
     pub fn is_joining(&self) -> bool {
         self.purpose == Purpose::Join
     }
@@ -189,7 +189,7 @@ impl Finished {
         self.arguments.json()
     }
 
-    /// What the caller is told, or `None` if the call was cancelled.
+    /// How it ended, or `None` if it was cancelled and its function did not run to its end.
     pub fn reply(&self) -> Option<&Reply> {
         self.reply.as_deref()
     }

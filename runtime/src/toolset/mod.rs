@@ -14,9 +14,9 @@ mod serving;
 mod site;
 mod stats;
 mod storage;
-#[cfg(feature = "rmcp3")]
 mod tasks;
 mod telemetry;
+mod tickets;
 mod usage;
 
 use std::borrow::Cow;
@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use self::access::Access;
 pub use self::builder::ToolsetBuilder;
-pub(crate) use self::built_tool::BuiltTool;
+pub(crate) use self::built_tool::{BuiltTool, Tickets};
 pub(crate) use self::dispatch::Incoming;
 #[cfg(feature = "stdio")]
 pub(crate) use self::dispatch::Pool;
@@ -53,7 +53,7 @@ use crate::arguments::Strictness;
 use crate::context::Attachments;
 use crate::failure::builtin::GivenBy;
 use crate::rate_limit::Quota;
-use crate::work::Store;
+use crate::work::{MemoryStore, Store};
 use crate::{Caller, Limits, ToolContext, ToolInfo};
 
 /// Tools, with their state and their guards: the checks of access, rate and size. It is cheap to
@@ -89,6 +89,8 @@ struct Inner {
     tools: Vec<Arc<BuiltTool>>,
     by_name: HashMap<String, Registered>,
     links: Links,
+    /// Present if a tool takes tickets.
+    tickets: Option<Tickets>,
     limits: Limits,
     strictness: Strictness,
     access: Access,
@@ -160,6 +162,11 @@ impl Toolset {
         ToolContext::with_attachments(caller.into_owned(), attachments)
     }
 
+    fn memory_store(&self) -> MemoryStore {
+        MemoryStore::new(Arc::clone(&self.0.usage.work), self.0.limits.tasks)
+    }
+
+    /// The one that replicas share, if there is one.
     fn work_store(&self) -> Arc<dyn Store> {
         let Inner {
             storage,
@@ -178,16 +185,29 @@ impl Toolset {
     /// Whether the dispatch itself can end a call to this tool with such a built-in failure.
     pub(crate) fn can_give(&self, tool: &BuiltTool, given_by: GivenBy) -> bool {
         let has_timeout = tool.timeout.is_some();
+        let is_plain_write = tool.may_write() && !tool.is_async();
+        let has_work = tool.task.is_some() || tool.may_write();
         match given_by {
             GivenBy::EveryTool => true,
-            GivenBy::ReadOnlyTools => tool.info.is_read_only(),
-            GivenBy::ToolsThatMayWrite => !tool.info.is_read_only(),
-            GivenBy::RepeatableToolsWithTimeout => has_timeout && tool.is_repeatable(),
-            GivenBy::OtherToolsWithTimeout => has_timeout && !tool.is_repeatable(),
+            GivenBy::ReadOnlyTools => !tool.may_write(),
+            GivenBy::ToolsThatMayWrite => tool.may_write(),
+            GivenBy::RepeatableToolsWithTimeout => {
+                has_timeout && !is_plain_write && tool.is_repeatable()
+            }
+            GivenBy::OtherToolsWithTimeout => {
+                has_timeout && !is_plain_write && !tool.is_repeatable()
+            }
+            GivenBy::WritesWithTimeout => has_timeout && tool.may_write(),
+            GivenBy::ToolsThatMayStartLate => {
+                has_timeout && (is_plain_write || !self.0.hooks.before.is_empty())
+            }
             GivenBy::RateLimitsInRedis => self.0.storage.can_fail_rate_limits(),
-            GivenBy::HookedToolsWithTimeout => has_timeout && !self.0.hooks.before.is_empty(),
             GivenBy::Tasks => tool.task.is_some(),
-            GivenBy::TasksInRedis => tool.task.is_some() && !self.0.storage.is_in_memory(),
+            GivenBy::Work => has_work,
+            GivenBy::WorkInRedis => {
+                (has_work || tool.tickets.is_some()) && !self.0.storage.is_in_memory()
+            }
+            GivenBy::Tickets => tool.tickets.is_some(),
             // These come from the function, and are listed by its error type.
             GivenBy::HandleError
             | GivenBy::Unanswered

@@ -18,14 +18,14 @@ pub(crate) struct Serving {
     pub(super) check_reply: CheckReply,
     /// Each [`Busy`] is a receiver of this.
     background: watch::Sender<()>,
-    /// No more requests will come. Subscriptions end, and the questions of long work go unanswered.
+    /// No more requests will come. Subscriptions end, and questions are interrupted.
     pub(crate) closing: Flag,
-    /// The time to finish is over, and long work is stopped.
+    /// The time to finish is over, and every function is cut off.
     pub(crate) aborted: Flag,
 }
 
-/// Held by whatever goes on after its request, and should be waited for at shutdown: long work, and
-/// `after` hooks.
+/// Held by whatever goes on after its request, and should be waited for at shutdown: writes, tasks
+/// and `after` hooks.
 #[derive(Clone)]
 pub(super) struct Busy {
     _background: watch::Receiver<()>,
@@ -46,6 +46,10 @@ impl Serving {
         static SERVING: LazyLock<Arc<Serving>> =
             LazyLock::new(|| Arc::new(Serving::new(Threads::OfTheRuntime, |_| Ok(()))));
         Arc::clone(&SERVING)
+    }
+
+    pub(super) fn has_transport(&self) -> bool {
+        !matches!(self.threads, Threads::OfTheRuntime)
     }
 
     pub(super) fn busy(&self) -> Busy {

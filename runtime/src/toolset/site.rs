@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{BuiltTool, Toolset};
 use crate::Caller;
+use crate::failure::builtin::WAIT_FOR_RESULT;
 use crate::failure::{ArgumentName, CallSite, NamedTool, name_in_backticks};
 use crate::text::escape_to_one_line;
 
@@ -64,6 +65,13 @@ impl CallSite for Site<'_> {
     }
 
     fn linked_tool<'s>(&'s self, link: &'s str) -> Option<&'s str> {
+        // A ticket that is relayed goes to the other server's tool, whatever that is called here.
+        if link == WAIT_FOR_RESULT && self.tool.task.is_none() {
+            return match self.named_tool(link, true) {
+                NamedTool::Visible(name) => Some(name),
+                _ => None,
+            };
+        }
         if self.toolset.0.links.is_foreign(link) {
             Some(link)
         } else {

@@ -86,7 +86,7 @@ impl ToolStats {
         self.repaired
     }
 
-    /// Calls that the caller gave up on.
+    /// Calls that the caller gave up on. A write that ran on is also counted by how it ended.
     pub fn cancelled(&self) -> u64 {
         self.cancelled
     }

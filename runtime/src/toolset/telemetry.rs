@@ -217,6 +217,18 @@ pub(super) fn fault(tool: &str, raised: &Raised, redactor: &Redactor) -> Protoco
     incident(tool, &code, &redactor.for_log(&raised.cause))
 }
 
+/// A write was not left to finish, and may have done part of its work.
+pub(super) fn cut_off(tool: &str, when: &str) {
+    incident(tool, "cut_off", &format!("its function was cut off {when}"));
+}
+
+pub(super) fn answer_for_another_process(tool: &str) {
+    let cause = "an answer came for a function that waits in another process. Unless this server \
+                 has restarted, it has replicas: give them one Redis with the builder's \
+                 `.redis(…)`, or mark the tool `asks_first`";
+    incident(tool, "work_elsewhere", cause);
+}
+
 /// As [`fault`], for a panic in code that runs for no one tool, such as `authenticate`.
 pub(crate) fn panic_outside_a_tool(panic: &Panic) -> ProtocolError {
     fault_outside_a_tool(Panic::CODE, &panic.to_string())

@@ -26,7 +26,10 @@ const MOST_PATHS: usize = 256;
 pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
     pub(super) work: Arc<Registry>,
-    pub(super) held_arguments: ArgumentBudget,
+    /// Those of tasks, and of functions that wait at a question.
+    pub(super) task_arguments: ArgumentBudget,
+    /// Those of writes that run on with no call.
+    pub(super) abandoned_arguments: ArgumentBudget,
     /// That of all calls to tools that the caller does not have.
     pub(super) unknown_tools: Arc<ToolUsage>,
 }
@@ -37,6 +40,8 @@ pub(super) struct ToolUsage {
     pub(super) rate: MemoryState,
     /// Set once the log has said that a result holds an integer that JavaScript rounds.
     pub(super) warned_of_unsafe_integer: AtomicBool,
+    /// Set once its function has waited at a question.
+    has_asked: AtomicBool,
     // These two are atomic so that a good call takes no lock.
     calls: AtomicU64,
     successes: AtomicU64,
@@ -76,10 +81,22 @@ impl ToolUsage {
             Counted::Success => {
                 self.successes.fetch_add(1, Relaxed);
             }
-            Counted::Question => {}
-            Counted::Cancelled => self.other_counts().cancelled += 1,
+            Counted::Question | Counted::Cancelled => {}
             Counted::Failure(failed) => self.count_failure(&failed),
         }
+    }
+
+    /// It is apart from [`count`](Self::count), since a write that is cancelled goes on to its end.
+    pub(super) fn count_cancellation(&self) {
+        self.other_counts().cancelled += 1;
+    }
+
+    pub(super) fn note_question(&self) {
+        self.has_asked.store(true, Relaxed);
+    }
+
+    pub(super) fn has_asked(&self) -> bool {
+        self.has_asked.load(Relaxed)
     }
 
     pub(super) fn count_repairs(&self, repairs: &[Repair]) {

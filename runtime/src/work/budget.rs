@@ -1,12 +1,17 @@
-//! The memory that the arguments of running work take. A transport stops counting them once it has
-//! answered the call.
+//! The memory that work takes: its arguments while it runs, and then its result. A transport stops
+//! counting a call's arguments once it has answered it, or it is cancelled.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use serde_json::{Map, Value};
 
+use crate::Reply;
 use crate::limits::OBJECT_BYTES;
+
+/// Roughly what running work takes beside its arguments.
+const WORK_BYTES: usize = 8 << 10;
 
 #[derive(Default)]
 pub(crate) struct ArgumentBudget(Arc<AtomicUsize>);
@@ -18,29 +23,58 @@ pub(crate) struct HeldArguments {
 }
 
 impl ArgumentBudget {
-    /// `None` if there is no room. Arguments that are over the limit by themselves have room when
-    /// no others are held. The request's `_meta` counts with them, since the work keeps that too.
-    pub(crate) fn hold(
-        &self,
-        arguments: &Value,
-        meta: &Map<String, Value>,
-        limit: usize,
-    ) -> Option<HeldArguments> {
-        let held = HeldArguments {
+    /// The request's `_meta` counts with the arguments, since the work keeps that too.
+    pub(crate) fn hold(&self, arguments: &Value, meta: &Map<String, Value>) -> HeldArguments {
+        let bytes = WORK_BYTES + tree_bytes(arguments) + object_bytes(meta);
+        self.0.fetch_add(bytes, SeqCst);
+        HeldArguments {
             total: Arc::clone(&self.0),
-            bytes: tree_bytes(arguments) + object_bytes(meta),
-        };
-        let others = self.0.fetch_add(held.bytes, SeqCst);
-        if others > 0 && others + held.bytes > limit {
-            return None;
+            bytes,
         }
-        Some(held)
+    }
+
+    pub(crate) fn is_over(&self, limit: usize) -> bool {
+        self.0.load(SeqCst) > limit
+    }
+}
+
+impl HeldArguments {
+    /// Arguments that are over the limit by themselves fit when no others are held.
+    pub(crate) fn fit(&self, limit: usize) -> bool {
+        self.total.load(SeqCst) <= limit.max(self.bytes)
     }
 }
 
 impl Drop for HeldArguments {
     fn drop(&mut self) {
         self.total.fetch_sub(self.bytes, SeqCst);
+    }
+}
+
+pub(super) fn reply_bytes(reply: &Reply) -> usize {
+    match reply {
+        Reply::Success(success) => {
+            let mut content = ByteCount(0);
+            // Counting cannot fail.
+            let _ = serde_json::to_writer(&mut content, success.content());
+            content.0 + success.structured().map_or(0, tree_bytes) + object_bytes(success.meta())
+        }
+        // Its facts repeat most of its text.
+        Reply::Failure(report) => 2 * report.text().len(),
+        _ => 0,
+    }
+}
+
+struct ByteCount(usize);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -6,37 +6,79 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::budget::reply_bytes;
 use crate::context::Progress;
 use crate::reply::{Method, Outgoing, TaskFacts};
 use crate::{InputRequired, Reply, Task, TaskStatus};
 
 const POLL_INTERVAL_MS: u64 = 1000;
 
-/// Redis stores it as JSON, so its fields are frozen.
+/// Redis stores it as JSON, so its fields are frozen, and a new one needs a default.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct State {
-    /// The scopes of the tool, which whoever asks after the work must still have.
+    /// Those that its caller had, on which the result may depend. Whoever asks after the work
+    /// needs them all.
     pub(crate) scopes: Vec<String>,
     pub(super) created: Timestamp,
     pub(super) updated: Timestamp,
     pub(crate) progress: Option<Progress>,
     /// The requests that wait for the user's answer, by key.
     pub(crate) questions: Map<String, Value>,
+    /// When it began if it is a write, to compare with its caller's latest write.
+    #[serde(default)]
+    pub(crate) began: Option<SystemTime>,
+    /// How long `wait_for_result` waits for it.
+    #[serde(default)]
+    pub(crate) hand_off_after: Option<Duration>,
     #[serde(skip)]
     pub(crate) status: Status,
     /// How long ago the work began, when this was read.
     #[serde(skip)]
     pub(crate) age: Duration,
+    /// Its caller has begun a later write, as far as Redis has heard.
+    #[serde(skip)]
+    pub(crate) has_later_write: bool,
+    /// It has no ticket and its result was delivered. Redis keeps it a moment longer, for other
+    /// calls that were waiting.
+    #[serde(skip)]
+    pub(crate) is_used_up: bool,
 }
 
 #[derive(Clone, Default)]
 pub(crate) enum Status {
     #[default]
     Working,
-    Ended(Arc<Outgoing>),
-    /// The process that ran it stopped first. The reply says so.
+    Ended(Arc<Outcome>),
+    /// Its process stopped first, or its result could not be kept. The reply says so.
     Lost(Arc<Reply>),
+    /// Its function was dropped, or never began.
     Cancelled,
+}
+
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    pub(crate) outgoing: Outgoing,
+    /// The function stopped short or asked to be called again, so an equal call runs it anew.
+    pub(crate) is_incomplete: bool,
+}
+
+impl Status {
+    /// For work that is over. Work that is lost may have taken effect, and the caller must be told.
+    pub(crate) fn answers_an_equal_call(&self) -> bool {
+        match self {
+            Self::Ended(outcome) => !outcome.is_incomplete,
+            Self::Lost(_) => true,
+            Self::Working | Self::Cancelled => false,
+        }
+    }
+
+    /// Roughly the memory of its result.
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Self::Ended(outcome) => reply_bytes(&outcome.outgoing.reply),
+            _ => 0,
+        }
+    }
 }
 
 impl State {
@@ -47,8 +89,12 @@ impl State {
             updated: created,
             progress: None,
             questions: Map::new(),
+            began: None,
+            hand_off_after: None,
             status: Status::Working,
             age: Duration::ZERO,
+            has_later_write: false,
+            is_used_up: false,
         }
     }
 
@@ -75,7 +121,7 @@ impl State {
                 };
                 (TaskStatus::InputRequired, Some(Reply::InputRequired(input)))
             }
-            Status::Ended(outgoing) => ended(Arc::unwrap_or_clone(outgoing).reply),
+            Status::Ended(outcome) => ended(Arc::unwrap_or_clone(outcome).outgoing.reply),
             Status::Lost(reply) => ended(Arc::unwrap_or_clone(reply)),
             Status::Cancelled => (TaskStatus::Cancelled, None),
         };

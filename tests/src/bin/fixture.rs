@@ -136,7 +136,7 @@ impl Drop for Waiting<'_> {
 }
 
 /// Report progress, then wait for `open`.
-#[mcp_tool]
+#[mcp_tool(cancel_safe)]
 async fn wait(#[state] gate: &Arc<Gate>, #[context] cx: &ToolContext) {
     let (_waiting, opened) = (Waiting(gate), gate.opened.notified());
     cx.progress(1, 2, "half\nway");
@@ -158,7 +158,7 @@ async fn ended(#[state] gate: &Arc<Gate>) -> usize {
 }
 
 /// Sleep.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn sleep(millis: u64) {
     tokio::time::sleep(Duration::from_millis(millis)).await;
 }

@@ -17,7 +17,7 @@ pub struct Thread {
 
 /// Export every issue of a project, with its comments. A large project takes minutes.
 // `task` is all that it takes. A client that has tasks gets one. Any other gets `still_running`
-// after 20 seconds, and the model collects the result by repeating the call.
+// after 20 seconds, with a ticket that the model takes to `wait_for_result`.
 #[mcp_tool(read_only, scope = scope::READ, task, hand_off_after = "20s", timeout = "15min", rate_limit = "10/h")]
 pub async fn export_project(
     #[state] api: &Api,

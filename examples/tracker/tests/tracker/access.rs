@@ -8,13 +8,14 @@ use tracker::model::Issue;
 
 use crate::fixture::{Fixture, member, names};
 
-const READERS: [&str; 6] = [
+const READERS: [&str; 7] = [
     "list_projects",
     "list_members",
     "search_issues",
     "get_issue",
     "list_comments",
     "export_project",
+    "wait_for_result",
 ];
 
 #[tokio::test]

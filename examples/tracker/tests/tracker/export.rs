@@ -25,7 +25,8 @@ async fn a_slow_export_is_handed_off_and_runs_once() {
     // The work outlasts the toolset that began it.
     app.set_mode(Mode::ReadOnly).unwrap();
     upstream.release();
-    let threads: Vec<Value> = assert_success(&export().await);
+    let ticket = json!({ "ticket": report.ticket() });
+    let threads: Vec<Value> = assert_success(&app.toolset().call("wait_for_result", ticket).await);
     assert_eq!(threads.len(), 2);
     assert_eq!(upstream.requests_for("/search"), 1);
 

@@ -18,7 +18,7 @@ use crate::text::words::ticked;
 pub(super) fn between(old: &Records, new: &Records) -> Vec<Change> {
     let mut changes = Changes::default();
     for tool in old.tools.iter().chain(&new.tools) {
-        let mut subject = changes.about(Origin::Author, format!("tool `{}`", tool.name));
+        let mut subject = changes.about(origin_of(tool), format!("tool `{}`", tool.name));
         if new.tool(&tool.name).is_none() {
             subject.say(Removed, "");
         } else if old.tool(&tool.name).is_none() {
@@ -43,9 +43,17 @@ pub(super) fn between(old: &Records, new: &Records) -> Vec<Change> {
     changes
 }
 
+fn origin_of(tool: &ToolRecord) -> Origin {
+    if tool.by_toolfix {
+        Origin::Library
+    } else {
+        Origin::Author
+    }
+}
+
 fn of_tool(changes: &mut Changes, old: &ToolRecord, new: &ToolRecord) {
     let name = &new.name;
-    let mut tool = changes.about(Origin::Author, ticked(name));
+    let mut tool = changes.about(origin_of(new), ticked(name));
     tool.compare(Reworded, "title", &old.title, &new.title);
     tool.compare(Reworded, "description", &old.description, &new.description);
     tool.compare(Changed, "hints", &old.annotations, &new.annotations);

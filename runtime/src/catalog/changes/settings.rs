@@ -51,6 +51,8 @@ pub(super) fn of_tool(changes: &mut Changes, old_tool: &ToolRecord, new_tool: &T
     timeout(&mut tool, old.timeout_ms, new.timeout_ms);
     tool.compare(Changed, "`task_only`", old.task_only, new.task_only);
     tool.compare(Changed, "`raw_output`", old.raw_output, new.raw_output);
+    tool.compare(Changed, "`cancel_safe`", old.cancel_safe, new.cancel_safe);
+    tool.compare(Changed, "`asks_first`", old.asks_first, new.asks_first);
     tool.compare(Changed, "icons", &old.icons, &new.icons);
     tool.compare(Changed, "`_meta`", &old.meta, &new.meta);
     match (old.hand_off_after_ms, new.hand_off_after_ms) {

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::basic_form::BasicForm;
 use super::form::Form;
-use super::{Client, Delivery, Elicitation, FormSupport, Mailbox};
+use super::mailbox::INTERRUPTED;
+use super::{Client, Delivery, Elicitation, FormSupport, Waiting};
 use crate::ToolContext;
 use crate::context::CAPABILITIES;
 use crate::failure::builtin::GivenBy;
@@ -16,6 +17,8 @@ use crate::text::escape_controls;
 
 /// How often the user is asked while the function waits, if the answers do not fit the form.
 const ATTEMPTS: usize = 3;
+/// Stands before the number of an attempt, in a key.
+const HIDDEN_NUMBER: char = '\u{1f}';
 /// The `action` with which a call that cannot ask its user answers a question in a mailbox.
 pub(super) const UNSUPPORTED: &str = "toolfix/unsupported";
 
@@ -60,10 +63,13 @@ pub enum Answer<T> {
     Accepted(T),
     /// The user said no.
     Declined,
-    /// The user closed the form without choosing.
+    /// The user closed the form without choosing, or the call was cancelled.
     Cancelled,
     /// The client cannot put questions to its user.
     Unsupported,
+    /// The server could not keep the question open: it is stopping, or holds as much work as it
+    /// can.
+    Interrupted,
 }
 
 /// The failure of a tool that cannot go on without an answer. See [`Answer::required`].
@@ -76,13 +82,15 @@ impl<T> Answer<T> {
     /// # Errors
     ///
     /// If the form was not filled in. When the tool returns this error, the model gets the failure
-    /// `user_declined` or `user_cancelled`, and a client that cannot ask gets JSON-RPC `-32021`.
+    /// `user_declined`, `user_cancelled` or `work_lost`, and a client that cannot ask gets JSON-RPC
+    /// `-32021`.
     pub fn required(self) -> Result<T, Unanswered> {
         Err(Unanswered(match self {
             Self::Accepted(answer) => return Ok(answer),
             Self::Declined => Answer::Declined,
             Self::Cancelled => Answer::Cancelled,
             Self::Unsupported => Answer::Unsupported,
+            Self::Interrupted => Answer::Interrupted,
         }))
     }
 }
@@ -93,6 +101,7 @@ impl ToolFailure for Unanswered {
         match self.0 {
             Answer::Declined => builtin::USER_DECLINED.fill(&[]),
             Answer::Cancelled => builtin::USER_CANCELLED.fill(&[]),
+            Answer::Interrupted => builtin::QUESTION_LOST.fill(&[]),
             _ => Failure::needs_elicitation(),
         }
     }
@@ -107,6 +116,7 @@ impl std::fmt::Display for Unanswered {
         f.write_str(match self.0 {
             Answer::Declined => "the user declined",
             Answer::Cancelled => "the user did not answer",
+            Answer::Interrupted => "the server could not wait for the answer",
             _ => "the client cannot ask its user",
         })
     }
@@ -121,8 +131,14 @@ fn read<T: DeserializeOwned>(form: &Form, response: &Value) -> Result<Answer<T>,
         Some("decline") => Ok(Answer::Declined),
         Some("cancel") => Ok(Answer::Cancelled),
         Some(UNSUPPORTED) => Ok(Answer::Unsupported),
+        Some(INTERRUPTED) => Ok(Answer::Interrupted),
         _ => Err(None),
     }
+}
+
+/// The response to a question that the server cannot keep open.
+pub(crate) fn interrupted() -> Value {
+    json!({ "action": INTERRUPTED })
 }
 
 /// The `params` of `elicitation/create`.
@@ -174,14 +190,14 @@ async fn ask_until_it_fits<T: DeserializeOwned, Sent: Future<Output = Option<Val
 
 async fn ask_by_mailbox<T: DeserializeOwned>(
     elicitation: &Elicitation,
-    mailbox: &Mailbox,
     form: &Form,
     key: &str,
     question: &str,
 ) -> Answer<T> {
+    let mailbox = elicitation.mailbox();
     let mut first_key = Some(key.to_owned());
     let send = |params| {
-        // A task may never use a key twice, so a question that is put again gets a new one.
+        // A question that is put again gets a new key, so that the old answer cannot count twice.
         let key = first_key
             .take()
             .unwrap_or_else(|| elicitation.unused_key(key));
@@ -200,24 +216,35 @@ impl Elicitation {
         self.interrupt(|state| state.fault = Some(cause)).await
     }
 
-    /// Reserves `confirm#2`, or the first free one after it.
+    /// Reserves `confirm#2`, or the first free one after it. Only a task's client must see that it
+    /// is new, and any other is sent the [author's](authors_key).
     fn unused_key(&self, key: &str) -> String {
+        let mark = match self.waiting.get() {
+            Some(Waiting::ForItsCall) => HIDDEN_NUMBER,
+            _ => '#',
+        };
         let mut attempt = 2;
-        while !self.state().keys.insert(format!("{key}#{attempt}")) {
+        while !self.state().keys.insert(format!("{key}{mark}{attempt}")) {
             attempt += 1;
         }
-        format!("{key}#{attempt}")
+        format!("{key}{mark}{attempt}")
     }
+}
+
+/// The key under which a round shows a question of a mailbox.
+pub(super) fn authors_key(key: &str) -> &str {
+    key.rsplit_once(HIDDEN_NUMBER).map_or(key, |(own, _)| own)
 }
 
 impl ToolContext {
     /// Asks the user to fill in a form. `key` tells this question from the call's others, so it is
     /// a server fault to use one twice.
     ///
-    /// **The function runs again from its start** for each answer, under protocol 2026-07-28: the
-    /// call ends here, and the client repeats it. So ask before you change anything, and give the
-    /// same `question` each time. If its words change, the user is asked again. Only the function
-    /// of a [`task`](crate::Tool::task) waits here instead, and runs once.
+    /// The function waits here, and runs once. But under protocol 2026-07-28, one that is
+    /// [`read_only`](crate::Tool::read_only), [`cancel_safe`](crate::Tool::cancel_safe) or
+    /// [`asks_first`](crate::Tool::asks_first) is dropped here, and **runs again from its start**
+    /// with the answer, unless it is a [`task`](crate::Tool::task). It must then give the same
+    /// `question` each time, or the user is asked again.
     ///
     /// `T` is a struct of strings, numbers, booleans, unit enums and lists of unit enums. Any other
     /// type is a server fault. Do not ask for passwords or keys: answers pass through the client,
@@ -255,14 +282,27 @@ impl ToolContext {
             let cause = format!("two questions have the key `{key}`");
             return elicitation.fault(cause).await;
         }
-        let question = escape_controls(&question.into()).into_owned();
-        match (self.route(), elicitation.mailbox.get()) {
-            (Route::Nowhere, _) => Answer::Unsupported,
-            (_, Some(mailbox)) => ask_by_mailbox(elicitation, mailbox, &form, key, &question).await,
-            (Route::Live(client), None) => {
-                ask_until_it_fits(&form, &question, |params| elicit(client, params)).await
+        let question = escape_controls(&self.without_secrets(question.into())).into_owned();
+        let asking = async {
+            match (self.route(), elicitation.waiting.get()) {
+                (Route::Nowhere, _) => Answer::Unsupported,
+                (Route::Rounds, None) => ask_in_rounds(elicitation, &form, key, question).await,
+                (Route::Live(client), None | Some(Waiting::ForItsCall)) => {
+                    let _counted = elicitation.mailbox().count_direct_question();
+                    ask_until_it_fits(&form, &question, |params| elicit(client, params)).await
+                }
+                _ => ask_by_mailbox(elicitation, &form, key, &question).await,
             }
-            (Route::Rounds, None) => ask_in_rounds(elicitation, &form, key, question).await,
+        };
+        if elicitation.waiting.get().is_none() {
+            return asking.await;
+        }
+        // Such a function outlives a cancellation, after which nobody would answer. This does not
+        // count as seeing it: the function may write with no answer, and must not then run again.
+        tokio::select! {
+            biased;
+            () = self.cancellation().wait() => Answer::Cancelled,
+            answer = asking => answer,
         }
     }
 

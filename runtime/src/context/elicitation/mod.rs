@@ -1,16 +1,13 @@
 //! Elicitation: the questions that a tool puts to the user in the middle of a call.
 //!
 //! Before 2026-07-28, the server sends the client a request while the call stays open. Since then,
-//! a call goes in *rounds*:
+//! a call goes in *rounds*: it ends with its questions and some sealed state, and the client
+//! repeats it with the answers and that state. Meanwhile the function does one of two things.
 //!
-//! 1. The function reaches `cx.ask("confirm", …)`, which has no answer yet. `ask` records the
-//!    question here and never returns. The dispatch sees the [`Interruption`], drops the function,
-//!    and answers with the question and a sealed copy of all that was asked so far.
-//! 2. The client asks its user, and repeats the call with the answer and the sealed state.
-//! 3. The function runs again from its start, and this time `ask` finds the answer.
-//!
-//! The work of a tool that is marked `task` runs only once, so its questions go by way of a
-//! [`Mailbox`].
+//! - It **waits**, and its question lies in a [`Mailbox`]. The state names the work.
+//! - It is dropped, and **restarts** in the next round. `ask` records the question here and never
+//!   returns, and the dispatch sees the [`Interruption`]. The state has all the answers so far.
+//!   This is for hooks, and for functions whose author says that it is safe.
 #![cfg_attr(
     not(feature = "rmcp3"),
     expect(dead_code, reason = "only a transport can reach a user")
@@ -23,19 +20,20 @@ mod mailbox;
 mod relay;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-#[cfg(feature = "rmcp3")]
-pub(crate) use self::ask::can_elicit;
 pub use self::ask::{Answer, Unanswered};
+#[cfg(feature = "rmcp3")]
+pub(crate) use self::ask::{can_elicit, interrupted};
 pub(crate) use self::mailbox::Mailbox;
-pub(crate) use self::relay::Relayed;
+pub(crate) use self::relay::{AskingWork, Relayed};
 use crate::arguments::Arguments;
 use crate::mutex::lock;
 use crate::{Caller, InputRequired};
@@ -89,14 +87,45 @@ pub(crate) enum Delivery {
 pub(crate) struct Elicitation {
     delivery: Delivery,
     state: Mutex<State>,
-    /// Set when work that may outlive the call begins.
+    /// Set when a function begins that must not restart.
+    waiting: OnceLock<Waiting>,
     mailbox: OnceLock<Arc<Mailbox>>,
+}
+
+/// Who takes the questions of a function that waits to the user.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Waiting {
+    /// Its own call, in this round or a later one.
+    ForItsCall,
+    /// Whichever request next asks after its work.
+    ForAnyRequest,
+}
+
+/// What the client carries from one round to the next.
+#[derive(Default, Serialize, Deserialize)]
+struct Round {
+    /// It is `None` until a round has ended.
+    id: Option<StateId>,
+    /// The questions of code that restarts, by key.
+    asked: BTreeMap<String, AskedQuestion>,
+    work: Option<AskingWork>,
+}
+
+/// Tells one sealed state from every other. The oldest is the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct StateId {
+    pub(crate) issued: SystemTime,
+    pub(crate) random: u64,
 }
 
 #[derive(Default)]
 struct State {
-    /// The questions of this round and of earlier ones, by key.
-    asked: BTreeMap<String, AskedQuestion>,
+    round: Round,
+    /// Whether this round has brought the answer to a question of the last.
+    has_new_answer: bool,
+    takes_unasked_answers: bool,
+    /// The keys of this round's responses that have gone to a mailbox.
+    passed_on: BTreeSet<String>,
     /// The keys that this run of the function has used.
     keys: BTreeSet<String>,
     /// The requests that this round ends with.
@@ -111,9 +140,6 @@ struct State {
 struct AskedQuestion {
     question: String,
     response: Option<Value>,
-    /// The id of the work that asked, if the question came from a mailbox.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    work: Option<String>,
 }
 
 /// Why the function will not be polled again.
@@ -149,12 +175,26 @@ impl Elicitation {
         }
     }
 
-    /// From now on, questions are left in the mailbox that this returns.
-    pub(crate) fn open_mailbox(&self) -> Arc<Mailbox> {
-        Arc::clone(self.mailbox.get_or_init(Arc::default))
+    /// From now on, `ask` waits for its answer, and never interrupts the call.
+    pub(crate) fn wait_at_questions(&self, waiting: Waiting) {
+        self.waiting.get_or_init(|| waiting);
     }
 
-    fn time_to_answer(&self) -> Duration {
+    /// Lets code that runs a second time in one round use its keys again.
+    pub(crate) fn forget_keys(&self) {
+        self.state().keys.clear();
+    }
+
+    pub(crate) fn mailbox(&self) -> &Arc<Mailbox> {
+        self.mailbox.get_or_init(Arc::default)
+    }
+
+    /// Whether the function waits for its answers between rounds, when no call is open.
+    pub(crate) fn waits_between_rounds(&self) -> bool {
+        self.is_in_rounds() && self.waiting.get().is_some()
+    }
+
+    pub(crate) fn time_to_answer(&self) -> Duration {
         match &self.delivery {
             Delivery::Live(client) => client.time_to_answer(),
             Delivery::Rounds {
@@ -195,7 +235,7 @@ impl Elicitation {
 
     /// The user's response to this question, if the client has brought one.
     fn response_to(&self, key: &str, question: &str) -> Option<Value> {
-        if let Some(earlier) = self.state().asked.get(key) {
+        if let Some(earlier) = self.state().round.asked.get(key) {
             // An answer holds only for the words that it was given to.
             return if earlier.question == question {
                 earlier.response.clone()
@@ -203,26 +243,59 @@ impl Elicitation {
                 None
             };
         }
-        // A client may answer in the first round, if it knows what will be asked.
         match &self.delivery {
             Delivery::Rounds {
                 sealed: None,
                 responses,
                 ..
-            } => responses.get(key).cloned(),
+            } if self.is_answered_beforehand() || self.state().takes_unasked_answers => {
+                responses.get(key).cloned()
+            }
             _ => None,
         }
     }
 
+    /// Whether this is a call with no transport, which brings its answers and no state.
+    pub(crate) fn is_answered_beforehand(&self) -> bool {
+        matches!(self.delivery, Delivery::Rounds { seal: None, .. })
+    }
+
+    /// Lets a client answer in its first round, as the protocol's conformance suite does. This is
+    /// only for a tool that reads: such an answer has no state, so nothing could stop its second use.
+    pub(crate) fn take_unasked_answers(&self) {
+        if matches!(&self.delivery, Delivery::Rounds { responses, .. } if !responses.is_empty()) {
+            self.state().takes_unasked_answers = true;
+        }
+    }
+
     fn record(&self, key: &str, question: String, response: Option<Value>) {
-        self.state().asked.insert(
-            key.to_owned(),
-            AskedQuestion {
-                question,
-                response,
-                work: None,
-            },
-        );
+        let asked = AskedQuestion { question, response };
+        self.state().round.asked.insert(key.to_owned(), asked);
+    }
+
+    /// Whether the client says that this is a later round. [`resume`](Self::resume) checks that.
+    pub(crate) fn has_state(&self) -> bool {
+        matches!(&self.delivery, Delivery::Rounds { sealed, .. } if sealed.is_some())
+    }
+
+    /// The state that this round was resumed from.
+    pub(crate) fn state_id(&self) -> Option<StateId> {
+        self.state().round.id
+    }
+
+    pub(crate) fn has_new_answer(&self) -> bool {
+        self.state().has_new_answer
+    }
+
+    /// What code that restarts has been told so far, by key. It is input, as the arguments are.
+    pub(crate) fn earlier_answers(&self) -> Map<String, Value> {
+        let mut answers = Map::new();
+        if self.has_state() {
+            for (key, asked) in &self.state().round.asked {
+                answers.insert(key.clone(), json!(asked.response));
+            }
+        }
+        answers
     }
 
     pub(crate) fn is_in_rounds(&self) -> bool {
@@ -240,14 +313,14 @@ impl Elicitation {
             return Ok(());
         };
         let opened = seal.open(sealed, &call.to_bytes()).ok_or(InvalidState)?;
-        let mut asked: BTreeMap<String, AskedQuestion> =
-            serde_json::from_slice(&opened).map_err(|_| InvalidState)?;
-        for (key, question) in &mut asked {
+        let state = &mut *self.state();
+        state.round = serde_json::from_slice(&opened).map_err(|_| InvalidState)?;
+        for (key, question) in &mut state.round.asked {
             if question.response.is_none() {
                 question.response = responses.get(key).cloned();
+                state.has_new_answer |= question.response.is_some();
             }
         }
-        self.state().asked = asked;
         Ok(())
     }
 
@@ -263,8 +336,12 @@ impl Elicitation {
             seal: Some(seal), ..
         } = &self.delivery
         {
-            let asked = json!(self.state().asked).to_string();
-            state = Some(seal.seal(asked.as_bytes(), &call.to_bytes()));
+            let round = &mut self.state().round;
+            round.id = Some(StateId {
+                issued: SystemTime::now(),
+                random: RandomState::new().hash_one(()),
+            });
+            state = Some(seal.seal(json!(round).to_string().as_bytes(), &call.to_bytes()));
         }
         InputRequired { requests, state }
     }

@@ -13,7 +13,7 @@ use self::sentences::Sentences;
 pub(crate) use self::sentences::first_step;
 use super::class::{Actionable, FieldText, Wait};
 use super::report::{FIX_PREFIX, Facts};
-use super::spec::Template;
+use super::spec::{FailureSpec, Template};
 use super::{Problem, ProblemRule, Problems, Report};
 use crate::Limits;
 use crate::redact::Redactor;
@@ -76,6 +76,12 @@ pub(crate) struct Provenance {
     pub(crate) check_templates: Vec<&'static Template>,
     /// Whether a fix shows `None` or an empty list, for want of any other.
     pub(crate) shows_empty_value: bool,
+}
+
+impl Provenance {
+    pub(crate) fn is(&self, spec: &FailureSpec) -> bool {
+        self.template.is_some_and(|template| spec.has(template))
+    }
 }
 
 /// Renders the failures of one call.
@@ -156,6 +162,7 @@ impl Renderer<'_> {
             fix: Some(fix),
             then: Some(then),
             retry_after_ms: wait.and_then(Wait::in_milliseconds),
+            ticket: failure.ticket().map(str::to_owned),
             problems: listed,
             param,
             tools,

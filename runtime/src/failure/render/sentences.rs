@@ -3,8 +3,8 @@
 use super::names::{HIDDEN_TOOL, Names, Place, add_tool, past_backtick};
 use super::step::Step;
 use super::{ArgumentName, Renderer};
-use crate::failure::Then;
 use crate::failure::class::{Actionable, Fix, Param, Part, Redaction, Wait};
+use crate::failure::{Then, builtin};
 use crate::text::truncate;
 use crate::text::words::end_sentence;
 
@@ -67,11 +67,13 @@ impl Renderer<'_> {
                 message.contains(&link) || fix.contains(&link)
             });
         }
-        if let Step::CheckFirst {
-            reader: Some(reader),
-        } = step
-        {
-            add_tool(&mut tools, reader);
+        let mut closing_step = step.in_words(self.site.tool());
+        if let Step::CheckFirst { reader } = step {
+            if let Some(own) = failure.template.and_then(builtin::own_closing_step) {
+                closing_step = own.to_owned();
+            } else if let Some(reader) = reader {
+                add_tool(&mut tools, reader);
+            }
         }
         Sentences {
             param: self.param(failure),
@@ -79,7 +81,7 @@ impl Renderer<'_> {
             fix,
             alternatives,
             then: step.then(),
-            closing_step: step.in_words(self.site.tool()),
+            closing_step,
             tools,
             wait: step.wait(),
             shows_empty_value,
@@ -195,6 +197,7 @@ impl Renderer<'_> {
                         text += &truncate(&names.fit(&redacted, place), field_chars);
                     }
                 }
+                Part::Ticket(ticket) => text += ticket,
                 Part::CalledTool => text.extend(["`", self.site.tool(), "`"]),
                 Part::Link(link) => match self.site.linked_tool(link) {
                     Some(name) => {

@@ -18,7 +18,6 @@ mod waiting_room;
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::{TcpListener, ToSocketAddrs};
@@ -30,13 +29,10 @@ pub use self::oauth::OAuth;
 use self::receive::Receiver;
 pub use self::service::HttpService;
 use self::sessions::BoundedSessions;
-use super::{AbortOnDrop, Server};
+use super::{Background, Server};
 use crate::Caller;
 use crate::rmcp3::error_data;
 use crate::toolset::fault_outside_a_tool;
-
-/// How long calls in flight get to finish, once shutdown begins.
-const GRACE: Duration = Duration::from_secs(30);
 
 pub(super) struct Settings {
     config: StreamableHttpServerConfig,
@@ -202,8 +198,8 @@ impl Server {
         HttpService::new(protocol, mount, gate, sessions, receiver, limits.keep_alive)
     }
 
-    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight and the work of tasks then get
-    /// 30 seconds to finish. A second signal ends the process at once.
+    /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight, and writes that no call waits
+    /// for, then get 30 seconds to finish. A second signal ends the process at once.
     ///
     /// # Errors
     ///
@@ -251,7 +247,7 @@ impl Server {
             exposure::refuse_unless_local(listener.local_addr()?, &self.http.config.allowed_hosts)?;
         }
         let limits = self.http.limits;
-        let background = AbortOnDrop(Arc::clone(self.handler.mount.serving()));
+        let background = Background(Arc::clone(self.handler.mount.serving()));
         let oauth = self.http.gate.oauth.clone();
         if let Some(oauth) = &oauth {
             oauth.check()?;
@@ -267,9 +263,8 @@ impl Server {
         }
         let connections = connection::accept_until(listener, router, limits, shutdown).await;
         let finishing = async { tokio::join!(connections.shutdown(), service.shutdown()) };
-        let _ = tokio::time::timeout(GRACE, finishing).await;
+        background.stop(finishing).await;
         service.abort();
-        background.abort().await;
         Ok(())
     }
 }

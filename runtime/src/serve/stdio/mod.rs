@@ -23,7 +23,7 @@ use self::hosted::Hosted;
 use self::outbox::WriteMessage;
 use self::transport::LineTransport;
 use super::pace::Pace;
-use super::{AbortOnDrop, Server};
+use super::{Background, Server};
 use crate::rmcp3::Mount;
 use crate::{Caller, Limits};
 
@@ -36,8 +36,8 @@ impl Server {
     }
 
     /// Serves on stdin and stdout. Calls run concurrently. When stdin closes, those in flight are
-    /// answered and the work of tasks is finished, and then this returns. If nobody can read the
-    /// answers any more, all of that is cancelled instead.
+    /// answered, or cancelled if nobody can read the answers any more. Writes that no call waits
+    /// for then get 30 seconds to finish, and this returns.
     ///
     /// Meanwhile the streams are the protocol's alone. Whatever else the process or its children
     /// print goes to stderr, and whatever else reads stdin finds it empty.
@@ -112,7 +112,7 @@ struct Settings {
 
 async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Result<()> {
     let (streams, _restore) = streams::take_over()?;
-    let background = AbortOnDrop(Arc::clone(settings.mount.serving()));
+    let background = Background(Arc::clone(settings.mount.serving()));
     let transport = LineTransport::new(streams, settings);
     let outbox = transport.outbox();
     let running = tokio::select! {
@@ -134,6 +134,6 @@ async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Res
             serving.await
         }
     };
-    background.abort().await;
+    background.stop(background.0.idle()).await;
     ended.map(drop).map_err(io::Error::other)
 }

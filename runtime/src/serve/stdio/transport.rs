@@ -110,6 +110,7 @@ impl LineTransport {
         if !self.lines.has_ended() {
             return None;
         }
+        self.serving.closing.set();
         // The client can answer no more. A tool that has asked the user would otherwise wait in
         // vain.
         let id = self.server_requests.extract_if(|_| true).next()?;
@@ -198,15 +199,10 @@ impl LineTransport {
     }
 
     async fn next_event_after_input(&mut self) -> Event {
-        self.serving.closing.set();
         let is_answered = self.schedule.running() == 0 && !self.schedule.has_waiting();
-        let done = async {
-            let _ = self.outbox.clone().drain().await;
-            self.serving.idle().await;
-        };
         tokio::select! {
             biased;
-            () = done, if is_answered => return Event::Done,
+            _ = self.outbox.clone().drain(), if is_answered => return Event::Done,
             () = self.outbox.room() => {}
             () = self.output_watch.reader_gone() => self.outbox.mark_broken(),
         }

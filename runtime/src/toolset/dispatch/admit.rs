@@ -113,6 +113,9 @@ fn admit(
 
     // Earlier answers are sealed to the repaired arguments, so this comes last.
     let elicitation = invocation.context.elicitation();
+    if !tool.may_write() {
+        elicitation.take_unasked_answers();
+    }
     if elicitation.resume(run::identity(tool, invocation)).is_err() {
         let error = ProtocolError::invalid_params(
             "The requestState has expired, or is not from this call. Call the tool again \

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Ending, OpenCall};
 use crate::arguments::Rejection;
-use crate::failure::{Class, Problems, Raised, Renderer, first_step};
+use crate::failure::{Class, Problems, Raised, Renderer, builtin, first_step};
 use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::toolset::usage::{Counted, FailedCall};
@@ -13,6 +13,13 @@ use crate::{ProtocolError, Reply, panic};
 
 /// Holds a call while it may still be given up on. A transport cancels a call by dropping it.
 pub(super) struct CancelOnDrop(Option<OpenCall>);
+
+/// What a call may have changed by the time that it ends.
+#[derive(Clone, Copy)]
+enum Effect {
+    None,
+    Possible,
+}
 
 const ARMED: &str = "only `disarm` and `drop` take the call";
 
@@ -44,30 +51,42 @@ impl DerefMut for CancelOnDrop {
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         if let Some(call) = self.0.take() {
-            call.cancel();
+            call.note_cancellation();
+            call.end_unanswered();
         }
     }
 }
 
 impl OpenCall {
     /// The future is the wait for the `after` hooks.
-    pub(super) fn finish(mut self, ending: Ending) -> impl Future<Output = Outgoing> {
-        let answer = || {
-            let _entered = self.trace.span.enter();
-            let (outgoing, counted) = self.reply(ending);
-            (self.serving.check_reply)(&outgoing.reply)
-                .map_err(|why| Raised::fault("unsendable", why))?;
-            self.log_end(&counted, Some(&outgoing.reply));
-            Ok((outgoing, counted))
+    pub(super) fn finish(self, ending: Ending) -> impl Future<Output = Outgoing> {
+        self.finish_with(ending, Effect::None)
+    }
+
+    /// As [`finish`](Self::finish), for a call whose function has begun.
+    pub(super) fn finish_function(self, ending: Ending) -> impl Future<Output = Outgoing> {
+        let effect = if self.tool.may_write() {
+            Effect::Possible
+        } else {
+            Effect::None
         };
-        let (outgoing, counted) = match panic::catch(answer) {
-            Ok(Ok(answered)) => answered,
-            Ok(Err(unsendable)) => self.last_resort(&unsendable),
-            Err(panic) => self.last_resort(&panic.into()),
+        self.finish_with(ending, effect)
+    }
+
+    fn finish_with(mut self, ending: Ending, effect: Effect) -> impl Future<Output = Outgoing> {
+        let (outgoing, hooks) = match ending {
+            Ending::Collected(outgoing) => (*outgoing, None),
+            Ending::Dropped => {
+                self.clone().end_unanswered();
+                (self.reply(ending).0, None)
+            }
+            ending => {
+                let outgoing = self.answer(ending, effect);
+                self.drop_inserted();
+                let hooks = self.report(Some(&outgoing.reply));
+                (outgoing, hooks)
+            }
         };
-        self.usage.count(counted);
-        self.drop_inserted();
-        let hooks = self.report(Some(&outgoing.reply));
         let context = self.invocation.context;
         async move {
             if let Some(hooks) = hooks {
@@ -80,9 +99,38 @@ impl OpenCall {
         }
     }
 
+    fn answer(&self, ending: Ending, effect: Effect) -> Outgoing {
+        let answer = || {
+            let _entered = self.trace.span.enter();
+            let (outgoing, counted) = self.reply(ending);
+            (self.serving.check_reply)(&outgoing.reply)
+                .map_err(|why| Raised::fault("unsendable", why))?;
+            self.log_end(&counted, Some(&outgoing.reply));
+            Ok((outgoing, counted))
+        };
+        let (mut outgoing, counted) = match panic::catch(answer) {
+            Ok(Ok(answered)) => answered,
+            Ok(Err(unsendable)) => self.last_resort(&unsendable),
+            Err(panic) => self.last_resort(&panic.into()),
+        };
+        self.usage.count(counted);
+        if let (Reply::ProtocolError(error), Effect::Possible) = (&mut outgoing.reply, effect) {
+            error.warn_of_effect();
+        }
+        outgoing
+    }
+
+    /// Tells the function that its caller has gone.
+    pub(super) fn note_cancellation(&self) {
+        let cancellation = self.invocation.context.cancellation();
+        if !cancellation.is_set() {
+            self.usage.count_cancellation();
+            cancellation.set();
+        }
+    }
+
     /// The one ending that has no answer.
-    fn cancel(mut self) {
-        self.invocation.context.cancel();
+    fn end_unanswered(mut self) {
         self.drop_inserted();
         let log = || {
             self.report(None);
@@ -136,6 +184,16 @@ impl OpenCall {
             }
             Ending::Question(question) => {
                 (Reply::InputRequired(*question).into(), Counted::Question)
+            }
+            Ending::Collected(outgoing) => (*outgoing, Counted::Success),
+            Ending::Dropped => {
+                let lost = builtin::WORK_LOST.fill(&[]).into();
+                let outgoing = self.site().reply_to(&Redactor::empty(), &lost, None);
+                (outgoing, Counted::Cancelled)
+            }
+            Ending::Lost(reply) => {
+                let failed = FailedCall::new(builtin::WORK_LOST.code.into());
+                ((*reply).into(), Counted::Failure(failed))
             }
             Ending::Failure(rejection) => self.failure(*rejection),
             Ending::UnknownTool(error) => {

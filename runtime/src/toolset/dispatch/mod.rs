@@ -5,12 +5,13 @@
 //! | find | Whether there is such a tool for this caller |
 //! | limit | Whether the caller is within its rate limits |
 //! | admit | Whether the request and its arguments are sound |
+//! | join | Whether it only wants the result of earlier work |
 //! | before | Whether the `before` hooks let it go on |
 //! | run | What the function gives |
 //! | finish | What the caller is told, and what is counted, logged and given to the `after` hooks |
 //!
 //! A stage that ends the call gives an [`Ending`], and every ending goes through `finish`. A panic
-//! in any stage is a server fault. [`long`] has the same stages for work that may outlive its call.
+//! in any stage is a server fault. [`outlive`] has what a write or a task needs besides.
 
 // With serde_json's `preserve_order`, which any crate in a build may turn on, a `Success` is large.
 #![allow(
@@ -22,15 +23,16 @@ mod admit;
 mod after;
 mod finish;
 mod headers;
-mod long;
+mod outlive;
 mod run;
 mod threads;
 mod unknown;
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use tokio::time::Instant;
 use tracing::Instrument;
 
 pub use self::admit::Unparsed;
@@ -42,7 +44,7 @@ pub(crate) use self::threads::Threads;
 use super::hooks::Purpose;
 use super::telemetry::Trace;
 use super::{BuiltTool, Registered, Serving, ToolUsage, Toolset, telemetry};
-use crate::arguments::{Arguments, Rejection};
+use crate::arguments::{Arguments, Rejection, Values};
 use crate::failure::Raised;
 use crate::output::FirstBlock;
 use crate::panic::{self, Panic};
@@ -50,6 +52,7 @@ use crate::rate_limit::RateLimit;
 use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::tool::invoke::Invocation;
+use crate::work::Began;
 use crate::{InputRequired, ProtocolError, Reply, Success, ToolContext};
 
 /// A `tools/call`, as a transport hands it over.
@@ -74,6 +77,12 @@ struct OpenCall {
     trace: Trace,
     /// What is left of the tool's timeout.
     time_left: Option<Duration>,
+    /// Only a call that may be handed off reads the clock for this.
+    arrived: Option<Instant>,
+    /// The same by the system's clock, for a write in a session.
+    arrived_at: Option<SystemTime>,
+    /// Present once a write or a task is about to run.
+    began: Option<Began>,
     /// Present if there are `after` hooks.
     observer: Option<Box<Observer>>,
     /// The name that was called, if the caller has no such tool.
@@ -87,6 +96,12 @@ enum Ending {
     Question(Box<InputRequired>),
     /// The class of the failure decides its channel.
     Failure(Box<Rejection>),
+    /// The function was dropped, or never began, and nobody waits for an answer.
+    Dropped,
+    /// The result of work, which was counted, logged and reported when that ended.
+    Collected(Box<Outgoing>),
+    /// The failure `work_lost`, as the work's own tool has written it.
+    Lost(Box<Reply>),
     UnknownTool(Box<ProtocolError>),
     /// The request breaks the protocol. The code is for the log and the statistics.
     Malformed {
@@ -154,12 +169,18 @@ impl Toolset {
 /// Takes the call through every stage after `find`.
 async fn answer(mut call: CancelOnDrop) -> Outgoing {
     let answering = async {
-        if let Some(settings) = call.tool.task {
-            return Box::pin(long::answer(call, settings)).await;
-        }
         let span = call.trace.span.clone();
-        let (Ok(ending) | Err(ending)) =
-            settle(panic::catch_async(pin!(call.stages().instrument(span))).await);
+        let prepared = settle(panic::catch_async(pin!(call.prepare().instrument(span))).await);
+        let ending = match (prepared, call.tool.task) {
+            (Err(ending), _) => ending,
+            (Ok(values), Some(settings)) => {
+                return Box::pin(outlive::task(call, values, settings)).await;
+            }
+            (Ok(values), None) if call.tool.may_write() => {
+                return outlive::write(call, values).await;
+            }
+            (Ok(values), None) => call.run_caught(values).await,
+        };
         call.disarm().finish(ending).await
     };
     match panic::catch_async(pin!(answering)).await {
@@ -172,6 +193,7 @@ async fn answer(mut call: CancelOnDrop) -> Outgoing {
 impl OpenCall {
     fn new(toolset: &Toolset, found: Registered, incoming: Incoming<'_>, trace: Trace) -> Self {
         let Registered { tool, usage } = found;
+        let may_lose_its_stream = tool.may_write() && incoming.context.connection().can_break();
         Self {
             toolset: toolset.clone(),
             invocation: Invocation {
@@ -184,23 +206,72 @@ impl OpenCall {
             serving: incoming.serving,
             trace,
             time_left: tool.timeout,
+            arrived: (tool.task.is_some() || tool.tickets.is_some()).then(Instant::now),
+            arrived_at: may_lose_its_stream.then(SystemTime::now),
+            began: None,
             tool,
             usage,
             unknown_name: None,
         }
     }
 
-    /// From `limit` to `run`. The error is the ending of a call whose function never began.
-    async fn stages(&mut self) -> Result<Ending, Ending> {
+    /// From `limit` to `before`. The error is the ending of a call whose function does not begin.
+    async fn prepare(&mut self) -> Result<Values, Ending> {
         if let Some(name) = self.unknown_name.clone() {
             // Boxed, so that a good call does not carry this future.
             return Err(Box::pin(self.refuse_unknown(&name)).await);
         }
-        self.limit_overall().await?;
-        self.limit_own().await?;
-        let values = self.admit().await?;
-        self.before(Purpose::Run).await?;
-        Ok(self.run(values).await)
+        let overall = self.limit_overall().await;
+        let values = if self.may_join() {
+            Box::pin(self.admit_or_join(overall)).await?
+        } else {
+            overall?;
+            self.limit_own().await?;
+            self.admit().await?
+        };
+        if self.tool.may_write() {
+            self.check_room_for_a_write()?;
+        }
+        if self.may_join_late() {
+            Box::pin(self.before_or_join()).await?;
+        } else {
+            self.before(Purpose::Run).await?;
+        }
+        Ok(values)
+    }
+
+    /// A call that joins, or brings an answer, spends none of the tool's own limit. Only its
+    /// repaired arguments tell whether it does, so here that limit comes after them.
+    async fn admit_or_join(&mut self, overall: Result<(), Ending>) -> Result<Values, Ending> {
+        // No limit refuses the answer to a function that waits. The model would be told to call
+        // again, which starts that function a second time.
+        let mut over_the_limit = overall.err();
+        let has_state = self.invocation.context.elicitation().has_state();
+        if let Some(refusal) = over_the_limit.take_if(|_| !has_state) {
+            return Err(refusal);
+        }
+        let task = self.tool.task;
+        if task.is_some_and(|task| task.is_task_only) && !self.invocation.context.accepts_tasks() {
+            return Err(Ending::malformed(
+                "needs_tasks",
+                ProtocolError::needs_tasks(),
+            ));
+        }
+        let admitted = self.admit().await;
+        if let Some(refusal) = over_the_limit
+            && !self.invocation.context.elicitation().answers_work()
+        {
+            return Err(refusal);
+        }
+        if admitted.is_err() && task.is_none() {
+            self.limit_own().await?;
+        }
+        let values = admitted?;
+        self.join().await?;
+        if !self.spend_state().await? {
+            self.limit_own().await?;
+        }
+        Ok(values)
     }
 
     async fn limit_overall(&self) -> Result<(), Ending> {

@@ -1,14 +1,19 @@
 //! The stages `before` and `run`: call the hooks and the function under the tool's timeout, and
 //! make the function's value a result.
 
-use std::future::poll_fn;
+use std::future::{pending, poll_fn};
+use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::task::Poll;
+use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::task::unconstrained;
+use tokio::time::{Instant, sleep, timeout};
+use tracing::Instrument;
 
-use super::threads::{Job, Threads};
+use super::threads::Job;
 use super::{Ending, OpenCall};
 use crate::arguments::{Values, first_problem};
 use crate::context::elicitation::{CallIdentity, Interruption};
@@ -16,10 +21,31 @@ use crate::failure::spec::FailureSpec;
 use crate::failure::{Raised, builtin};
 use crate::output::{Body, Finisher, Outcome, Unfit, has_unsafe_integer};
 use crate::text::words;
-use crate::tool::invoke::{Blocking, Function, Invocation, Running};
+use crate::tool::invoke::{Binding, Blocking, Function, Invocation, Running};
 use crate::toolset::hooks::Purpose;
 use crate::toolset::{BuiltTool, telemetry};
 use crate::{Call, Output, panic};
+
+/// Why the user's code is polled no more.
+enum Stop {
+    TimedOut,
+    Interrupted(Interruption),
+    /// The server's time to stop is over.
+    CutOff,
+    /// Nobody wants its result.
+    Unwanted,
+}
+
+/// Whether a plain function begins. Its thread and its call may decide that at the same moment.
+#[derive(Clone, Default)]
+struct Start(Arc<AtomicBool>);
+
+impl Start {
+    /// Only the first to ask gets `true`.
+    fn decide(&self) -> bool {
+        !self.0.swap(true, SeqCst)
+    }
+}
 
 impl OpenCall {
     /// Runs the `before` hooks, and gives the function the values that they insert.
@@ -32,14 +58,23 @@ impl OpenCall {
     }
 
     async fn run_hooks(&mut self, purpose: Purpose) -> Result<(), Ending> {
+        self.redact_reports_if_needed();
+        // A call that has waited for earlier work in vain meets the hooks again, and their questions.
+        self.invocation.context.elicitation().forget_keys();
         for hook in &self.toolset.0.hooks.before {
             let call = Call::new(&self.tool, &self.invocation, purpose);
             let started = Instant::now();
-            let verdict = self
-                .supervise(hook(call.clone()), &builtin::TIMED_OUT_IN_A_HOOK)
-                .await?;
-            if let Err(mut raised) = verdict {
-                raised.failure = raised.failure.before_the_function();
+            let verdict = self.supervise(&mut hook(call.clone())).await;
+            let refusal = match verdict {
+                Ok(Ok(())) => None,
+                Ok(Err(raised)) => Some(raised),
+                Err(Stop::CutOff) => Some(builtin::CUT_OFF.fill(&[]).into()),
+                Err(stop) => return Err(self.stopped(stop, &builtin::TIMED_OUT_UNSTARTED)),
+            };
+            if let Some(mut raised) = refusal {
+                if !self.invocation.context.elicitation().answers_work() {
+                    raised.failure = raised.failure.before_the_function();
+                }
                 return Err(Ending::failure(raised));
             }
             self.invocation.context.insert(call.take_inserted());
@@ -50,54 +85,202 @@ impl OpenCall {
         Ok(())
     }
 
-    pub(super) async fn run(&self, values: Values) -> Ending {
-        let running = match &self.tool.function {
-            Function::Asynchronous(start) => start(&self.invocation, values),
-            Function::Blocking(run) => on_a_thread(
-                &self.serving.threads,
-                Arc::clone(run),
-                &self.invocation,
-                values,
-            ),
-        };
-        match self.supervise(running, self.tool.timed_out()).await {
-            Ok(Ok(output)) => self.to_result(output),
-            Ok(Err(raised)) => Ending::failure(raised),
-            Err(ending) => ending,
+    /// As [`run`](Self::run), within the call's span. A panic is a server fault.
+    pub(super) async fn run_caught(&self, values: Values) -> Ending {
+        let running = pin!(self.run(values).instrument(self.trace.span.clone()));
+        panic::catch_async(running)
+            .await
+            .unwrap_or_else(Ending::failure)
+    }
+
+    async fn run(&self, values: Values) -> Ending {
+        // A task may be cancelled before its turn comes.
+        if self.invocation.context.cancellation().is_set() {
+            return Ending::Dropped;
+        }
+        self.redact_reports_if_needed();
+        match &self.tool.function {
+            Function::Asynchronous(start) => {
+                let supervised = self.supervise(&mut start(&self.invocation, values)).await;
+                match supervised {
+                    Ok(outcome) => self.returned(outcome),
+                    Err(stop) => self.stopped(stop, self.tool.timed_out()),
+                }
+            }
+            Function::Blocking(function) => Box::pin(self.run_plain(function, values)).await,
         }
     }
 
-    /// Runs the user's code until it returns, times out, or stops to ask the user.
-    async fn supervise<T>(
-        &self,
-        mut running: Running<'_, T>,
-        timed_out: &'static FailureSpec,
-    ) -> Result<T, Ending> {
-        let context = &self.invocation.context;
-        let until_stopped = poll_fn(|cx| match running.as_mut().poll(cx) {
-            Poll::Ready(outcome) => Poll::Ready(Ok(outcome)),
-            Poll::Pending => context.elicitation().poll_interruption(cx).map(Err),
-        });
-        let stopped = match self.time_left {
-            None => until_stopped.await,
-            Some(time_left) => match tokio::time::timeout(time_left, until_stopped).await {
-                Ok(stopped) => stopped,
-                Err(_) => {
-                    drop(running);
-                    context.cancel();
-                    let limit = words::duration(self.tool.timeout.unwrap_or_default());
-                    return Err(Ending::failure(timed_out.fill_with(limit)));
-                }
-            },
+    async fn run_plain(&self, function: &Arc<Blocking>, values: Values) -> Ending {
+        let start = Start::default();
+        let mut thread = self.on_a_thread(Arc::clone(function), values, start.clone());
+        let withdrawn = async {
+            self.invocation.context.cancellation().wait().await;
+            if !start.decide() {
+                pending().await
+            }
         };
-        stopped.map_err(|interruption| match interruption {
-            Interruption::Fault(cause) => Ending::failure(Raised::fault("bad_question", cause)),
-            Interruption::Questions => {
-                context.cancel();
+        let supervised = tokio::select! {
+            biased;
+            () = withdrawn => return Ending::Dropped,
+            supervised = self.supervise(&mut thread) => supervised,
+        };
+        let has_begun = !start.decide();
+        match supervised {
+            Err(Stop::TimedOut) if self.tool.may_write() && has_begun => {
+                let ending = self.timed_out(&builtin::TIMED_OUT_BUT_RUNNING);
+                self.invocation.context.cancellation().set();
+                self.let_run_on(thread).await;
+                ending
+            }
+            Err(Stop::TimedOut) if self.tool.may_write() => {
+                self.stopped(Stop::TimedOut, &builtin::TIMED_OUT_UNSTARTED)
+            }
+            supervised => self.ending_of_thread(supervised),
+        }
+    }
+
+    /// For a plain function that has begun.
+    pub(super) async fn await_thread(&self, mut thread: Running<'_, Option<Outcome>>) -> Ending {
+        self.ending_of_thread(self.supervise(&mut thread).await)
+    }
+
+    fn ending_of_thread(&self, supervised: Result<Option<Outcome>, Stop>) -> Ending {
+        match supervised {
+            Ok(Some(outcome)) => self.returned(outcome),
+            Ok(None) => Ending::Dropped,
+            Err(stop) => self.stopped(stop, self.tool.timed_out()),
+        }
+    }
+
+    /// Runs a plain function where it cannot hold up other calls. `None` means that it never began.
+    fn on_a_thread(
+        &self,
+        function: Arc<Blocking>,
+        values: Values,
+        start: Start,
+    ) -> Running<'static, Option<Outcome>> {
+        let (invocation, serving) = (self.invocation.clone(), Arc::clone(&self.serving));
+        let call = move || {
+            // A call may be cancelled while it waits for a thread.
+            if invocation.context.cancellation().is_set() || !start.decide() {
+                return None;
+            }
+            let caught = panic::catch(|| function(&invocation, values));
+            Some(caught.unwrap_or_else(|panic| Err(panic.into())))
+        };
+        Box::pin(async move {
+            let ran = serving.threads.run(Job::Function, call).await;
+            ran.unwrap_or_else(|| Some(Err(shutting_down())))
+        })
+    }
+
+    /// Polls the user's code until it returns, or something stops it.
+    async fn supervise<T>(&self, running: &mut Running<'_, T>) -> Result<T, Stop> {
+        let timer = self.time_left.map(|time_left| (Instant::now(), time_left));
+        let mut stop = None;
+        poll_fn(|cx| {
+            if let Poll::Ready(value) = running.as_mut().poll(cx) {
+                return Poll::Ready(Ok(value));
+            }
+            // Boxed, so that code which never waits does not carry this future. It is unconstrained
+            // so that code which uses up Tokio's budget at every poll is stopped all the same.
+            let stop = stop.get_or_insert_with(|| Box::pin(unconstrained(self.stop(timer))));
+            stop.as_mut().poll(cx).map(Err)
+        })
+        .await
+    }
+
+    async fn stop(&self, timer: Option<(Instant, Duration)>) -> Stop {
+        let context = &self.invocation.context;
+        let timed_out = async {
+            match timer {
+                Some((started, time_left)) => {
+                    self.time_out(time_left.saturating_sub(started.elapsed()))
+                        .await;
+                }
+                None => pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            why = poll_fn(|cx| context.elicitation().poll_interruption(cx)) => Stop::Interrupted(why),
+            () = timed_out => Stop::TimedOut,
+            () = context.stopped().wait() => Stop::Unwanted,
+            () = self.serving.aborted.wait() => Stop::CutOff,
+        }
+    }
+
+    /// The time between two rounds is the user's, and does not count.
+    async fn time_out(&self, mut time_left: Duration) {
+        let elicitation = self.invocation.context.elicitation();
+        if !elicitation.waits_between_rounds() {
+            return sleep(time_left).await;
+        }
+        loop {
+            let resumed = Instant::now();
+            if timeout(time_left, elicitation.mailbox().asked())
+                .await
+                .is_err()
+            {
+                return;
+            }
+            time_left = time_left.saturating_sub(resumed.elapsed());
+            elicitation.mailbox().all_answered().await;
+        }
+    }
+
+    fn returned(&self, outcome: Outcome) -> Ending {
+        match outcome {
+            Ok(output) => self.to_result(output),
+            Err(raised) => Ending::failure(raised),
+        }
+    }
+
+    fn stopped(&self, stop: Stop, timed_out: &'static FailureSpec) -> Ending {
+        let context = &self.invocation.context;
+        let ending = match stop {
+            Stop::Unwanted => return Ending::Dropped,
+            Stop::TimedOut => self.timed_out(timed_out),
+            Stop::CutOff => {
+                if !self.tool.is_cancel_safe {
+                    telemetry::cut_off(self.tool.info.name(), "when the server stopped");
+                }
+                Ending::failure(builtin::CUT_OFF.fill(&[]))
+            }
+            Stop::Interrupted(Interruption::Fault(cause)) => {
+                Ending::failure(Raised::fault("bad_question", cause))
+            }
+            Stop::Interrupted(Interruption::Questions) => {
                 let call = identity(&self.tool, &self.invocation);
                 Ending::Question(Box::new(context.elicitation().suspend(call)))
             }
-        })
+        };
+        // For whatever the function has spawned.
+        context.cancellation().set();
+        ending
+    }
+
+    pub(super) fn timed_out(&self, spec: &'static FailureSpec) -> Ending {
+        let limit = words::duration(self.tool.timeout.unwrap_or_default());
+        Ending::failure(spec.fill_with(limit))
+    }
+
+    fn redact_reports_if_needed(&self) {
+        let has_secrets = !self.tool.signature().secrets.is_empty();
+        if has_secrets || self.invocation.context.is_progress_watched() {
+            self.redact_reports();
+        }
+    }
+
+    /// Keeps this call's secrets out of its progress and its questions.
+    pub(super) fn redact_reports(&self) {
+        let Invocation {
+            binding,
+            arguments,
+            context,
+        } = &self.invocation;
+        context.redact_with(Arc::<Binding>::clone(binding), Arc::clone(arguments));
     }
 
     pub(super) fn finisher(&self) -> Finisher<'_> {
@@ -108,7 +291,7 @@ impl OpenCall {
         }
     }
 
-    fn to_result(&self, output: Output<Body>) -> Ending {
+    pub(super) fn to_result(&self, output: Output<Body>) -> Ending {
         let finisher = self.finisher();
         match finisher.finish(output) {
             Ok((success, first_block)) => {
@@ -141,30 +324,6 @@ pub(super) fn identity<'a>(tool: &'a BuiltTool, invocation: &'a Invocation) -> C
         tool: tool.info.name(),
         arguments: &invocation.arguments,
     }
-}
-
-/// Runs a plain function where it cannot hold up other calls.
-fn on_a_thread<'a>(
-    threads: &'a Threads,
-    function: Arc<Blocking>,
-    invocation: &Invocation,
-    values: Values,
-) -> Running<'a, Outcome> {
-    let invocation = invocation.clone();
-    let call = move || {
-        // A call may be cancelled while it waits for a thread.
-        if invocation.context.is_cancelled() {
-            return None;
-        }
-        Some(panic::catch(|| function(&invocation, values)))
-    };
-    Box::pin(async {
-        match threads.run(Job::Function, call).await.flatten() {
-            Some(Ok(outcome)) => outcome,
-            Some(Err(panic)) => Err(panic.into()),
-            None => Err(shutting_down()),
-        }
-    })
 }
 
 pub(super) fn shutting_down() -> Raised {

@@ -19,6 +19,7 @@ struct Parts {
     jobs: Arc<Jobs>,
     redis: Option<Redis>,
     limits: Limits,
+    hand_off_after: Duration,
     live: LiveToolset,
 }
 
@@ -36,7 +37,7 @@ impl Parts {
 
         let mut builder = self
             .jobs
-            .quick_toolset()
+            .toolset(|tool| tool.hand_off_after(self.hand_off_after))
             .tool(describe.unwrap())
             .limits(self.limits.clone());
         if let Some(redis) = &self.redis {
@@ -59,7 +60,8 @@ async fn print_ending(done: Finished) {
 #[tokio::main]
 pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     let url = options.iter().find(|option| option.starts_with("redis://"));
-    let mut limits = Limits::default().stdio_running_requests(1);
+    let is_patient = options.iter().any(|option| option == "patient");
+    let mut limits = Limits::default().stdio_running_requests(if is_patient { 2 } else { 1 });
     // Only for a replica that will be killed, since a busy machine may stall a healthy one for this
     // long.
     if options.iter().any(|option| option == "doomed") {
@@ -67,6 +69,7 @@ pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     }
     let parts = Parts {
         limits,
+        hand_off_after: Duration::from_millis(if is_patient { 600_000 } else { 100 }),
         jobs: Jobs::new(),
         redis: url.map(|url| Redis::open(url)).transpose()?,
         live: LiveToolset::new(Toolset::builder().build()?),
@@ -80,7 +83,7 @@ pub async fn serve(options: Vec<String>) -> anyhow::Result<()> {
     if options.iter().any(|option| option == "http") {
         let (listener, url) = toolfix_tests::web::listen().await;
         println!("{url}");
-        return Ok(server
+        return Ok(toolfix_tests::web::with_users(server)
             .serve_http_until(listener, std::future::pending())
             .await?);
     }

@@ -323,7 +323,7 @@ fn a_new_setting_is_the_authors_and_the_failures_that_it_brings_are_the_librarys
         (
             plain.clone().task(true),
             "Changed: the `task` of `act`, from false to true.",
-            "Added: failure `still_running` of `act`.",
+            "Added: tool `wait_for_result`.",
         ),
     ] {
         let old = toolset([plain.clone()]).catalog();

@@ -18,13 +18,23 @@ fn codes(toolset: &Toolset) -> Vec<String> {
 }
 
 fn open() -> Tool {
-    dynamic("work", json!({ "type": "object" }))
+    dynamic("work", json!({ "type": "object" })).read_only(true)
 }
 
 /// The codes that a toolset has beyond those of every tool.
 fn beyond_the_usual(toolset: &Toolset) -> Vec<String> {
-    let mut codes = codes(toolset);
-    for usual in ["arguments_too_large", "output_too_large", "rate_limited"] {
+    let mut codes = Vec::new();
+    for failure in library_failures(toolset) {
+        if failure["givenBy"].to_string().contains("\"work\"") {
+            codes.push(failure["code"].as_str().unwrap().to_owned());
+        }
+    }
+    for usual in [
+        "arguments_too_large",
+        "output_too_large",
+        "rate_limited",
+        "work_lost",
+    ] {
         codes.remove(codes.iter().position(|code| code == usual).unwrap());
     }
     codes
@@ -37,12 +47,16 @@ fn each_setting_brings_its_own() {
         (open(), &[][..]),
         (open().timeout(second), &["timed_out"]),
         (
+            open().read_only(false),
+            &["too_many_tasks", "work_lost", "work_lost"],
+        ),
+        (
             open().task(true),
-            &["still_running", "too_many_tasks", "work_lost"],
+            &["still_running", "too_many_tasks", "work_lost", "work_lost"],
         ),
         (
             open().task(true).task_only(true),
-            &["needs_tasks", "too_many_tasks", "work_lost"],
+            &["needs_tasks", "too_many_tasks", "work_lost", "work_lost"],
         ),
     ] {
         assert_eq!(beyond_the_usual(&toolset([tool])), expected);

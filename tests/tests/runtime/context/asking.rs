@@ -118,7 +118,7 @@ async fn there_is_nobody_to_ask_without_a_transport() {
 }
 
 #[tokio::test]
-async fn the_function_starts_again_for_each_round_but_not_for_older_clients() {
+async fn a_function_that_asks_first_starts_again_for_each_round_but_not_for_older_clients() {
     for (era, expected) in [
         (Era::Modern, "7 and 9, on start 3"),
         (Era::Legacy, "7 and 9, on start 1"),
@@ -241,7 +241,7 @@ async fn asked() -> (Client, u64, Value) {
 }
 
 #[tokio::test]
-async fn stdin_closing_on_an_open_question_cancels_it() {
+async fn stdin_closing_on_an_open_question_interrupts_it() {
     let (client, ..) = asked().await;
     assert_eq!(
         client
@@ -251,7 +251,7 @@ async fn stdin_closing_on_an_open_question_cancels_it() {
             .iter()
             .map(text)
             .collect::<Vec<_>>(),
-        ["Cancelled"]
+        ["Interrupted"]
     );
 }
 

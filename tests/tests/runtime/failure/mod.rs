@@ -169,7 +169,10 @@ async fn a_server_fault_shows_nothing_but_an_incident() {
         Booking::Other(sorted),
     ] {
         let error = protocol_error(raised_on(json!({}), error).await);
-        assert_eq!((error.code(), error.message()), (-32603, "Internal error"));
+        assert_eq!(
+            (error.code(), error.message()),
+            (-32603, toolfix_tests::FAULT_OF_A_WRITE)
+        );
         assert_eq!(
             error.data(),
             Some(&json!({ "incident": error.incident().unwrap() }))

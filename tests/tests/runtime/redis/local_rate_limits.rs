@@ -31,7 +31,10 @@ fn the_catalogue_lists_an_outage_only_if_it_fails_a_call() {
     let lists_outage = |toolset: Toolset| toolset.catalog().to_json().contains("store_unavailable");
     let without_fallback = Toolset::builder().tools(tools![ping]).redis(&redis);
     assert!(lists_outage(without_fallback.build().unwrap()));
-    assert!(!lists_outage(toolset(redis)));
+    let with_fallback = Toolset::builder()
+        .tools(tools![ping])
+        .redis(&redis.local_rate_limits_when_down());
+    assert!(!lists_outage(with_fallback.build().unwrap()));
 }
 
 #[tokio::test(start_paused = true)]

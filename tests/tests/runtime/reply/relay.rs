@@ -272,7 +272,7 @@ async fn what_the_model_cannot_act_on_is_our_fault() {
     ] {
         assert_eq!(
             protocol_error(relay(gateway(&response)).await).message(),
-            "Internal error"
+            toolfix_tests::FAULT_OF_A_WRITE
         );
     }
     assert_has(

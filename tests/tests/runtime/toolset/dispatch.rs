@@ -16,7 +16,7 @@ fn query(#[arg(header = "Region")] region: Option<String>) -> String {
 }
 
 /// Never finish.
-#[mcp_tool]
+#[mcp_tool(cancel_safe)]
 async fn hang() {
     std::future::pending().await
 }

@@ -25,7 +25,7 @@ struct Empty {}
 struct Tenant(String);
 
 /// Do what `how` says.
-#[mcp_tool(timeout = "10s")]
+#[mcp_tool(cancel_safe, timeout = "10s")]
 async fn work(
     #[context] cx: &ToolContext,
     how: &str,

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use toolfix::testing::assert_failure;
 use toolfix::{Caller, Limits, Tool, Toolset};
+use toolfix_tests::bank::Bank;
+use toolfix_tests::direct::Direct;
 use toolfix_tests::long::Jobs;
 use toolfix_tests::response::{code_and_text, failure_code, text};
 use toolfix_tests::wire::{Client, Era};
 use toolfix_tests::{assert_has, structured};
 
-use super::{collect, poll_until, sure, with_tasks};
+use super::{collect, poll_until, round, service_of, sure, ticket_of, with_tasks};
 use crate::programs::SERVERS;
 use crate::redis::store::Store;
 
@@ -68,7 +70,12 @@ async fn any_replica_joins_the_work_and_takes_its_question_to_the_user() {
         other.call("runs", json!({})).await["result"]["structuredContent"]["result"],
         0
     );
-    assert_eq!(store.command(&["ZCARD", "toolfix:tasks:1:all"]), "0");
+    toolfix_tests::web::eventually(async {
+        while store.command(&["ZCARD", "toolfix:tasks:1:all"]) != "0" {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
 
     let asked = collect(async || one.call("purge", json!({})).await).await;
     let round = json!({ "name": "purge", "requestState": asked["result"]["requestState"], "inputResponses": { "confirm": sure() } });
@@ -94,7 +101,7 @@ async fn any_replica_answers_for_a_task() {
         "true in run 1"
     );
 
-    let task = one.call("export", json!({ "label": "a" })).await;
+    let task = one.call("watch", json!({})).await;
     other
         .request(
             "tasks/cancel",
@@ -102,7 +109,7 @@ async fn any_replica_answers_for_a_task() {
         )
         .await;
     until(&mut other, "cancelled", &task).await;
-    assert_has(&one.close().await.stderr, "export: cancelled");
+    assert_has(&one.close().await.stderr, "watch: cancelled");
 
     let key = format!(
         "toolfix:tasks:1:work:{}",
@@ -125,19 +132,19 @@ async fn the_work_of_a_replica_that_is_killed_is_lost_and_not_run_again() {
     let mut doomed = doomed(&store, json!({})).await;
     let mut other = replica(&store, json!({})).await;
     let mut poller = replica(&store, with_tasks()).await;
-    let calls = [
-        ("export", json!({ "label": "a" }), "check_first"),
-        ("nap", json!({ "milliseconds": 600_000 }), "call_again"),
-    ];
-    for (name, arguments, _) in &calls {
-        assert_eq!(
-            failure_code(&doomed.call(name, arguments.clone()).await),
-            "still_running"
-        );
-    }
+    let label = json!({ "label": "a" });
+    assert_eq!(
+        failure_code(&doomed.call("export", label.clone()).await),
+        "still_running"
+    );
+    let nap = ticket_of(&doomed.call("nap", json!({ "milliseconds": 600_000 })).await);
     let task = doomed_too.call("export", json!({ "label": "b" })).await;
     drop((doomed, doomed_too));
 
+    let calls = [
+        ("export", label, "check_first"),
+        ("wait_for_result", nap, "call_again"),
+    ];
     for (name, arguments, then) in calls {
         let answer = collect(async || other.call(name, arguments.clone()).await).await;
         assert_eq!(code_and_text(&answer).0, "work_lost");
@@ -252,4 +259,181 @@ async fn the_lease_is_renewed_while_the_function_holds_its_thread() {
     gate.wait();
     assert_eq!(leases.len(), 3);
     assert_eq!(call.await.unwrap().for_model().unwrap(), "Done.");
+}
+
+async fn bank_replica(store: &Store, bank: &Arc<Bank>, adjust: impl Fn(Tool) -> Tool) -> Direct {
+    let service = service_of(bank.toolset(adjust).redis(&store.redis()));
+    Direct::open(&service, Era::Modern, Some(Caller::new("ann")), "").await
+}
+
+fn only_record(store: &Store) -> String {
+    store.command(&["KEYS", "toolfix:tasks:1:work:*"])
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn an_answer_counts_once_whichever_replica_gets_it() {
+    for (asks_first, reservations) in [(false, 1), (true, 2)] {
+        let (store, bank) = (Store::start(), Bank::new());
+        let one = bank_replica(&store, &bank, |tool| tool.asks_first(asks_first)).await;
+        let other = bank_replica(&store, &bank, |tool| tool.asks_first(asks_first)).await;
+        let last = round(
+            "order",
+            json!({}),
+            &one.call("order", json!({})).await,
+            "Oslo",
+        );
+        assert_eq!(
+            text(&other.request("tools/call", last.clone()).await),
+            "shipped to Oslo"
+        );
+        assert_eq!(
+            failure_code(&one.request("tools/call", last).await),
+            "work_lost"
+        );
+        assert_eq!(
+            (bank.count("reserve"), bank.count("charge")),
+            (reservations, 1)
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_cancelled_call_is_repeated_on_another_replica_and_runs_once() {
+    let (store, jobs) = (Store::start(), Jobs::new());
+    let replica = || {
+        jobs.toolset(|tool| tool)
+            .redis(&store.redis())
+            .build()
+            .unwrap()
+    };
+    let (one, other, label) = (replica(), replica(), json!({ "label": "a" }));
+    tokio::select! {
+        reply = one.call("export", label.clone()) => panic!("{reply:?}"),
+        () = async { while jobs.runs().await == 0 { tokio::task::yield_now().await } } => {}
+    }
+    one.call("nap", json!({ "milliseconds": 0 })).await;
+    let (reply, ()) = tokio::join!(other.call("export", label), jobs.release());
+    assert!(
+        reply
+            .for_model()
+            .unwrap()
+            .ends_with("If it must run again, make the same call now.")
+    );
+    assert_eq!(structured(reply)["run"], 1);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn work_outlives_a_lease_that_ran_out_and_a_record_that_was_lost() {
+    let (store, jobs) = (Store::start(), Jobs::new());
+    let limits = Limits::default().task_lease(Duration::from_secs(300));
+    let replica = || {
+        let builder = jobs.quick_toolset().limits(limits.clone());
+        builder.redis(&store.redis()).build().unwrap()
+    };
+    let (one, other) = (replica(), replica());
+    let ticket = json!({ "ticket": one.call("export", json!({ "label": "a" })).await.ticket() });
+    let record = only_record(&store);
+    // Each is what a reader finds when it is the first to reach a Redis that was away.
+    for damage in [&["HSET", &record, "lease_until", "1"][..], &["FLUSHALL"]] {
+        store.command(damage);
+        let reply = other.call("wait_for_result", ticket.clone()).await;
+        assert!(reply.ticket().is_some(), "{reply:?}");
+    }
+    store.command(&["FLUSHALL"]);
+    let repeated = one.call("export", json!({ "label": "a" })).await;
+    assert_eq!(repeated.ticket(), ticket["ticket"].as_str());
+    jobs.release().await;
+    let wait = async || {
+        other
+            .call("wait_for_result", ticket.clone())
+            .await
+            .to_response(1)
+    };
+    assert_eq!(collect(wait).await["result"]["structuredContent"]["run"], 1);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_retry_after_a_replica_was_killed_is_warned_once_if_that_is_known_by_then() {
+    let store = Store::start();
+    let (jobs, other, record) = killed_in_mid_call(&store).await;
+    store.command(&["HSET", &record, "lease_until", "1"]);
+    assert_failure(
+        &other.call("export", json!({ "label": "a" })).await,
+        "work_lost",
+    );
+    jobs.release().await;
+    assert_eq!(
+        structured(other.call("export", json!({ "label": "a" })).await)["run"],
+        1
+    );
+}
+
+/// Gives another replica, and the key of the dead one's record.
+async fn killed_in_mid_call(store: &Store) -> (Arc<Jobs>, Toolset, String) {
+    let mut doomed = Client::start(SERVERS, &["long", "patient", &store.url()], Era::Modern).await;
+    let label = json!({ "label": "a" });
+    doomed.start_call("export", label).await;
+    toolfix_tests::web::eventually(async {
+        while only_record(store).is_empty() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+    drop(doomed);
+
+    let jobs = Jobs::new();
+    let builder = jobs.toolset(|tool| tool);
+    let other = builder.redis(&store.redis()).build().unwrap();
+    store.command(&["DEL", "toolfix:rate:1:export:local"]);
+    (jobs, other, only_record(store))
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn after_a_retry_has_run_no_call_joins_the_record_of_a_replica_that_was_killed() {
+    let (store, label) = (Store::start(), json!({ "label": "a" }));
+    let (jobs, other, record) = killed_in_mid_call(&store).await;
+    store.command(&["HSET", &record, "lease_until", "9000000000000"]);
+    for (run, status) in [(1, "working"), (2, "working"), (3, "lost")] {
+        store.command(&["HSET", &record, "status", status]);
+        jobs.release().await;
+        assert_eq!(
+            structured(other.call("export", label.clone()).await)["run"],
+            run
+        );
+    }
+}
+
+/// Sign in, slowly.
+#[toolfix::mcp_tool(task, hand_off_after = "100ms")]
+async fn sign_in(#[context] cx: &toolfix::ToolContext, #[arg(secret)] phrase: &str) {
+    cx.progress(1, None, format!("trying {phrase}"));
+    cx.cancelled().await;
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn redis_holds_no_secret_and_no_digest_that_is_the_same_elsewhere() {
+    let mut digests = HashSet::new();
+    for store in [Store::start(), Store::start()] {
+        let mut tickets = HashSet::new();
+        for _replica in 0..2 {
+            let builder = Toolset::builder().tools(toolfix::tools![sign_in]);
+            let toolset = builder.redis(&store.redis()).build().unwrap();
+            let reply = toolset
+                .call("sign_in", json!({ "phrase": "open sesame" }))
+                .await;
+            tickets.insert(reply.ticket().unwrap().to_owned());
+        }
+        assert_eq!(tickets.len(), 1);
+        let record = store.command(&["HGETALL", &only_record(&store)]);
+        assert_has(&record, "trying [secret]");
+        assert!(!record.contains("sesame"));
+        digests.insert(store.command(&["HGET", &only_record(&store), "call"]));
+    }
+    assert_eq!(digests.len(), 2);
 }

@@ -4,12 +4,14 @@ use serde_json::json;
 use tokio::sync::oneshot;
 use toolfix::prelude::*;
 use toolfix_tests::assert_has;
+use toolfix_tests::bank::Bank;
+use toolfix_tests::log::Log;
 use toolfix_tests::long::Jobs;
 use toolfix_tests::response::{failure_code, text};
 use toolfix_tests::web::{Web, eventually, listen};
 use toolfix_tests::wire::{Client, Era};
 
-use super::{collect, sure, with_tasks};
+use super::{SECOND, collect, sure, ticket_of, with_tasks};
 use crate::programs::SERVERS;
 
 const ON_STDIO: [&[&str]; 2] = [&["long"], &["long", "mounted"]];
@@ -48,13 +50,10 @@ async fn a_question_after_the_hand_off_reaches_an_older_client_in_its_next_call(
     )
     .await;
     let late = json!({ "late": true });
-    assert_eq!(
-        failure_code(&client.call("purge", late.clone()).await),
-        "still_running"
-    );
+    let ticket = ticket_of(&client.call("purge", late).await);
     client.call("release", json!({})).await;
     let answer = collect(async || {
-        client.start_call("purge", late.clone()).await;
+        client.start_call("wait_for_result", ticket.clone()).await;
         let message = client.read().await;
         if message["method"] != "elicitation/create" {
             return message;
@@ -65,31 +64,6 @@ async fn a_question_after_the_hand_off_reaches_an_older_client_in_its_next_call(
         client.read().await
     });
     assert_eq!(text(&answer.await), "true in run 1");
-}
-
-#[tokio::test]
-async fn an_answer_goes_to_the_work_that_asked_and_never_starts_it_again() {
-    let mut client = Client::start_with(
-        SERVERS,
-        &["long"],
-        Era::Modern,
-        json!({ "elicitation": {} }),
-    )
-    .await;
-    let asked = collect(async || client.call("purge", json!({})).await).await;
-    let round = json!({
-        "name": "purge",
-        "requestState": asked["result"]["requestState"],
-        "inputResponses": { "confirm": sure() },
-    });
-    let answer = collect(async || client.request("tools/call", round.clone()).await).await;
-    assert_eq!(text(&answer), "true in run 1");
-    let replayed = collect(async || client.request("tools/call", round.clone()).await).await;
-    assert_eq!(failure_code(&replayed), "work_lost");
-    assert_eq!(
-        client.call("runs", json!({})).await["result"]["structuredContent"]["result"],
-        1
-    );
 }
 
 #[tokio::test]
@@ -118,21 +92,84 @@ async fn when_stdin_ends_work_is_finished_and_its_questions_are_not_waited_for()
         client.call("purge", json!({})).await;
         client.call("nap", json!({ "milliseconds": 200 })).await;
         let stderr = client.close().await.stderr;
-        assert_has(&stderr, "purge: user_cancelled");
+        assert_has(&stderr, "purge: work_lost");
         assert_has(&stderr, "nap: success");
     }
 }
 
 #[tokio::test]
-async fn work_does_not_keep_a_server_whose_client_has_gone() {
+async fn work_that_only_reads_does_not_keep_a_server_whose_stdin_has_ended() {
     for arguments in ON_STDIO {
         let mut client = Client::start(SERVERS, arguments, Era::Modern).await;
         assert_eq!(
-            failure_code(&client.call("export", json!({ "label": "a" })).await),
+            failure_code(&client.call("watch", json!({})).await),
             "still_running"
         );
-        assert!(client.vanish().await.success());
+        // Had it been waited for, it would have been cut off, as `work_lost`.
+        assert_has(&client.close().await.stderr, "watch: cancelled");
     }
+}
+
+#[tokio::test]
+async fn a_cancelled_plain_write_is_finished_when_stdin_ends_and_a_repeat_starts_nothing() {
+    for (era, arguments) in Era::BOTH.into_iter().zip(ON_STDIO) {
+        let mut client = Client::start(SERVERS, arguments, era).await;
+        let call = json!({ "name": "write_parts", "_meta": { "progressToken": "t" } });
+        let id = client.send("tools/call", call).await;
+        assert_eq!(client.read().await["method"], "notifications/progress");
+        client.cancel(id).await;
+        let id = client.start_call("write_parts", json!({})).await;
+        client.cancel(id).await;
+        let stderr = client.close().await.stderr;
+        assert_eq!(
+            (
+                stderr.matches("part 1 ").count(),
+                stderr.matches("part 10 ").count()
+            ),
+            (1, 1)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_outlasts_the_grace_is_told_what_may_have_happened() {
+    let (log, bank) = (Log::capture(), Bank::new());
+    let (listener, url) = listen().await;
+    let (stop, stopped) = oneshot::channel::<()>();
+    let server = Server::new("bank", "0", bank.toolset(|tool| tool).build().unwrap());
+    let serving = tokio::spawn(server.serve_http_until(listener, async { drop(stopped.await) }));
+    let mut calls = Vec::new();
+    for era in Era::BOTH {
+        let client = Web::new(&url, era).open().await;
+        let an_hour = json!({ "key": "a", "ms": 3_600_000 });
+        calls.push(tokio::spawn(async move {
+            client.call("transfer", an_hour).await
+        }));
+    }
+    eventually(async {
+        while bank.count("debit") < 2 {
+            tokio::task::yield_now().await;
+        }
+    })
+    .await;
+
+    drop(stop);
+    tokio::time::sleep(SECOND / 100).await;
+    tokio::time::pause();
+    tokio::time::advance(30 * SECOND).await;
+    tokio::time::resume();
+    for call in calls {
+        let answer = call.await.unwrap();
+        assert_eq!(failure_code(&answer), "work_lost");
+        assert_has(text(&answer), "may already have taken effect");
+    }
+    serving.await.unwrap().unwrap();
+    let cut_off = Vec::from_iter(
+        log.events("server fault")
+            .into_iter()
+            .map(|it| it["tool"].clone()),
+    );
+    assert_eq!(cut_off, ["transfer", "transfer"]);
 }
 
 #[tokio::test]

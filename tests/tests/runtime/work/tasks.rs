@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 use toolfix::prelude::*;
 use toolfix::{Limits, Reply, TaskStatus};
+use toolfix_tests::direct::Direct;
 use toolfix_tests::long::Jobs;
 use toolfix_tests::response::{code_and_text, failure_code, text};
 use toolfix_tests::web::{Web, serve, with_users};
 use toolfix_tests::wire::{Client, Era};
 
-use super::{poll_until, sure, with_tasks};
+use super::{SECOND, poll_until, served, sure, with_tasks};
 use crate::programs::SERVERS;
 
 enum Peer {
@@ -140,13 +141,48 @@ async fn a_task_asks_under_a_new_key_each_time_and_can_be_cancelled() {
         let task = peer.start("purge", json!({})).await;
         peer.until("input_required", &task).await;
         peer.request("tasks/cancel", task.clone()).await;
-        assert!(
-            peer.until("cancelled", &task)
-                .await
-                .get("inputRequests")
-                .is_none()
-        );
+        let ended = peer.until("completed", &task).await;
+        assert_eq!(failure_code(&ended), "user_cancelled");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_task_is_cancelled_only_if_its_function_was_dropped() {
+    for (is_cancel_safe, status, credits) in [(true, "cancelled", 0), (false, "completed", 1)] {
+        let (bank, service) = served(|tool| tool.task(true).cancel_safe(is_cancel_safe));
+        let client = Direct::open(&service, Era::Modern, None, "")
+            .await
+            .declaring(with_tasks());
+        let started = client
+            .call("transfer", json!({ "key": "a", "ms": 5000 }))
+            .await;
+        let task = json!({ "taskId": started["result"]["taskId"] });
+        tokio::time::sleep(SECOND).await;
+        client.request("tasks/cancel", task.clone()).await;
+        poll_until(status, async || {
+            client.request("tasks/get", task.clone()).await
+        })
+        .await;
+        assert_eq!(bank.count("credit"), credits);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_equal_call_takes_a_task_over_only_once_that_is_cancelled() {
+    let (bank, service) = served(|tool| tool.task(true));
+    let ann = Direct::open(&service, Era::Modern, Some(Caller::new("ann")), "").await;
+    let ann = ann.declaring(with_tasks());
+    let transfer = || ann.call("transfer", json!({ "key": "a", "ms": 5000 }));
+    let (first, second) = (transfer().await, transfer().await);
+    assert_ne!(first["result"]["taskId"], second["result"]["taskId"]);
+    tokio::time::sleep(SECOND).await;
+    ann.request(
+        "tasks/cancel",
+        json!({ "taskId": second["result"]["taskId"] }),
+    )
+    .await;
+    assert_eq!(text(&transfer().await), "run 2 for a, admin: false");
+    assert_eq!(bank.count("debit"), 2);
 }
 
 #[tokio::test]

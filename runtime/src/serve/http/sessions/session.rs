@@ -13,16 +13,18 @@ use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId};
+use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId};
 use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::local::{
     EventId, LocalSessionHandle, SessionError, StreamableHttpMessageReceiver,
 };
 use rmcp::transport::streamable_http_server::session::{ServerSseMessage, SessionId};
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::pending::PendingRequests;
 use crate::Caller;
+use crate::context::{Connection, ConnectionState};
 use crate::mutex::lock;
 use crate::serve::unserved::unserved;
 
@@ -52,10 +54,16 @@ struct State {
     /// The channels whose stream broke before the answer, oldest first.
     broken: VecDeque<Channel>,
     /// The request of each channel, until it is answered or the channel is freed.
-    unanswered: HashMap<Channel, RequestId>,
+    unanswered: HashMap<Channel, Unanswered>,
     /// How many streams are open for messages that belong to no request.
     listeners: usize,
     has_ended: bool,
+}
+
+struct Unanswered {
+    id: RequestId,
+    /// Tells a call whether anyone listens for its answer.
+    connection: watch::Sender<ConnectionState>,
 }
 
 /// The idlest session has the least.
@@ -127,13 +135,18 @@ impl Session {
 
     pub(super) async fn request(
         self: Arc<Self>,
-        message: ClientJsonRpcMessage,
+        mut message: ClientJsonRpcMessage,
     ) -> Result<Events, SessionError> {
         let receiver = self.handle.establish_request_wise_channel().await?;
         let channel = receiver.http_request_id;
         let events = Events::new(Arc::clone(&self), receiver);
-        if let (JsonRpcMessage::Request(request), Some(channel)) = (&message, channel) {
-            self.state().unanswered.insert(channel, request.id.clone());
+        if let (JsonRpcMessage::Request(request), Some(channel)) = (&mut message, channel) {
+            let (connection, of_the_call) = Connection::open();
+            request.request.extensions_mut().insert(of_the_call);
+            let id = request.id.clone();
+            self.state()
+                .unanswered
+                .insert(channel, Unanswered { id, connection });
         }
         self.handle.push_message(message, channel).await?;
         Ok(events)
@@ -169,6 +182,12 @@ impl Session {
 }
 
 impl State {
+    fn tell_call(&self, channel: Channel, connection: ConnectionState) {
+        if let Some(request) = self.unanswered.get(&channel) {
+            request.connection.send_replace(connection);
+        }
+    }
+
     /// Counts a reader out, and gives a channel that nobody will read again, if there now is one.
     fn unwanted_after(
         &mut self,
@@ -200,6 +219,7 @@ impl Events {
             let mut state = session.state();
             *state.readers.entry(channel).or_default() += 1;
             state.broken.retain(|broken| *broken != channel);
+            state.tell_call(channel, ConnectionState::Open);
         } else {
             session.state().listeners += 1;
         }
@@ -224,9 +244,12 @@ impl Stream for Events {
             // A stream also ends when another resumes it, and that one must still find the request.
             if (event.is_some() || state.has_ended)
                 && let Some(channel) = self.receiver.http_request_id
-                && let Some(id) = state.unanswered.remove(&channel)
-                && event.is_none()
+                && let Some(Unanswered { id, connection }) = state.unanswered.remove(&channel)
             {
+                if event.is_some() {
+                    connection.send_replace(ConnectionState::Answered);
+                    return Poll::Ready(event);
+                }
                 // The session is not kept locked while the log is written.
                 drop(state);
                 let answer = JsonRpcMessage::error(session_ended(), Some(id));
@@ -252,9 +275,17 @@ fn is_answer(event: &ServerSseMessage) -> bool {
 
 impl Drop for Events {
     fn drop(&mut self) {
-        if self.receiver.http_request_id.is_none() {
-            self.session.state().listeners -= 1;
+        let mut state = self.session.state();
+        match self.receiver.http_request_id {
+            None => state.listeners -= 1,
+            Some(channel) => {
+                let is_resumed = state.readers.get(&channel).is_some_and(|count| *count > 1);
+                if self.progress == Progress::Open && !is_resumed {
+                    state.tell_call(channel, ConnectionState::Broken);
+                }
+            }
         }
+        drop(state);
         if let Some(channel) = self.receiver.http_request_id
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {

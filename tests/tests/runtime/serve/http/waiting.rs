@@ -15,13 +15,13 @@ use toolfix_tests::web::{Exchange, Web, serve};
 use toolfix_tests::wire::Era;
 
 /// Hold a value until the call is cancelled.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn hold(_value: String) {
     std::future::pending().await
 }
 
 /// Say how many calls have come before this one.
-#[mcp_tool]
+#[mcp_tool(read_only)]
 async fn count(_value: String, #[state] calls: &Arc<AtomicUsize>) -> String {
     calls.fetch_add(1, Ordering::SeqCst).to_string()
 }

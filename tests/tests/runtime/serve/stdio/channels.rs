@@ -120,11 +120,17 @@ async fn every_server_fault_has_an_incident_that_stderr_repeats() {
                 "`structuredContent.seats` is 6; it must be an integer from 0 to 5.",
             ),
         ] {
+            let has_begun = tool == "fail" || arguments == json!({});
+            let message = if has_begun {
+                toolfix_tests::FAULT_OF_A_WRITE
+            } else {
+                "Internal error"
+            };
             let error = client.call(tool, arguments).await["error"].take();
             let incident = error["data"]["incident"].as_str().unwrap().to_owned();
             assert_eq!(
                 error,
-                json!({ "code": -32603, "message": "Internal error", "data": { "incident": incident } })
+                json!({ "code": -32603, "message": message, "data": { "incident": incident } })
             );
             assert_still_serves(&mut client).await;
             expected.push((incident, cause));
