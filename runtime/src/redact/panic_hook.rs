@@ -69,21 +69,16 @@ fn install_hook() {
 /// `None` if the message has no secret.
 fn redacted_message(info: &PanicHookInfo<'_>) -> Option<String> {
     let message = crate::panic::message_of(info.payload())?;
-    let mut redacted = message.to_owned();
-    let mut has_a_secret = false;
-    for values in lock(&GUARDED).values() {
-        let secrets = Secrets::new(values.iter());
-        // A colour code may split a secret, so it is also looked for without such codes.
-        let hidden = secrets.hide_again(&redacted);
-        let on_one_line = escape_to_one_line(&hidden).into_owned();
-        let hidden_on_one_line = secrets.hide_again(&on_one_line);
-        if hidden_on_one_line != on_one_line {
-            (redacted, has_a_secret) = (hidden_on_one_line, true);
-        } else if hidden != redacted {
-            (redacted, has_a_secret) = (hidden, true);
-        }
+    // All calls' secrets are looked for at once, since hiding one may cut another in two.
+    let secrets = Secrets::for_text(message, lock(&GUARDED).values().flatten());
+    let hidden = secrets.hide_again(message);
+    // A colour code may split a secret, so it is also looked for without such codes.
+    let on_one_line = escape_to_one_line(&hidden);
+    let hidden_on_one_line = secrets.hide_again(&on_one_line);
+    if hidden_on_one_line != on_one_line {
+        return Some(Redactor::empty().for_log(&hidden_on_one_line));
     }
-    has_a_secret.then(|| Redactor::empty().for_log(&redacted))
+    (hidden != message).then(|| Redactor::empty().for_log(&hidden))
 }
 
 fn print(info: &PanicHookInfo<'_>, message: &str) {

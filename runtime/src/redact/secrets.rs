@@ -12,6 +12,8 @@ use crate::text::escape_to_one_line;
 pub(crate) const SECRET: &str = "[secret]";
 /// A secret of many values costs a search for each. Past this, a field is hidden whole instead.
 const MOST_SECRETS: usize = 256;
+/// How many bytes the searches of one known text may read in all.
+const MOST_BYTES_SEARCHED: usize = 64 << 20;
 
 /// Where a match counts.
 #[derive(Clone, Copy)]
@@ -96,16 +98,31 @@ impl Secret {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Secrets {
     spellings: Vec<Secret>,
     /// How many keys and values there were.
     count: usize,
+    /// With more than this many, a text is hidden whole.
+    limit: usize,
 }
 
 impl Secrets {
     pub(super) fn new<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        let mut secrets = Self::default();
+        Self::with_limit(MOST_SECRETS, values)
+    }
+
+    /// For this text alone. The shorter it is, the more secrets can be looked for in it.
+    pub(super) fn for_text<'a>(text: &str, values: impl Iterator<Item = &'a Value>) -> Self {
+        let limit = MOST_BYTES_SEARCHED / text.len().max(1);
+        Self::with_limit(limit.max(MOST_SECRETS), values)
+    }
+
+    fn with_limit<'a>(limit: usize, values: impl Iterator<Item = &'a Value>) -> Self {
+        let mut secrets = Self {
+            spellings: Vec::new(),
+            count: 0,
+            limit,
+        };
         for value in values {
             secrets.add_value(value);
         }
@@ -133,7 +150,7 @@ impl Secrets {
 
     fn add(&mut self, text: &str, matching: fn(&str) -> Matching) {
         self.count += 1;
-        if self.count > MOST_SECRETS {
+        if self.count > self.limit {
             return;
         }
         let text = text.trim();
@@ -152,7 +169,7 @@ impl Secrets {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.spellings.is_empty() && self.count <= MOST_SECRETS
+        self.spellings.is_empty() && self.count <= self.limit
     }
 
     /// As [`hide`](Self::hide), for text that may have its markers already.
@@ -162,7 +179,7 @@ impl Secrets {
     }
 
     pub(super) fn hide<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.count > MOST_SECRETS {
+        if self.count > self.limit {
             return Cow::Borrowed(SECRET);
         }
         if self.spellings.is_empty() {

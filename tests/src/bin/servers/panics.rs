@@ -32,10 +32,18 @@ fn crash_plainly(#[arg(secret)] password: &str) {
     panic!("refused {password}");
 }
 
+/// Make a call that panics, while this one holds secrets of its own.
+#[mcp_tool]
+async fn crash_meanwhile(#[arg(secret)] _own: Vec<String>, place: String, password: String) {
+    let toolset = Toolset::builder().tools(tools![crash]).build().unwrap();
+    let arguments = serde_json::json!({ "place": place, "password": password });
+    toolset.call("crash", arguments).await;
+}
+
 #[tokio::main(flavor = "current_thread")]
 pub async fn serve() -> anyhow::Result<()> {
     let toolset = Toolset::builder()
-        .tools(tools![crash, crash_plainly])
+        .tools(tools![crash, crash_plainly, crash_meanwhile])
         .build()?;
     std::panic::set_hook(Box::new(|info| eprintln!("the program's hook: {info}")));
     Ok(Server::new("panics", "0", toolset).serve_stdio().await?)

@@ -42,3 +42,25 @@ async fn any_other_panic_goes_to_the_programs_hook() {
     let stderr = stderr_after("crash", arguments).await;
     assert!(stderr.starts_with("the program's hook: "), "{stderr}");
 }
+
+/// What is printed of a panic in this place, while another call has these secrets.
+async fn stderr_beside(others: Value, place: &str) -> String {
+    let mut client = Client::start(SERVERS, &["panics"], Era::Modern).await;
+    let arguments = json!({ "own": others, "place": place, "password": "open-sesame" });
+    client.call("crash_meanwhile", arguments).await;
+    client.close().await.stderr
+}
+
+#[tokio::test]
+async fn one_calls_secret_does_not_uncover_anothers() {
+    let stderr = stderr_beside(json!(["open"]), "here").await;
+    assert!(stderr.contains("refused Some(\"[secret]\")"), "{stderr}");
+    assert!(!stderr.contains("sesame"), "{stderr}");
+}
+
+#[tokio::test]
+async fn a_call_with_many_secrets_does_not_swallow_other_panics() {
+    let many = (0..1000).map(|n| format!("key-{n}")).collect();
+    let stderr = stderr_beside(many, "elsewhere").await;
+    assert!(stderr.starts_with("the program's hook: "), "{stderr}");
+}
