@@ -22,6 +22,11 @@ const TEXTS: &[&str] = &[
     r#"EnvVar { name: "DB_PASSWORD", value: Some("«hunter2»") }"#,
     r#"<add key="password" value="«hunter2»"/>"#,
     "<name>password</name>\n<value>«hunter2»</value>",
+    r#"[{"value":"«hunter2»","name":"DB_PASSWORD"},{"value":"debug2","name":"LEVEL"}]"#,
+    r#"[{"value":"debug2"},{"name":"DB_PASSWORD"}]"#,
+    "- value: «letmein»\n  name: DB_PASSWORD\n- value: debug2\n  name: LEVEL",
+    "{\n  \"Value\": \"«abc123»\",\n  \"Key\": \"api_token\"\n}",
+    "- name: LEVEL\n  value: debug2\n- name: DB_PASSWORD",
     "password=«$Ummer»",
     "password: «$ummer_time»",
     "DB_PASSWORD=«%Ummer»",
@@ -60,6 +65,22 @@ fn exactly_what_is_marked_goes() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_label_carries_over_any_kind_of_line_break() {
+    for line_break in ["\r\n", "\n\n", "\r\n\r\n", " \n \n"] {
+        for text in [
+            "password:|  hunter2",
+            "- name: DB_PASSWORD|  value: hunter2",
+        ] {
+            let text = text.replace('|', line_break);
+            for shown in [detail(&text), logged(&text)] {
+                assert!(shown.contains("[redacted]"), "{text:?} became {shown:?}");
+                assert!(!shown.contains("hunter2"), "{text:?} became {shown:?}");
+            }
+        }
+    }
 }
 
 /// A cause is `Debug` output, in which a line break is `\n`.

@@ -47,10 +47,10 @@ impl Carry {
     fn read_one(&mut self, line: &str, next: &str) -> Option<Range<usize>> {
         let indent = line.len() - line.trim_start().len();
         let text = line.trim();
-        if self
-            .block_indent
-            .is_some_and(|outer| indent > outer || text.is_empty())
-        {
+        if text.is_empty() {
+            return None;
+        }
+        if self.block_indent.is_some_and(|outer| indent > outer) {
             // Every word of a block is part of the value, as it would be in quotes.
             let is_credential = self.find_after(" \"", ahead(text, 0), "\"").is_some();
             return is_credential.then_some(indent..indent + text.len());
@@ -65,8 +65,14 @@ impl Carry {
     }
 
     fn in_line(&self, text: &str, next: &str) -> Option<Range<usize>> {
-        let first_word = next_word(text, 0).map_or("", |word| &text[word]);
-        if self.lines_left > 0 && sibling::is_value_field(first_word) {
+        // A `value` that opens its record has its `name` still to come.
+        if let Some(at) = self.record_start(text)
+            && starts_with_value_field(&text[at..])
+        {
+            let span = self.find_after("} {", &text[at..], &format!(" {}", ahead(next, 0)))?;
+            return Some(at + span.start..at + span.end);
+        }
+        if self.lines_left > 0 && starts_with_value_field(text) {
             return self.find_after(" ", text, "");
         }
         if self.before.ends_with('>') && next.starts_with("</") {
@@ -84,6 +90,14 @@ impl Carry {
         }
         let dash = text.len() - item.len();
         Some(dash + span.start..dash + span.end)
+    }
+
+    /// Where the first field of a record is, if this line has it. YAML may start inside a string.
+    fn record_start(&self, text: &str) -> Option<usize> {
+        if text.starts_with("- ") || self.before.ends_with('{') {
+            return Some(0);
+        }
+        text.find("\"- ").map(|quote| quote + 1)
     }
 
     /// The first credential in `text`, when it is written after what came before it.
@@ -129,6 +143,10 @@ impl Carry {
         }
         self.before += end;
     }
+}
+
+fn starts_with_value_field(text: &str) -> bool {
+    next_word(text, 0).is_some_and(|word| sibling::is_value_field(&text[word]))
 }
 
 fn has_name_field(text: &str) -> bool {

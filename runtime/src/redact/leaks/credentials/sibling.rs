@@ -13,9 +13,31 @@ pub(super) fn value(line: &str, label: &Label) -> Option<Range<usize>> {
     // The label may end a path, as in `/prod/db/password`.
     let before = behind(line, label.span.start)
         .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "/_-.".contains(c));
-    if !is_name_field(before.trim_end_matches([' ', ':', '=', '>', '"', '\'', '\\'])) {
+    let up_to_name = before.trim_end_matches([' ', ':', '=', '>', '"', '\'', '\\']);
+    if !is_name_field(up_to_name) {
         return None;
     }
+    let start = label.span.start - behind(line, label.span.start).len();
+    let earlier_fields = up_to_name
+        .trim_end_matches(char::is_alphanumeric)
+        .trim_end();
+    match opening_value(earlier_fields, label) {
+        Some(span) => Some(start + span.start..start + span.end),
+        None => later_value(line, label),
+    }
+}
+
+/// A `value` before the `name` is known to be of the same record only if it opens that record.
+fn opening_value(earlier_fields: &str, label: &Label) -> Option<Range<usize>> {
+    let brace = earlier_fields.rfind('{')?;
+    let word = next_word(earlier_fields, brace)?;
+    if !is_value_field(&earlier_fields[word.clone()]) || earlier_fields[brace..].contains('}') {
+        return None;
+    }
+    after_field(earlier_fields, label, word)
+}
+
+fn later_value(line: &str, label: &Label) -> Option<Range<usize>> {
     let within_reach = &line[..label.span.end + ahead(line, label.span.end).len()];
     let mut at = label.span.end;
     for _ in 0..=MOST_WORDS_BETWEEN {
