@@ -97,7 +97,13 @@ fn words(name: &str) -> Vec<String> {
 
 /// Whether the text is a symbol that `sent` spells in another case. In a word the case means
 /// nothing, but `MW` is a billion `mW`. A symbol has one or two letters, or three in mixed case.
+/// Each side of a `/` counts by itself, as in `MiB/s`.
 pub(crate) fn is_symbol_in_another_case(text: &str, sent: &str) -> bool {
+    let mut sides = text.split('/').zip(sent.split('/'));
+    sides.any(|(text, sent)| is_one_symbol_in_another_case(text, sent))
+}
+
+fn is_one_symbol_in_another_case(text: &str, sent: &str) -> bool {
     let letters = |word: &str| Vec::from_iter(word.chars().filter(|c| c.is_alphabetic()).take(4));
     let is_mixed = |letters: &[char]| {
         letters.iter().any(|c| c.is_uppercase()) && letters.iter().any(|c| c.is_lowercase())
