@@ -34,6 +34,7 @@ showing! {
     wide: u128;
     small: u8;
     float: f64;
+    floats: Vec<f64>;
     text: String;
     list: Vec<u64>;
     map: BTreeMap<String, u64>;
@@ -64,8 +65,8 @@ async fn guarded(
 
 fn builder() -> toolfix::ToolsetBuilder {
     unlimited(tools![
-        unsigned, signed, wide, small, float, text, list, map, row, rows, step, amount, anything,
-        guarded
+        unsigned, signed, wide, small, float, floats, text, list, map, row, rows, step, amount,
+        anything, guarded
     ])
 }
 
@@ -137,10 +138,35 @@ async fn where_no_integer_is_declared_it_runs() {
     let [toolset, _] = toolsets();
     for (tool, sent, received) in [
         ("float", json!(ROUNDED), "1.2345678901234568e18"),
+        ("floats", json!("[6.022e23]"), "[6.022e23]"),
         ("amount", json!(1e18), "Part(1e18)"),
         ("anything", json!(ROUNDED), "Number(1234567890123456800)"),
     ] {
         assert_eq!(shown(&toolset, tool, json!({ "v": sent })).await, received);
+    }
+}
+
+#[tokio::test]
+async fn in_json_that_came_as_text_it_is_judged_by_its_place() {
+    let [toolset, _] = toolsets();
+    let as_text = |number: Value| {
+        let mut places = places(&number);
+        places.retain(|(_, value, _)| *value != number);
+        let row_as_text = json!({ "id": number }).to_string();
+        places.push(("rows", json!([row_as_text]), "v[0].id"));
+        let places = places.into_iter();
+        places.map(|(tool, value, path)| (tool, json!({ "v": value.to_string() }), path))
+    };
+    for (tool, sent, path) in as_text(json!(ROUNDED)) {
+        let reply = toolset.call(tool, sent).await;
+        let everything = format!("{reply:?}");
+        assert!(everything.contains(ADVICE), "{everything}");
+        assert!(!everything.contains("23456789"), "{everything}");
+        assert_eq!(problems(reply), [json!({ "path": path })], "{tool}");
+    }
+    for (tool, sent, _) in as_text(json!(ROUNDED.to_string())) {
+        let received = shown(&toolset, tool, sent).await;
+        assert!(received.contains(&ROUNDED.to_string()), "{received}");
     }
 }
 
@@ -151,6 +177,8 @@ async fn its_digits_come_back_by_no_other_way() {
         ("unsigned", json!({ "v": [ROUNDED] })),
         ("rows", json!({ "v": { "id": ROUNDED } })),
         ("list", json!({ "v": format!("[{ROUNDED}]") })),
+        ("row", json!({ "v": format!("[{ROUNDED}]") })),
+        ("unsigned", json!({ "v": format!("[{ROUNDED}]") })),
         ("list", json!({ "w": 1, "V": ROUNDED })),
         ("guarded", json!({ "id": ROUNDED })),
         ("guarded", json!({ "pins": { "k23456789": ROUNDED } })),

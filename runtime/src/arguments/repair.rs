@@ -6,7 +6,7 @@ use super::branch::{is_blank, takes_only_members};
 use super::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use super::path::Step;
 use super::resolve::{Field, Resolved};
-use super::rounded::declares_integer;
+use super::rounded::{BareNumbers, declares_integer};
 use super::{Repair, RepairKind, client_keys, exceeds_depth, quoted, repairs};
 use crate::failure::Problems;
 use crate::schema::{Checker, Id, Number, Types, Validator};
@@ -44,21 +44,28 @@ impl Strictness {
     }
 }
 
-/// Repairs the arguments, and returns the first few different repairs. It goes no deeper than
-/// `levels`.
+#[derive(Default)]
+pub(crate) struct Repaired {
+    /// The first few different repairs.
+    pub(super) repairs: Vec<Repair>,
+    /// Those in the lists and objects that came as text.
+    pub(super) bare_numbers: BareNumbers,
+}
+
+/// Repairs the arguments. It goes no deeper than `levels`.
 pub(crate) fn repair(
     checker: &Checker,
     arguments: &mut Value,
     strictness: Strictness,
     levels: usize,
-) -> Vec<Repair> {
+) -> Repaired {
     let mut repairer = Repairer::new(checker, strictness);
     let Some(patch) = repairer.patch(&[checker.root], arguments, levels) else {
-        return Vec::new();
+        return Repaired::default();
     };
-    let repairs = repairer.repairs;
+    let repaired = repairer.done;
     patch.apply(arguments);
-    repairs
+    repaired
 }
 
 /// What cautious repair would make of a value, if it were sent where these schemas apply.
@@ -76,7 +83,7 @@ struct Repairer<'v> {
     validator: Validator<'v>,
     strictness: Strictness,
     path: Vec<Step<'v>>,
-    repairs: Vec<Repair>,
+    done: Repaired,
     /// How many values were met that stay wrong. Each will be at least one problem.
     still_wrong: usize,
 }
@@ -88,7 +95,7 @@ impl<'v> Repairer<'v> {
             validator: checker.validator(),
             strictness,
             path: Vec::new(),
-            repairs: Vec::new(),
+            done: Repaired::default(),
             still_wrong: 0,
         }
     }
@@ -109,7 +116,7 @@ impl<'v> Repairer<'v> {
     }
 
     fn record(&mut self, kind: RepairKind) {
-        repairs::record(&mut self.repairs, &self.path, kind);
+        repairs::record(&mut self.done.repairs, &self.path, kind);
     }
 
     fn patch(&mut self, ids: &[Id], value: &'v Value, levels: usize) -> Option<Patch> {
@@ -249,16 +256,20 @@ impl<'v> Repairer<'v> {
             return None;
         }
         self.record(RepairKind::Unquoted);
+        // The client may have parsed a list or an object, and rounded it, before it wrote the text.
+        if !value.is_number() {
+            self.done.bare_numbers.add(&value);
+        }
         // What is too deep is left for the limit to refuse.
         if !exceeds_depth(&value, levels) {
             // The parsed value is no part of the arguments, so it needs a validator of its own.
             let mut inner = Repairer {
                 path: self.path.clone(),
-                repairs: std::mem::take(&mut self.repairs),
+                done: std::mem::take(&mut self.done),
                 ..Repairer::new(self.checker, self.strictness)
             };
             let patch = inner.patch(ids, &value, levels);
-            self.repairs = inner.repairs;
+            self.done = inner.done;
             self.still_wrong += inner.still_wrong;
             if let Some(patch) = patch {
                 patch.apply(&mut value);

@@ -31,7 +31,7 @@ impl BareNumbers {
         numbers
     }
 
-    fn add(&mut self, value: &Value) {
+    pub(super) fn add(&mut self, value: &Value) {
         match value {
             Value::Number(number) if Number::of(number).may_be_rounded() => {
                 self.0.insert(number.clone());
@@ -40,6 +40,10 @@ impl BareNumbers {
             Value::Object(fields) => fields.values().for_each(|field| self.add(field)),
             _ => {}
         }
+    }
+
+    pub(super) fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -171,20 +171,21 @@ impl Signature {
         arguments.json_mut().sort_all_objects();
         let sent = arguments.json();
         let mut validator = self.checker.validator();
-        let mut passes = validator.passes(self.checker.root, sent);
-        let mut bare_numbers = BareNumbers::default();
-        if !passes || validator.needs_normalising() || self.may_hide_an_alias(arguments, limits) {
-            bare_numbers = BareNumbers::of(sent);
-            passes = self.mend(arguments, passes, strictness, limits, repaired)?;
+        let mut verdict = Verdict {
+            passes: validator.passes(self.checker.root, sent),
+            strictness,
+            bare_numbers: BareNumbers::default(),
+        };
+        if !verdict.passes
+            || validator.needs_normalising()
+            || self.may_hide_an_alias(arguments, limits)
+        {
+            verdict.bare_numbers.add(sent);
+            self.mend(arguments, &mut verdict, limits, repaired)?;
         }
-        if passes {
+        if verdict.passes {
             self.evaluate_defaults(arguments)?;
         }
-        let verdict = Verdict {
-            passes,
-            strictness,
-            bare_numbers,
-        };
         self.decode(arguments, verdict, limits)
     }
 
@@ -271,51 +272,55 @@ impl Signature {
         Err(self.reject(arguments, verdict, findings, limits))
     }
 
-    /// Repairs the arguments and renames their aliases, and says whether they now pass. `passes` is
-    /// whether they do so far.
+    /// Repairs the arguments and renames their aliases, and brings the verdict up to date.
     #[inline(never)]
     fn mend(
         &self,
         arguments: &mut Arguments,
-        mut passes: bool,
-        strictness: Strictness,
+        verdict: &mut Verdict,
         limits: &Limits,
         repaired: &mut Vec<Repair>,
-    ) -> Result<bool, Box<Rejection>> {
+    ) -> Result<(), Box<Rejection>> {
         let mut aliases = Aliases::new(&self.checker, &self.slots, limits, arguments.json());
         for round in 0..=ALIAS_ROUNDS {
             let tree = arguments.json_mut();
-            let repairs = repair(&self.checker, tree, strictness, limits.argument_depth);
-            let has_changed = round > 0 || !repairs.is_empty();
-            if !repairs.is_empty() {
+            let done = repair(
+                &self.checker,
+                tree,
+                verdict.strictness,
+                limits.argument_depth,
+            );
+            verdict.bare_numbers.extend(done.bare_numbers);
+            let has_changed = round > 0 || !done.repairs.is_empty();
+            if !done.repairs.is_empty() {
                 // Text that was unquoted may nest deeper than it did as text.
                 if let Some(limit) = size::exceeded(tree, limits) {
                     return Err(Rejection::of_limit(limit));
                 }
                 canonicalise(tree);
-                repairs::extend(repaired, repairs);
+                repairs::extend(repaired, done.repairs);
                 self.guard_secrets(arguments);
             }
             if has_changed {
-                passes = self.checker.passes(&[self.checker.root], arguments.json());
+                verdict.passes = self.checker.passes(&[self.checker.root], arguments.json());
             }
-            let may_have_an_alias = !passes || self.may_hide_an_alias(arguments, limits);
+            let may_have_an_alias = !verdict.passes || self.may_hide_an_alias(arguments, limits);
             if round == ALIAS_ROUNDS || !may_have_an_alias {
                 break;
             }
             // A key is taken for a client's own only once it is known to be no alias.
             let tree = arguments.json_mut();
             let goes_on = aliases.rename(tree, repaired)
-                || (strictness != Strictness::Strict
+                || (verdict.strictness != Strictness::Strict
                     && client_keys::remove(&self.checker, tree, repaired));
             if !goes_on {
                 break;
             }
         }
-        if passes {
+        if verdict.passes {
             aliases.restore_stand_ins(arguments.json_mut());
         }
-        Ok(passes)
+        Ok(())
     }
 
     /// Whether arguments that pass may have an alias, which passed as a key of a flattened map. If

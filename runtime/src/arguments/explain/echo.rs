@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::Explainer;
 use crate::arguments::branch::takes_only_members;
 use crate::arguments::quoted::{self, Unreadable};
+use crate::arguments::rounded::BareNumbers;
 use crate::arguments::suggest;
 use crate::failure::Suggestion;
 use crate::schema::{Description, Id, Number, Types};
@@ -37,18 +38,22 @@ impl Explainer<'_> {
     fn echo_text(&self, ids: &[Id], text: &str) -> String {
         let echo = self.redactor.echo(text, self.limits.echo_chars);
         let allowed_types = self.checker.allowed_types(ids);
-        let is_meant_as_json = allowed_types.has_any(Types::ARRAY | Types::OBJECT)
-            && text.starts_with(['[', '{'])
-            && takes_only_members(self.checker, ids);
-        if is_meant_as_json && let Err(why) = quoted::parse(text) {
-            return match why {
-                // The parser's message is a reason and a place, and quotes none of the text.
-                Unreadable::NotJson(error) => format!("{echo}, which is not JSON ({error})"),
-                Unreadable::RepeatedKey => format!("{echo}, which has a key twice"),
-                Unreadable::RoundedNumber => {
-                    "JSON in a string, with a number that may have been rounded".to_owned()
+        if text.starts_with(['[', '{']) && takes_only_members(self.checker, ids) {
+            let is_meant_as_json = allowed_types.has_any(Types::ARRAY | Types::OBJECT);
+            match quoted::parse(text) {
+                // The model would copy digits that may have been rounded.
+                Ok(inside) if !BareNumbers::of(&inside).is_empty() => {
+                    return "JSON in a string".to_owned();
                 }
-            };
+                // The parser's message is a reason and a place, and quotes none of the text.
+                Err(Unreadable::NotJson(error)) if is_meant_as_json => {
+                    return format!("{echo}, which is not JSON ({error})");
+                }
+                Err(Unreadable::RepeatedKey) if is_meant_as_json => {
+                    return format!("{echo}, which has a key twice");
+                }
+                _ => {}
+            }
         }
         let is_truncated = echo.ends_with("…\"");
         if is_truncated || Description::limits_length(self.checker, ids) {
