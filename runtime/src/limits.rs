@@ -195,7 +195,7 @@ impl Limits {
     }
 
     /// How long Redis may hear nothing from the replica that runs some work, before that work ends
-    /// as `work_lost`. The replica then still gets a fifth as long, in case it was Redis that was
+    /// as `work_lost`. The replica then still gets a fifth as long, up to 3 seconds, in case it was Redis that was
     /// away. The default is 15 seconds, the least is half a second, and the most is a year.
     pub fn task_lease(mut self, lease: Duration) -> Self {
         self.tasks.lease = lease.clamp(Duration::from_millis(500), YEAR);

@@ -77,7 +77,7 @@ impl Steps {
 
     /// The time that a replica gets to show that it is alive, which is a few pauses.
     pub(super) fn grace(&self) -> Duration {
-        self.limits.lease / 5
+        (6 * LONGEST_PAUSE).min(self.limits.lease / 5)
     }
 
     /// Runs a step in the background, again and again while Redis is down. The future is the wait

@@ -328,7 +328,7 @@ async fn a_cancelled_call_is_repeated_on_another_replica_and_runs_once() {
 #[ignore = "needs redis-server"]
 async fn work_outlives_a_lease_that_ran_out_and_a_record_that_was_lost() {
     let (store, jobs) = (Store::start(), Jobs::new());
-    let limits = Limits::default().task_lease(Duration::from_secs(300));
+    let limits = Limits::default();
     let replica = || {
         let builder = jobs.quick_toolset().limits(limits.clone());
         builder.redis(&store.redis()).build().unwrap()
