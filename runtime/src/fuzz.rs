@@ -54,7 +54,7 @@ pub async fn read_lines(
     let mut lines = Vec::new();
     while !reader.has_ended() {
         reader.read().await;
-        lines.push(reader.take().map(|(message, _)| message));
+        lines.push(reader.take().map(|(line, _)| line.into_message()));
     }
     lines
 }

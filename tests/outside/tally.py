@@ -16,8 +16,8 @@ from urllib.request import urlopen
 HERE = Path(__file__).parent
 SCENARIOS = tomllib.loads((HERE / "scenarios.toml").read_text())
 ROUTES = ["toolfix", "fall-through", "rmcp"]
-# Its scenario reads only the list.
-NEVER_CALLED = {"json_schema_2020_12_tool"}
+# The first one's scenario reads only the list, and no scenario has a ticket.
+NEVER_CALLED = {"json_schema_2020_12_tool", "wait_for_result"}
 
 
 def results(folder):
@@ -35,31 +35,31 @@ def flaws(checks):
             yield f"{check['id']} passed without the feature"
 
 
-def tally(suite, run, revision):
+def tally(suite, run, server, revision):
     baseline = re.findall(r"^  - (\S+)", (HERE / f"baseline-{revision}.yml").read_text(), re.MULTILINE)
     unscored = re.findall(r"^  - scenario: (\S+)", (suite / f"requirements/{revision}.yaml").read_text(), re.MULTILINE)
     counts = {"scored": Counter(), "not scored": Counter()}
-    for name, checks in results(run / revision):
+    for name, checks in results(run / f"{server}-{revision}"):
         route = next((route for route in ROUTES if name in SCENARIOS[route]), None)
         if name in baseline or name in SCENARIOS["empty"]:
             route = "not passed"
         elif route is None:
-            yield f"{revision} {name} is in neither the baseline nor scenarios.toml"
+            yield f"{server} {revision} {name} is in neither the baseline nor scenarios.toml"
         else:
-            yield from (f"{revision} {name}: {flaw}" for flaw in flaws(checks))
+            yield from (f"{server} {revision} {name}: {flaw}" for flaw in flaws(checks))
         counts["not scored" if name in unscored else "scored"][route] += 1
     if not counts["scored"]:
-        yield f"{revision} has no results"
+        yield f"{server} {revision} has no results"
     for group, count in counts.items():
         parts = ", ".join(f"{count[route]} {route}" for route in [*ROUTES, "not passed"])
-        print(f"  {revision}, {count.total()} {group}: {parts}")
+        print(f"  {server} {revision}, {count.total()} {group}: {parts}")
 
 
 def main(suite, run, calls_url):
-    problems = [*tally(suite, run, "2026-07-28"), *tally(suite, run, "2025-11-25")]
-    alone = list(results(run / "alone"))
-    problems += [f"alone {name}: {flaw}" for name, checks in alone for flaw in flaws(checks)]
-    print(f"  toolfix's own HTTP service: {len(alone)} scenarios")
+    problems = []
+    for server in ("alone", "mounted"):
+        for revision in ("2026-07-28", "2025-11-25"):
+            problems += tally(suite, run, server, revision)
     with urlopen(calls_url) as response:
         idle = {tool for tool, calls in json.load(response).items() if calls == 0} - NEVER_CALLED
     problems += [f"{tool} was never called" for tool in sorted(idle)]

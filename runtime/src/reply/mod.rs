@@ -17,6 +17,8 @@ pub(crate) use self::protocol::{TASKS_EXTENSION, shown_name};
 pub(crate) use self::relay::relayed_result;
 pub(crate) use self::task::{Method, TaskFacts};
 pub use self::task::{Task, TaskStatus};
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::write::ResultType;
 use crate::failure::{Provenance, Report};
 use crate::output::{Content, FirstBlock, Success};
 use crate::redact::Redactor;
@@ -71,7 +73,6 @@ pub enum Reply {
 pub(crate) struct Outgoing {
     pub(crate) reply: Reply,
     /// Of a success, for the transport.
-    #[cfg_attr(not(feature = "stdio"), allow(dead_code))]
     pub(crate) first_block: FirstBlock,
     /// Of a failure, for the drill.
     pub(crate) provenance: Provenance,

@@ -125,6 +125,12 @@ impl ProtocolError {
         Self::new(MISSING_CAPABILITY, message, Some(data))
     }
 
+    /// Whether HTTP sends it with the status 400.
+    #[cfg(feature = "http")]
+    pub(crate) fn is_a_bad_request(&self) -> bool {
+        matches!(self.code, HEADER_MISMATCH | MISSING_CAPABILITY)
+    }
+
     pub(super) fn to_json(&self) -> Value {
         let mut error = json!({ "code": self.code, "message": self.message });
         if let Some(data) = &self.data {

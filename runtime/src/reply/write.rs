@@ -1,8 +1,72 @@
 //! A reply as JSON-RPC.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Reply;
+use super::{Outgoing, Reply};
+use crate::output::FirstBlock;
+
+/// Only 2026-07-28 has the key `resultType`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
+pub(crate) enum ResultType {
+    Written,
+    LeftOut,
+}
+
+fn write(out: &mut Vec<u8>, before: &str, value: &impl Serialize) -> serde_json::Result<()> {
+    out.extend_from_slice(before.as_bytes());
+    serde_json::to_writer(out, value)
+}
+
+impl Outgoing {
+    /// Appends what [`Reply::to_response`] gives, and builds no tree for a success or a failure.
+    #[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
+    pub(crate) fn write_response(
+        &self,
+        out: &mut Vec<u8>,
+        id: &impl Serialize,
+        result_type: ResultType,
+    ) -> serde_json::Result<()> {
+        write(out, r#"{"jsonrpc":"2.0","id":"#, id)?;
+        let opening = match result_type {
+            ResultType::Written => r#","result":{"resultType":"complete","content":"#,
+            ResultType::LeftOut => r#","result":{"content":"#,
+        };
+        match &self.reply {
+            Reply::Success(success) => {
+                write(out, opening, &success.content)?;
+                if let Some(structured) = &success.structured {
+                    out.extend_from_slice(br#","structuredContent":"#);
+                    let first = success.content.first().and_then(|block| block.as_text());
+                    match (self.first_block, first) {
+                        (FirstBlock::StructuredAsText, Some(text)) => {
+                            out.extend_from_slice(text.as_bytes())
+                        }
+                        _ => write(out, "", structured)?,
+                    }
+                }
+                if !success.meta.is_empty() {
+                    write(out, r#","_meta":"#, &success.meta)?;
+                }
+                out.extend_from_slice(br#","isError":false}"#);
+            }
+            Reply::Failure(report) => {
+                out.extend_from_slice(opening.as_bytes());
+                write(out, r#"[{"type":"text","text":"#, &report.text())?;
+                write(out, r#"}],"isError":true,"_meta":"#, &report.meta())?;
+                out.push(b'}');
+            }
+            other => {
+                let (key, value) = other.to_member();
+                write(out, ",", &key)?;
+                write(out, ":", &value)?;
+            }
+        }
+        out.push(b'}');
+        Ok(())
+    }
+}
 
 impl Reply {
     /// The JSON-RPC response to the request with this id, for a transport of your own.

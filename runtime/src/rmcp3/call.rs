@@ -1,5 +1,6 @@
 //! `tools/call`.
 
+use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};
@@ -7,22 +8,39 @@ use std::task::Poll;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ProtocolVersion};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ProtocolVersion, RequestId, RequestMetaObject,
+};
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer};
+use rmcp::{ErrorData, Peer, RoleServer};
 use serde_json::Value;
 
-use super::client::{LiveClient, reporting};
+use super::client::{LiveClient, Sealer, reporting};
 use super::identify::take_extension;
-use super::{Context, Mount, revision, wire};
+use super::{Mount, revision, wire};
+use crate::Caller;
+use crate::arguments::Arguments;
 use crate::context::elicitation::{Delivery, Elicitation, Seal};
-use crate::context::{Attachments, Extensions};
+use crate::context::{Attachments, Extensions, RequestFacts};
 use crate::reply::Outgoing;
 use crate::tool::invoke::Running;
-use crate::toolset::Incoming;
+use crate::toolset::{Incoming, Unparsed};
 
-/// A cheaper way to rmcp's response, which a transport has for some replies.
-pub(crate) type Shortcut = fn(&Outgoing) -> Option<CallToolResponse>;
+/// A `tools/call`, whether rmcp has read it or one of our transports.
+pub(crate) struct Asked<'a> {
+    pub(crate) id: &'a RequestId,
+    pub(crate) name: &'a str,
+    pub(crate) arguments: Arguments,
+    pub(crate) unparsed: Option<Unparsed>,
+    pub(crate) meta: RequestMetaObject,
+    pub(crate) extensions: Extensions,
+    pub(crate) caller: Caller,
+    pub(crate) revision: Option<ProtocolVersion>,
+    /// Where progress goes, and the questions to an older client.
+    pub(crate) peer: Option<&'a Peer<RoleServer>>,
+    /// The `requestState` and the `inputResponses`.
+    pub(crate) round: Option<(Option<String>, BTreeMap<String, Value>)>,
+}
 
 impl Mount {
     /// Answers a call.
@@ -33,10 +51,54 @@ impl Mount {
     /// that the model can act on is an `Ok` with `isError`.
     pub async fn call_tool(
         &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        mut request: CallToolRequestParams,
+        mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.begin_call(request, context, |_| None)?.await
+        // Our own transports send the arguments beside the request.
+        let (arguments, unparsed) = match take_extension(&mut context) {
+            Some(arguments) => (arguments, None),
+            None => {
+                let in_place = Value::Object(request.arguments.take().unwrap_or_default());
+                (in_place.into(), take_extension(&mut context))
+            }
+        };
+        let caller = self.identify(&context).map_err(wire::error)?;
+        let revision = revision::of_request(&context);
+        let mut call = self.dispatch(Asked {
+            id: &context.id,
+            name: &request.name,
+            arguments,
+            unparsed,
+            meta: context.meta,
+            extensions: Extensions(context.extensions),
+            caller,
+            revision: revision.clone(),
+            peer: Some(&context.peer),
+            round: Some((
+                request.request_state,
+                request.input_responses.unwrap_or_default(),
+            )),
+        });
+        // rmcp sends no answer to a request that was cancelled. So the cancellation comes first,
+        // and a write that ends at the same moment keeps its result for a repeat.
+        let mut cancelled = pin!(context.ct.cancelled());
+        let answering = poll_fn(|cx| {
+            if context.ct.is_cancelled() {
+                return Poll::Ready(None);
+            }
+            match call.as_mut().poll(cx) {
+                Poll::Ready(outgoing) => Poll::Ready(Some(outgoing)),
+                Poll::Pending => cancelled.as_mut().poll(cx).map(|()| None),
+            }
+        });
+        let Some(outgoing) = answering.await else {
+            return Err(ErrorData::invalid_request("The call was cancelled", None));
+        };
+        let mut response = wire::response(outgoing.reply)?;
+        if let Some(revision) = revision.filter(|it| !revision::lacks_nothing(it)) {
+            revision::fit(&mut response, &revision);
+        }
+        Ok(response)
     }
 
     /// Answers a call, or hands it to the router if only the router has the tool.
@@ -62,101 +124,62 @@ impl Mount {
         self.call_tool(request, context).await
     }
 
-    /// All that needs no waiting is done before the future is made, which keeps that small.
-    pub(crate) fn begin_call(
-        &self,
-        mut request: CallToolRequestParams,
-        mut context: Context,
-        shortcut: Shortcut,
-    ) -> Result<impl Future<Output = Result<CallToolResponse, ErrorData>> + Send + use<>, ErrorData>
-    {
-        // Our own transports send the arguments beside the request.
-        let (arguments, unparsed) = match take_extension(&mut context) {
-            Some(arguments) => (arguments, None),
-            None => {
-                let in_place = Value::Object(request.arguments.take().unwrap_or_default());
-                (in_place.into(), take_extension(&mut context))
-            }
-        };
-        let caller = self.identify(&context).map_err(wire::error)?;
-        let version = revision::of_request(&context);
-        let delivery = self.delivery(&mut request, &context, version.as_ref());
-        let progress = context.meta.get_progress_token();
-        let is_in_session = matches!(delivery, Delivery::Live(_));
-        let connection = is_in_session.then(|| context.extensions.remove()).flatten();
+    /// The future is boxed, since whoever runs it moves it several times.
+    pub(crate) fn dispatch(&self, mut asked: Asked<'_>) -> Running<'static, Outgoing> {
+        let request = request_facts(&asked);
+        let has_rounds = asked.revision.is_some_and(|it| !it.has_initialize());
+        let (mut delivery, mut connection) = (Delivery::Nowhere, None);
+        if has_rounds {
+            let (sealed, responses) = asked.round.unwrap_or_default();
+            let seal = Some(Arc::<Sealer>::clone(&self.sealer) as Arc<dyn Seal>);
+            delivery = Delivery::Rounds {
+                seal,
+                sealed,
+                responses,
+            };
+        } else if let Some(peer) = asked.peer {
+            connection = asked.extensions.0.remove();
+            delivery = Delivery::Live(Box::new(LiveClient {
+                peer: peer.clone(),
+                timeout: self.sealer.lifetime(),
+                serving: Arc::clone(&self.serving),
+            }));
+        }
+        let progress = asked.meta.get_progress_token().zip(asked.peer);
         let attachments = Attachments {
             connection: connection.unwrap_or_default(),
             shared_key: self.sealer.shared_key,
-            request: wire::request_facts(&context),
-            meta: context.meta.0.0,
-            extensions: Extensions(context.extensions),
+            request,
+            meta: asked.meta.0.0,
+            extensions: asked.extensions,
             progress: OnceLock::new(),
             elicitation: Elicitation::new(delivery),
         };
         let toolset = self.toolset();
-        let tool_context = toolset.context(caller, attachments);
-        let reporter = progress.map(|token| (token, tool_context.watch_progress()));
+        let context = toolset.context(asked.caller, attachments);
+        let reporter =
+            progress.map(|(token, peer)| (token, peer.clone(), context.watch_progress()));
         let call = toolset.dispatch(Incoming {
-            name: &request.name,
-            arguments,
-            unparsed,
-            context: tool_context,
+            name: asked.name,
+            arguments: asked.arguments,
+            unparsed: asked.unparsed,
+            context,
             serving: Arc::clone(&self.serving),
         });
-        // rmcp moves its future several times, so a small one is cheaper.
-        let mut call: Running<'static, Outgoing> = Box::pin(call);
-        if let Some((token, reports)) = reporter {
-            call = Box::pin(reporting(call, context.peer, token, reports));
+        match reporter {
+            Some((token, peer, reports)) => Box::pin(reporting(call, peer, token, reports)),
+            None => Box::pin(call),
         }
-        let cancellation = context.ct;
-        Ok(async move {
-            // rmcp sends no answer to a request that was cancelled. So the cancellation comes first,
-            // and a write that ends at the same moment keeps its result for a repeat.
-            let mut cancelled = pin!(cancellation.cancelled());
-            let answering = poll_fn(|cx| {
-                if cancellation.is_cancelled() {
-                    return Poll::Ready(None);
-                }
-                match call.as_mut().poll(cx) {
-                    Poll::Ready(outgoing) => Poll::Ready(Some(outgoing)),
-                    Poll::Pending => cancelled.as_mut().poll(cx).map(|()| None),
-                }
-            });
-            let Some(outgoing) = answering.await else {
-                return Err(ErrorData::invalid_request("The call was cancelled", None));
-            };
-            match version {
-                Some(version) if !revision::lacks_nothing(&version) => {
-                    let mut response = wire::response(outgoing.reply)?;
-                    revision::fit(&mut response, &version);
-                    Ok(response)
-                }
-                _ => match shortcut(&outgoing) {
-                    Some(response) => Ok(response),
-                    None => wire::response(outgoing.reply),
-                },
-            }
-        })
     }
+}
 
-    fn delivery(
-        &self,
-        request: &mut CallToolRequestParams,
-        context: &Context,
-        version: Option<&ProtocolVersion>,
-    ) -> Delivery {
-        if version.is_some_and(|version| !version.has_initialize()) {
-            Delivery::Rounds {
-                seal: Some(self.sealer.clone()),
-                sealed: request.request_state.take(),
-                responses: request.input_responses.take().unwrap_or_default(),
-            }
-        } else {
-            Delivery::Live(Box::new(LiveClient {
-                peer: context.peer.clone(),
-                timeout: self.sealer.lifetime(),
-                serving: Arc::clone(&self.serving),
-            }))
-        }
+/// Only the call's span has these, so they are left out if no log wants that.
+fn request_facts(asked: &Asked<'_>) -> RequestFacts {
+    if !tracing::span_enabled!(target: "toolfix", tracing::Level::INFO) {
+        return RequestFacts::default();
+    }
+    RequestFacts {
+        id: Some(asked.id.to_string()),
+        protocol_version: asked.revision.as_ref().map(ToString::to_string),
     }
 }

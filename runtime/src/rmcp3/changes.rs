@@ -8,10 +8,9 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use rmcp::model::{RequestId, SubscriptionFilter};
-use rmcp::service::{NotificationContext, SubscriptionContext};
+use rmcp::model::SubscriptionFilter;
+use rmcp::service::{NotificationContext, SubscriptionContext, SubscriptionSink};
 use rmcp::{ErrorData, Peer, RoleServer};
-use tokio::task;
 
 use super::listing::{Fingerprint, Listings};
 use super::{Context, Mount, wire};
@@ -26,9 +25,8 @@ pub(super) struct Subscribers {
     /// The older clients that are being watched for.
     sessions: Mutex<HashMap<SessionKey, Subscriber>>,
     /// rmcp acknowledges a subscription before it calls `listen`, and a change in between must not
-    /// be missed. So the list is noted when the subscription is accepted, under the id of the Tokio
-    /// task that does both.
-    accepted: Mutex<HashMap<Option<task::Id>, Acceptance>>,
+    /// be missed. So the list is noted when a subscription is accepted. The oldest note comes first.
+    accepted: Mutex<Vec<Acceptance>>,
 }
 
 struct Acceptance {
@@ -69,19 +67,18 @@ impl Subscribers {
     fn note_acceptance(&self, listings: Arc<Listings>) {
         let mut accepted = lock(&self.accepted);
         // `listen` is never called for a client that has gone.
-        accepted.retain(|_, acceptance| acceptance.at.elapsed() < SESSION_CHECK);
-        accepted.insert(
-            task::try_id(),
-            Acceptance {
-                at: Instant::now(),
-                listings,
-            },
-        );
+        accepted.retain(|acceptance| acceptance.at.elapsed() < SESSION_CHECK);
+        let at = Instant::now();
+        accepted.push(Acceptance { at, listings });
     }
 
+    /// Nothing says which note is whose. So each listener gets the oldest, which may tell it of a
+    /// change that it knows, and never hides one.
     fn take_acceptance(&self) -> Option<Arc<Listings>> {
         let mut accepted = lock(&self.accepted);
-        Some(accepted.remove(&task::try_id())?.listings)
+        let oldest = Arc::clone(&accepted.first()?.listings);
+        accepted.pop();
+        Some(oldest)
     }
 }
 
@@ -111,9 +108,16 @@ impl Mount {
     ///
     /// If the function given to [`caller`](Self::caller) panics.
     pub async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let caller = self
-            .identify(context.request_context())
-            .map_err(wire::error)?;
+        self.notify_changes(context.request_context().clone(), context.sink().clone())
+            .await
+    }
+
+    pub(crate) async fn notify_changes(
+        &self,
+        request: Context,
+        sink: SubscriptionSink,
+    ) -> Result<(), ErrorData> {
+        let caller = self.identify(&request).map_err(wire::error)?;
         let mut replacements = self.live.replacements();
         let accepted = self
             .subscribers
@@ -126,12 +130,12 @@ impl Mount {
             while replacements.changed().await.is_ok() {
                 if self.has_changed_for(&mut subscriber) {
                     // This fails if the client did not ask for such news, or has gone.
-                    let _ = context.sink().notify_tool_list_changed().await;
+                    let _ = sink.notify_tool_list_changed().await;
                 }
             }
         };
         tokio::select! {
-            () = context.cancelled() => {}
+            () = request.ct.cancelled() => {}
             () = self.serving.closing.wait() => {}
             () = notify => {}
         }
@@ -145,11 +149,7 @@ impl Mount {
         else {
             return;
         };
-        // The host's function knows a caller only from a request, so it is given one that came the
-        // same way.
-        let mut request = Context::new(RequestId::Number(0), context.peer.clone());
-        request.extensions = context.extensions.clone();
-        let Ok(caller) = self.identify(&request) else {
+        let Some(caller) = self.sender_of(context) else {
             return;
         };
         let replacements = self.live.replacements();
@@ -160,9 +160,10 @@ impl Mount {
             Entry::Vacant(place) => place.insert(subscriber),
         };
         let (mount, subscribers) = (self.clone(), Arc::clone(subscribers));
+        let peer = context.peer.clone();
         tokio::spawn(async move {
             tokio::select! {
-                () = mount.watch_session(&subscribers, key, &request.peer, replacements) => {}
+                () = mount.watch_session(&subscribers, key, &peer, replacements) => {}
                 () = mount.serving.closing.wait() => {}
             }
             subscribers.sessions().remove(&key);

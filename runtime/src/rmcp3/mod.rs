@@ -52,11 +52,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::RoleServer;
-use rmcp::model::{RequestStateCodec, ServerCapabilities, TASKS_EXTENSION_ID};
-use rmcp::service::RequestContext;
+use rmcp::model::{RequestId, RequestStateCodec, ServerCapabilities, TASKS_EXTENSION_ID};
+use rmcp::service::{NotificationContext, RequestContext};
 
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::call::Shortcut;
+pub(crate) use self::call::Asked;
 use self::changes::Subscribers;
 use self::client::Sealer;
 #[cfg(feature = "http")]
@@ -65,7 +65,9 @@ pub(crate) use self::identify::caller_of_request;
 pub(crate) use self::identify::take_extension;
 use self::listing::ListingCache;
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::wire::{convert, error as error_data};
+pub(crate) use self::revision::VERSION_KEY;
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::wire::{convert, error as error_data, response};
 use crate::toolset::{Serving, Threads, panic_outside_a_tool};
 use crate::{Caller, LiveToolset, ProtocolError, Toolset, panic};
 
@@ -196,6 +198,29 @@ impl Mount {
     #[cfg(any(feature = "stdio", feature = "http"))]
     pub(crate) fn serving(&self) -> &Arc<Serving> {
         &self.serving
+    }
+
+    /// Puts the caller, with every scope that theirs imply, among the request's extensions.
+    #[cfg(any(feature = "stdio", feature = "http"))]
+    pub(crate) fn name_the_caller(&self, context: &mut Context) -> Result<Caller, rmcp::ErrorData> {
+        let caller = std::borrow::Cow::Owned(self.identify(context).map_err(wire::error)?);
+        let caller = self.toolset().with_implied_scopes(caller).into_owned();
+        if let Some(request) = context.extensions.get_mut::<http::request::Parts>() {
+            request.extensions.insert(caller.clone());
+        }
+        context.extensions.insert(caller.clone());
+        Ok(caller)
+    }
+
+    /// The host's function knows a caller only from a request, so it is given one that came the
+    /// same way.
+    pub(crate) fn sender_of(
+        &self,
+        notification: &NotificationContext<RoleServer>,
+    ) -> Option<Caller> {
+        let mut request = Context::new(RequestId::Number(0), notification.peer.clone());
+        request.extensions = notification.extensions.clone();
+        self.identify(&request).ok()
     }
 
     /// The error is a server fault: the host's function panicked.

@@ -19,15 +19,12 @@ use crate::context::elicitation::FormSupport;
 use crate::output::NOTE_KEY;
 use crate::text::{drives_the_display, json_literal, json_text};
 
+pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+
 /// rmcp's own method copies and parses the text, which the usual revision can be spared.
 pub(super) fn of_request(context: &super::Context) -> Option<ProtocolVersion> {
     const USUAL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
-    match context
-        .meta
-        .0
-        .0
-        .get("io.modelcontextprotocol/protocolVersion")
-    {
+    match context.meta.get(VERSION_KEY) {
         Some(Value::String(named)) if named == USUAL.as_str() => Some(USUAL),
         _ => context.protocol_version(),
     }

@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::context::RequestFacts;
 use crate::output::Block;
 use crate::toolset::fault_outside_a_tool;
 use crate::{Content, ProtocolError, Reply};
@@ -63,7 +62,7 @@ fn block(content: Content) -> serde_json::Result<ContentBlock> {
     }
 }
 
-pub(super) fn response(reply: Reply) -> Result<CallToolResponse, ErrorData> {
+pub(crate) fn response(reply: Reply) -> Result<CallToolResponse, ErrorData> {
     Ok(match reply {
         Reply::Success(success) => {
             let blocks: Result<_, _> = success.content.into_iter().map(block).collect();
@@ -90,17 +89,4 @@ pub(super) fn response(reply: Reply) -> Result<CallToolResponse, ErrorData> {
         }
         Reply::ProtocolError(protocol_error) => return Err(error(protocol_error)),
     })
-}
-
-/// Only the call's span has these, so they are left out if no log wants that.
-pub(super) fn request_facts(context: &super::Context) -> RequestFacts {
-    if !tracing::span_enabled!(target: "toolfix", tracing::Level::INFO) {
-        return RequestFacts::default();
-    }
-    RequestFacts {
-        id: Some(context.id.to_string()),
-        protocol_version: context
-            .protocol_version()
-            .map(|version| version.to_string()),
-    }
 }

@@ -1,7 +1,9 @@
 //! A whole server around one toolset. The protocol is rmcp's job.
 
+mod beside;
 #[cfg_attr(not(feature = "http"), allow(dead_code))]
 mod budget;
+mod direct;
 mod handler;
 #[cfg(feature = "http")]
 mod http;
@@ -16,6 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::beside::Beside;
 use self::handler::Handler;
 #[cfg(feature = "http")]
 pub use self::http::{AuthError, Credentials, HttpService, OAuth};
@@ -73,6 +76,18 @@ impl Server {
             #[cfg(feature = "http")]
             http: http::Settings::default(),
         }
+    }
+
+    /// Gives an rmcp handler all that the toolset does not answer: its own tools, and resources,
+    /// prompts and completions. Tool lists and capabilities are merged.
+    ///
+    /// It is behind this server's authentication and its limits on rate and size. A panic in it is
+    /// a server fault. It finds the [`Caller`](crate::Caller) among its request's extensions.
+    ///
+    /// The manual has more under [Moving an rmcp server to toolfix](crate::manual::migrating).
+    pub fn beside(mut self, handler: impl rmcp::ServerHandler) -> Self {
+        self.handler.beside = Some(Beside::new(handler));
+        self
     }
 
     /// Sets the name that people see.

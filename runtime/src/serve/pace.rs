@@ -33,7 +33,12 @@ impl Pace {
         running >= MOST_RUNNABLE + self.parked.load(Ordering::SeqCst)
     }
 
-    /// Resolves when another call may have parked.
+    /// Tells the transport that a call which it started itself has ended.
+    pub(super) fn wake(&self) {
+        self.on_park.notify_one();
+    }
+
+    /// Resolves when another call may have parked or ended.
     pub(super) async fn parking(&self) {
         self.on_park.notified().await;
     }

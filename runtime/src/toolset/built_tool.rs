@@ -150,14 +150,18 @@ impl BuiltTool {
 
     /// Stands in for the tool of a call that names none. It is never listed, and never runs.
     pub(super) fn stand_in() -> Arc<Self> {
-        static STAND_IN: LazyLock<Arc<BuiltTool>> = LazyLock::new(|| {
-            let tool = Tool::dynamic("unknown", "", json!({}), |_, _| async {});
-            let tool = tool.expect("the empty schema is sound");
-            let mut built = BuiltTool::new(tool, &States::new()).expect("it has no settings");
-            built.info.name = NO_TOOL.to_owned();
-            Arc::new(built)
-        });
+        static STAND_IN: LazyLock<Arc<BuiltTool>> =
+            LazyLock::new(|| Arc::new(BuiltTool::standing_for(NO_TOOL.to_owned())));
         Arc::clone(&STAND_IN)
+    }
+
+    /// A tool with this name, and nothing else.
+    pub(super) fn standing_for(name: String) -> Self {
+        let tool = Tool::dynamic("unknown", "", json!({}), |_, _| async {});
+        let tool = tool.expect("the empty schema is sound");
+        let mut built = Self::new(tool, &States::new()).expect("it has no settings");
+        built.info.name = name;
+        built
     }
 
     pub(crate) fn signature(&self) -> &Signature {

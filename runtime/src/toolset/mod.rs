@@ -32,7 +32,7 @@ pub(crate) use self::dispatch::Incoming;
 pub(crate) use self::dispatch::Pool;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::dispatch::Threads;
-#[cfg(any(feature = "stdio", feature = "http"))]
+#[cfg(feature = "rmcp3")]
 pub use self::dispatch::Unparsed;
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};

@@ -9,22 +9,20 @@ mod notebook;
 mod ported;
 
 use anyhow::Context;
-use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
-    ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities, ServerConfig,
+    ListResourcesResult, PaginatedRequestParams, PromptMessage, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{
-    ErrorData, RoleServer, ServerHandler, ServiceExt, prompt, prompt_handler, prompt_router, tool,
-    tool_router,
+    ErrorData, RoleServer, ServerHandler, prompt, prompt_handler, prompt_router, tool,
+    tool_handler, tool_router,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toolfix::Caller;
-use toolfix::rmcp3::Mount;
+use toolfix::Server;
 
 use self::notebook::Notebook;
 
@@ -32,8 +30,6 @@ const INDEX: &str = "notes://index";
 
 struct Notes {
     notebook: Notebook,
-    old: ToolRouter<Self>,
-    new: Mount,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -98,6 +94,7 @@ impl Notes {
     }
 }
 
+#[tool_handler]
 #[prompt_handler]
 impl ServerHandler for Notes {
     fn get_info(&self) -> ServerConfig {
@@ -108,26 +105,6 @@ impl ServerHandler for Notes {
                 .enable_prompts()
                 .build(),
         )
-        .with_server_info(Implementation::new("notes", env!("CARGO_PKG_VERSION")))
-    }
-
-    // These two methods stand in for `#[tool_handler]`.
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        cx: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(self.new.list_tools_beside(&self.old, &cx))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        cx: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        self.new
-            .call_tool_beside(&self.old, self, request, cx)
-            .await
     }
 
     async fn list_resources(
@@ -161,17 +138,10 @@ async fn main() -> anyhow::Result<()> {
         .nth(1)
         .context("usage: migrate FOLDER")?;
     let notebook = Notebook::open(folder.into())?;
-    // On stdio, the caller is whoever started the process.
-    let new = Mount::new(ported::toolset(notebook.clone())?).caller(|_| Caller::local());
-    let notes = Notes {
-        notebook,
-        old: Notes::tool_router(),
-        new,
-    };
-    notes
-        .serve(rmcp::transport::stdio())
-        .await?
-        .waiting()
-        .await?;
-    Ok(())
+    let server = Server::new(
+        "notes",
+        env!("CARGO_PKG_VERSION"),
+        ported::toolset(notebook.clone())?,
+    );
+    Ok(server.beside(Notes { notebook }).serve_stdio().await?)
 }

@@ -26,7 +26,7 @@ fn is_loopback(address: IpAddr) -> bool {
     address.to_canonical().is_loopback()
 }
 
-/// `allowed` may have a port. It is read as rmcp reads it.
+/// `allowed` may have a port.
 fn is_loopback_host(allowed: &str) -> bool {
     let allowed = allowed.trim().to_ascii_lowercase();
     let authority = allowed.parse::<Authority>();

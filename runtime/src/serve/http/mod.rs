@@ -1,11 +1,13 @@
 //! Serving Streamable HTTP.
 
+mod call;
 mod connection;
 mod cors;
 mod credentials;
 mod errors;
 mod exposure;
 mod gate;
+mod hosts;
 mod keep_alive;
 mod limits;
 mod oauth;
@@ -24,18 +26,21 @@ use tokio::net::{TcpListener, ToSocketAddrs};
 
 pub use self::credentials::{AuthError, Credentials};
 use self::gate::Gate;
+use self::hosts::Hosts;
 use self::limits::HttpLimits;
 pub use self::oauth::OAuth;
 use self::receive::Receiver;
 pub use self::service::HttpService;
 use self::sessions::BoundedSessions;
+use super::direct::Direct;
 use super::{Background, Server};
 use crate::Caller;
 use crate::rmcp3::error_data;
 use crate::toolset::fault_outside_a_tool;
 
 pub(super) struct Settings {
-    config: StreamableHttpServerConfig,
+    hosts: Vec<String>,
+    origins: Vec<String>,
     gate: Gate,
     limits: HttpLimits,
     allows_anonymous: bool,
@@ -43,13 +48,11 @@ pub(super) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let loopback = ["localhost", "127.0.0.1", "[::1]"]
-            .map(|host| ["http", "https"].map(|scheme| format!("{scheme}://{host}:*")));
-        let config = StreamableHttpServerConfig::default()
-            .with_allowed_origins(loopback.concat())
-            .enforce_origin_validation();
+        let loopback = ["localhost", "127.0.0.1", "[::1]"];
+        let origins = loopback.map(|host| ["http", "https"].map(|it| format!("{it}://{host}:*")));
         Self {
-            config,
+            hosts: loopback.map(String::from).into(),
+            origins: origins.concat(),
             gate: Gate::default(),
             limits: HttpLimits::default(),
             allows_anonymous: false,
@@ -144,9 +147,8 @@ impl Server {
     /// is loopback only, against DNS rebinding. An empty list leaves them as they are.
     pub fn allowed_hosts(mut self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
         let hosts: Vec<String> = hosts.into_iter().map(Into::into).collect();
-        // rmcp takes an empty list to mean every host.
         if !hosts.is_empty() {
-            self.http.config.allowed_hosts = hosts;
+            self.http.hosts = hosts;
         }
         self
     }
@@ -157,7 +159,7 @@ impl Server {
     /// By default a request that has an `Origin` is served only if that is on loopback, and gets no
     /// CORS headers.
     pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.http.config.allowed_origins = origins.into_iter().map(Into::into).collect();
+        self.http.origins = origins.into_iter().map(Into::into).collect();
         self.http.gate.lets_browsers_in = true;
         self
     }
@@ -168,7 +170,8 @@ impl Server {
     /// authenticated.
     pub fn into_service(self) -> HttpService {
         let Settings {
-            mut config,
+            mut hosts,
+            origins,
             mut gate,
             limits,
             ..
@@ -177,9 +180,7 @@ impl Server {
             let fault = fault_outside_a_tool("bad_oauth", &mistake.to_string());
             gate.fault = Some(error_data(fault));
         }
-        config
-            .allowed_hosts
-            .extend(gate.oauth.as_ref().and_then(OAuth::host));
+        hosts.extend(gate.oauth.as_ref().and_then(OAuth::host));
         let mount = self.handler.mount.clone();
         let sessions = Arc::new(BoundedSessions::new(limits.sessions));
         let receiver = Receiver::new(
@@ -187,15 +188,28 @@ impl Server {
             limits.timeouts.body,
             sessions.clone(),
         );
+        let direct = Direct::of(&self.handler);
         let handler = Arc::new(self.handler);
-        // The receiver has limited the body by the time that rmcp gets it.
-        let mut config = config
+        // The host, the origin and the size of the body have been checked before rmcp gets them.
+        let mut config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .disable_allowed_origins()
             .with_max_request_body_bytes(usize::MAX)
             .with_json_response(true);
         config.sse_keep_alive = Some(limits.keep_alive);
         let protocol =
             StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions.clone(), config);
-        HttpService::new(protocol, mount, gate, sessions, receiver, limits.keep_alive)
+        HttpService::new(service::Inner {
+            protocol,
+            direct,
+            mount,
+            hosts: Hosts::new(&hosts, &origins),
+            gate,
+            sessions,
+            receiver,
+            keep_alive: limits.keep_alive,
+            in_flight: Default::default(),
+        })
     }
 
     /// Serves at `/mcp` until Ctrl-C or `SIGTERM`. Calls in flight, and writes that no call waits
@@ -244,7 +258,7 @@ impl Server {
         shutdown: impl Future<Output = ()>,
     ) -> io::Result<()> {
         if !self.http.gate.checks_credentials() && !self.http.allows_anonymous {
-            exposure::refuse_unless_local(listener.local_addr()?, &self.http.config.allowed_hosts)?;
+            exposure::refuse_unless_local(listener.local_addr()?, &self.http.hosts)?;
         }
         let limits = self.http.limits;
         let background = Background(Arc::clone(self.handler.mount.serving()));

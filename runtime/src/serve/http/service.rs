@@ -15,13 +15,14 @@ use tokio::sync::watch;
 use tower_service::Service;
 
 use super::gate::Gate;
+use super::hosts::Hosts;
 use super::receive::Receiver;
 use super::sessions::BoundedSessions;
-use super::{cors, keep_alive, separators};
-use crate::limits::SMALL_MESSAGE_BYTES;
+use super::{call, cors, keep_alive, separators};
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
-use crate::serve::intake::Kind;
+use crate::serve::direct::Direct;
+use crate::serve::intake::{Kind, ParsedCall};
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 
@@ -52,40 +53,22 @@ type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 #[derive(Clone)]
 pub struct HttpService(Arc<Inner>);
 
-struct Inner {
-    protocol: Protocol,
-    mount: Mount,
-    gate: Gate,
-    sessions: Arc<BoundedSessions>,
-    receiver: Receiver,
-    keep_alive: Duration,
+pub(super) struct Inner {
+    pub(super) protocol: Protocol,
+    pub(super) direct: Direct,
+    pub(super) mount: Mount,
+    pub(super) hosts: Hosts,
+    pub(super) gate: Gate,
+    pub(super) sessions: Arc<BoundedSessions>,
+    pub(super) receiver: Receiver,
+    pub(super) keep_alive: Duration,
     /// Each `POST` holds a receiver until its answer has been sent.
-    in_flight: watch::Sender<()>,
+    pub(super) in_flight: watch::Sender<()>,
 }
 
 impl Inner {
-    async fn respond<B>(self: Arc<Self>, request: Parts, body: B) -> Response<Body>
-    where
-        B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
-    {
-        let has_small_body = body
-            .size_hint()
-            .upper()
-            .is_some_and(|bytes| bytes <= SMALL_MESSAGE_BYTES as u64);
-        if (self.gate.checks_credentials() || !has_small_body)
-            && let Some(refusal) = self.refuse_foreign(&request).await
-        {
-            return refusal;
-        }
-        self.authenticate_and_serve(request, body).await
-    }
-
-    /// For a request whose `Host` and `Origin` have been checked, or can be left to rmcp.
-    async fn authenticate_and_serve<B>(
-        self: Arc<Self>,
-        mut request: Parts,
-        body: B,
-    ) -> Response<Body>
+    /// For a request whose `Host` and `Origin` have been checked.
+    async fn respond<B>(self: Arc<Self>, mut request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
@@ -108,19 +91,6 @@ impl Inner {
         response
     }
 
-    /// A preflight brings no credentials, so it is answered before they are asked for.
-    async fn respond_to_browser<B>(self: Arc<Self>, request: Parts, body: B) -> Response<Body>
-    where
-        B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
-    {
-        if let Some(refusal) = self.refuse_foreign(&request).await {
-            return refusal;
-        }
-        let responding = cors::around(WithoutCors(self)).call(Request::from_parts(request, body));
-        let Ok(response) = responding.await;
-        response
-    }
-
     async fn post<B>(self: &Arc<Self>, request: Parts, body: B) -> Response<Body>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
@@ -140,7 +110,7 @@ impl Inner {
         let id = received.request_id();
         let inner = Arc::clone(self);
         let responding = Box::pin(async move {
-            let pass_on = |request, body| inner.pass_on(request, body);
+            let pass_on = |request, body| inner.answer(request, body);
             inner.receiver.in_turn(request, received, pass_on).await
         });
         if kind != Kind::Call {
@@ -149,25 +119,25 @@ impl Inner {
         keep_alive::respond(responding, id, self.keep_alive).await
     }
 
+    async fn answer(&self, mut request: Parts, body: Body) -> Response<Body> {
+        if let Some(call) = request.extensions.remove::<ParsedCall>() {
+            if call::can_go_directly(&self.direct, &call, &request.headers) {
+                return call::answer(&self.direct, call, request).await;
+            }
+            request.extensions.insert(call.arguments);
+        }
+        self.pass_on(request, body).await
+    }
+
     /// rmcp's future is large. Boxed, it does not swell those around it, each of which is copied as
     /// it begins.
     fn pass_on(&self, request: Parts, body: Body) -> impl Future<Output = Response<Body>> {
         let responding = Box::pin(self.protocol.handle(Request::from_parts(request, body)));
         async { responding.await.map(Body::new) }
     }
-
-    /// A foreign `Host` or `Origin` must get its 403 without trying a credential, or taking room
-    /// for a large body. rmcp checks them only as it serves a request, so it is given this one
-    /// under a method for which it does nothing else.
-    async fn refuse_foreign(&self, request: &Parts) -> Option<Response<Body>> {
-        let mut probe = request.clone();
-        probe.method = Method::OPTIONS;
-        let response = self.pass_on(probe, Body::empty()).await;
-        (response.status() != StatusCode::METHOD_NOT_ALLOWED).then_some(response)
-    }
 }
 
-/// [`Inner::authenticate_and_serve`], in the form that tower-http wraps.
+/// [`Inner::respond`], in the form that tower-http wraps.
 struct WithoutCors(Arc<Inner>);
 
 impl<B> Service<Request<B>> for WithoutCors
@@ -184,29 +154,14 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let (parts, body) = request.into_parts();
-        let responding = Arc::clone(&self.0).authenticate_and_serve(parts, body);
+        let responding = Arc::clone(&self.0).respond(parts, body);
         Box::pin(async { Ok(responding.await) })
     }
 }
 
 impl HttpService {
-    pub(super) fn new(
-        protocol: Protocol,
-        mount: Mount,
-        gate: Gate,
-        sessions: Arc<BoundedSessions>,
-        receiver: Receiver,
-        keep_alive: Duration,
-    ) -> Self {
-        Self(Arc::new(Inner {
-            protocol,
-            mount,
-            gate,
-            sessions,
-            receiver,
-            keep_alive,
-            in_flight: watch::Sender::new(()),
-        }))
+    pub(super) fn new(inner: Inner) -> Self {
+        Self(Arc::new(inner))
     }
 
     /// Ends the subscriptions, waits for the calls in flight and the work of tasks, and then ends
@@ -245,8 +200,13 @@ where
             let in_flight = (parts.method == Method::POST).then(|| inner.in_flight.subscribe());
             let response = if let Some(response) = inner.gate.answer_itself(&parts) {
                 response
+            } else if let Some(refusal) = inner.hosts.refuse(&parts) {
+                refusal
             } else if inner.gate.lets_browsers_in && parts.headers.contains_key(ORIGIN) {
-                Box::pin(inner.respond_to_browser(parts, body)).await
+                // A preflight brings no credentials, so it is answered before they are asked for.
+                let request = Request::from_parts(parts, body);
+                let Ok(response) = Box::pin(cors::around(WithoutCors(inner)).call(request)).await;
+                response
             } else {
                 inner.respond(parts, body).await
             };

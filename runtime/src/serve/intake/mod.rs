@@ -9,13 +9,16 @@
 //! The usual small call needs no measuring, and is read as a [`PlainCall`].
 
 mod plain_call;
+mod put_back;
 mod scan;
 
 use std::mem;
 
 use rmcp::ErrorData;
 
+pub(crate) use self::plain_call::ParsedCall;
 pub(super) use self::plain_call::PlainCall;
+pub(super) use self::put_back::put_arguments_back;
 pub(super) use self::scan::Heading;
 pub use self::scan::{Id, Kind};
 use self::scan::{Scanner, Span};
@@ -66,9 +69,9 @@ pub(crate) struct Content {
     pub(crate) text: Vec<u8>,
     /// Large arguments, which were taken out of `text`.
     pub(crate) unparsed: Option<Unparsed>,
-    /// The arguments of a [`PlainCall`], which were too.
+    /// Present for a [`PlainCall`], whose arguments were too.
     #[cfg(feature = "http")]
-    pub(super) parsed: Option<crate::arguments::Arguments>,
+    pub(super) parsed: Option<ParsedCall>,
     pub(super) weight: Weight,
 }
 

@@ -2,11 +2,12 @@
 //! which is over half of what a call costs. A call is plain if it is small, and has the members of
 //! [`Message`] and [`Params`] and no others, and no key twice. Everything else is left to rmcp.
 //!
-//! rmcp then gets the call without its arguments, which travel beside it as an extension.
+//! Such a call mostly goes [directly](crate::serve::direct) to the dispatch. If rmcp must have it, its
+//! arguments travel beside it as an extension.
 
 use std::fmt;
 
-use rmcp::model::{JsonObject, RequestId};
+use rmcp::model::{JsonObject, RequestId, RequestMetaObject};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -16,6 +17,15 @@ use crate::arguments::{Arguments, repeated_key};
 pub(in crate::serve) struct PlainCall<'a> {
     message: Message<'a>,
     arguments: Option<Arguments>,
+}
+
+/// A plain call that borrows nothing.
+#[derive(Clone)]
+pub(crate) struct ParsedCall {
+    pub(in crate::serve) id: RequestId,
+    pub(in crate::serve) name: String,
+    pub(in crate::serve) meta: RequestMetaObject,
+    pub(in crate::serve) arguments: Arguments,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -133,23 +143,16 @@ impl<'a> PlainCall<'a> {
         Some(Self { message, arguments })
     }
 
-    /// For stdio, where rmcp takes a message that is parsed.
-    #[cfg(feature = "stdio")]
-    pub(in crate::serve) fn into_message(self) -> rmcp::model::ClientJsonRpcMessage {
-        use rmcp::model::{
-            CallToolRequest, CallToolRequestParams, ClientRequest, JsonRpcMessage,
-            RequestMetaObject,
-        };
-
+    pub(in crate::serve) fn into_parsed(self) -> ParsedCall {
         let Message { id, params, .. } = self.message;
-        let mut request = CallToolRequest::new(CallToolRequestParams::new(params.name));
-        if let Some(meta) = params.meta {
-            request.extensions.insert(RequestMetaObject::from(meta));
+        ParsedCall {
+            id,
+            name: params.name,
+            meta: params.meta.unwrap_or_default().into(),
+            arguments: self
+                .arguments
+                .unwrap_or_else(|| Value::Object(JsonObject::new()).into()),
         }
-        if let Some(arguments) = self.arguments {
-            request.extensions.insert(arguments);
-        }
-        JsonRpcMessage::request(ClientRequest::CallToolRequest(request), id)
     }
 
     /// For HTTP, where rmcp takes only text.
@@ -157,19 +160,35 @@ impl<'a> PlainCall<'a> {
     pub(in crate::serve) fn into_text(self, weight: super::Weight) -> Option<super::Measured> {
         use super::{Content, Heading, Id, Kind, Measured};
 
+        let id = Id::Known(self.message.id.clone());
         let content = Content {
             text: serde_json::to_vec(&self.message).ok()?,
             unparsed: None,
-            parsed: self.arguments,
+            parsed: Some(self.into_parsed()),
             weight,
         };
         Some(Measured {
             heading: Heading {
-                id: Id::Known(self.message.id),
+                id,
                 kind: Kind::Call,
             },
             content: Ok(content),
         })
+    }
+}
+
+#[cfg(feature = "stdio")]
+impl ParsedCall {
+    /// For stdio, where rmcp takes a message that is parsed.
+    pub(crate) fn into_message(self) -> rmcp::model::ClientJsonRpcMessage {
+        use rmcp::model::{CallToolRequest, CallToolRequestParams, ClientRequest, JsonRpcMessage};
+
+        let mut request = CallToolRequest::new(CallToolRequestParams::new(self.name));
+        if !self.meta.is_empty() {
+            request.extensions.insert(self.meta);
+        }
+        request.extensions.insert(self.arguments);
+        JsonRpcMessage::request(ClientRequest::CallToolRequest(request), self.id)
     }
 }
 

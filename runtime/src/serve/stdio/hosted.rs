@@ -3,18 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rmcp::model::{
-    CallToolRequestParams, ClientNotification, ClientRequest, ProtocolVersion, ServerConfig,
-    ServerResult,
-};
+use rmcp::model::{ClientNotification, ClientRequest, ProtocolVersion, ServerConfig, ServerResult};
 use rmcp::service::{MaybeSendFuture, NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, Service};
 
 use crate::Caller;
-use crate::arguments::{Arguments, repeated_key};
 use crate::rmcp3::Mount;
+use crate::serve::intake::put_arguments_back;
 use crate::serve::pace::{Pace, parking};
-use crate::serve::unserved::unserved;
 use crate::toolset::Unparsed;
 
 type Context = RequestContext<RoleServer>;
@@ -33,8 +29,16 @@ impl<S: Service<RoleServer>> Hosted<S> {
     ) -> Result<ServerResult, ErrorData> {
         context.extensions.insert(Caller::local());
         if let ClientRequest::CallToolRequest(call) = &mut request {
-            self.put_arguments_back(&mut call.params, &mut context)
-                .await?;
+            match put_arguments_back(&mut call.params, &mut context).await? {
+                Some(unparsed) if self.mount.holds(&call.params.name) => {
+                    context.extensions.insert(unparsed);
+                }
+                Some(Unparsed::TooLarge | Unparsed::TooDeep) => {
+                    let message = "The arguments of the call are too large, or nest too deep";
+                    return Err(ErrorData::invalid_params(message, None));
+                }
+                Some(Unparsed::Text(_)) | None => {}
+            }
         }
         if !matches!(request, ClientRequest::SubscriptionsListenRequest(_)) {
             return self.service.handle_request(request, context).await;
@@ -49,47 +53,6 @@ impl<S: Service<RoleServer>> Hosted<S> {
             () = self.mount.serving().closing.wait() => cancellation.cancel(),
         }
         listening.await
-    }
-
-    /// The transport takes the arguments out of a call, and only our own dispatch knows where to
-    /// find them.
-    async fn put_arguments_back(
-        &self,
-        call: &mut CallToolRequestParams,
-        context: &mut Context,
-    ) -> Result<(), ErrorData> {
-        if let Some(mut arguments) = context.extensions.remove::<Arguments>() {
-            call.arguments = arguments.json_mut().as_object_mut().map(std::mem::take);
-        }
-        let invalid = |message: String| ErrorData::invalid_params(message, None);
-        match context.extensions.remove() {
-            None => {}
-            Some(Unparsed::Text(json)) => {
-                let text = Arc::clone(&json);
-                let parse = move || (serde_json::from_slice(&text), repeated_key(&text));
-                let (parsed, repeated) = tokio::task::spawn_blocking(parse)
-                    .await
-                    .map_err(|_| unserved("shutting_down", "The server is shutting down"))?;
-                // Only the text shows such a key, so dispatch gets that too.
-                if repeated.is_some() {
-                    context.extensions.insert(Unparsed::Text(json));
-                }
-                call.arguments = parsed.map_err(|error| {
-                    invalid(format!(
-                        "The arguments of the call cannot be parsed: {error}"
-                    ))
-                })?;
-            }
-            Some(over_the_limit) if self.mount.holds(&call.name) => {
-                context.extensions.insert(over_the_limit);
-            }
-            Some(Unparsed::TooLarge | Unparsed::TooDeep) => {
-                return Err(invalid(
-                    "The arguments of the call are too large, or nest too deep".to_owned(),
-                ));
-            }
-        }
-        Ok(())
     }
 }
 

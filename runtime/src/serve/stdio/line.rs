@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::streams::{BUFFER_BYTES, Input};
 use crate::serve::intake::{
-    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight,
+    Content, Heading, Id, Incoming, Kind, Measured, ParsedCall, PlainCall, Sizes, Weight,
 };
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -17,6 +17,22 @@ pub(crate) struct LineReader {
     /// has something else to do, and calls it again later.
     line: Incoming,
     has_ended: bool,
+}
+
+/// What a line holds.
+#[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
+pub(crate) enum Line {
+    Call(ParsedCall),
+    Other(ClientJsonRpcMessage),
+}
+
+impl Line {
+    pub(crate) fn into_message(self) -> ClientJsonRpcMessage {
+        match self {
+            Self::Call(call) => call.into_message(),
+            Self::Other(message) => message,
+        }
+    }
 }
 
 /// A line that holds no message.
@@ -61,10 +77,10 @@ impl LineReader {
     }
 
     /// Takes the message out of the line that was read.
-    pub(crate) fn take(&mut self) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
+    pub(crate) fn take(&mut self) -> Result<(Line, Weight), BadLine> {
         let shortcut = |line: &[u8]| {
             Some((
-                PlainCall::parse(line)?.into_message(),
+                Line::Call(PlainCall::parse(line)?.into_parsed()),
                 Weight::of_text(line),
             ))
         };
@@ -80,9 +96,7 @@ fn first_line_length(bytes: &[u8]) -> usize {
     memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1)
 }
 
-fn parse(
-    Measured { heading, content }: Measured,
-) -> Result<(ClientJsonRpcMessage, Weight), BadLine> {
+fn parse(Measured { heading, content }: Measured) -> Result<(Line, Weight), BadLine> {
     let Content {
         text,
         unparsed,
@@ -104,7 +118,7 @@ fn parse(
     if let (JsonRpcMessage::Request(call), Some(arguments)) = (&mut message, unparsed) {
         call.request.extensions_mut().insert(arguments);
     }
-    Ok((message, weight))
+    Ok((Line::Other(message), weight))
 }
 
 impl BadLine {

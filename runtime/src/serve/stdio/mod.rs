@@ -1,10 +1,9 @@
 //! Serving on the standard streams.
 
-mod boxed;
+mod calls;
 mod hosted;
 pub(crate) mod line;
 mod outbox;
-mod prewritten;
 mod schedule;
 #[cfg(target_os = "linux")]
 mod socket;
@@ -18,10 +17,10 @@ use std::sync::Arc;
 use rmcp::service::ServerInitializeError;
 use rmcp::{RoleServer, ServerHandler, Service};
 
-use self::boxed::Boxed;
+use self::calls::DirectCalls;
 use self::hosted::Hosted;
-use self::outbox::WriteMessage;
 use self::transport::LineTransport;
+use super::direct::Direct;
 use super::pace::Pace;
 use super::{Background, Server};
 use crate::rmcp3::Mount;
@@ -53,7 +52,7 @@ impl Server {
     pub async fn serve_stdio(mut self) -> io::Result<()> {
         let pace = Arc::new(Pace::default());
         self.handler.pace = Some(Arc::clone(&pace));
-        self.handler.shortcut = prewritten::pack;
+        let caller = self.local_caller.clone();
         self.handler.mount = self
             .handler
             .mount
@@ -62,9 +61,9 @@ impl Server {
             mount: self.handler.mount.clone(),
             limits: self.handler.limits().clone(),
             pace,
-            write: prewritten::unpack,
+            direct: Some(DirectCalls::new(Direct::of(&self.handler), caller)),
         };
-        serve(Boxed(self.handler), settings).await
+        serve(self.handler, settings).await
     }
 }
 
@@ -96,7 +95,7 @@ impl Mount {
             mount: self.clone(),
             limits: self.toolset().limits().clone(),
             pace,
-            write: |line, message| serde_json::to_writer(line, message),
+            direct: None,
         };
         serve(hosted, settings).await
     }
@@ -107,12 +106,14 @@ struct Settings {
     mount: Mount,
     limits: Limits,
     pace: Arc<Pace>,
-    write: WriteMessage,
+    /// A mount's host has none, since it may want to see each call.
+    direct: Option<DirectCalls>,
 }
 
 async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Result<()> {
     let (streams, _restore) = streams::take_over()?;
     let background = Background(Arc::clone(settings.mount.serving()));
+    let peer = settings.direct.as_ref().map(DirectCalls::peer);
     let transport = LineTransport::new(streams, settings);
     let outbox = transport.outbox();
     let running = tokio::select! {
@@ -125,6 +126,9 @@ async fn serve(service: impl Service<RoleServer>, settings: Settings) -> io::Res
             Err(error) => return Err(io::Error::other(error.to_string())),
         },
     };
+    if let Some(peer) = peer {
+        peer.get_or_init(|| running.peer().clone());
+    }
     let calls = running.cancellation_token();
     let mut serving = pin!(running.waiting());
     let ended = tokio::select! {

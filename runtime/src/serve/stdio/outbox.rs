@@ -26,9 +26,6 @@ use crate::flag::Flag;
 use crate::mutex::lock;
 use crate::text::escape_separators;
 
-/// Appends a message to a line, as JSON.
-pub(super) type WriteMessage = fn(&mut Vec<u8>, &ServerJsonRpcMessage) -> serde_json::Result<()>;
-
 /// Clones use the same queue and stream.
 #[derive(Clone)]
 pub(super) struct Outbox(Arc<OutboxState>);
@@ -40,7 +37,6 @@ struct OutboxState {
     /// The bytes in the queue and in the batch.
     unsent: AtomicUsize,
     most_unsent: usize,
-    write: WriteMessage,
     on_room: Notify,
     is_broken: Flag,
 }
@@ -52,7 +48,7 @@ struct Writer {
 }
 
 impl Outbox {
-    pub(super) fn new(output: Output, most_unsent: usize, write: WriteMessage) -> Self {
+    pub(super) fn new(output: Output, most_unsent: usize) -> Self {
         let writer = Writer {
             output,
             batch: io::Cursor::default(),
@@ -62,7 +58,6 @@ impl Outbox {
             writer: tokio::sync::Mutex::new(writer),
             unsent: AtomicUsize::new(0),
             most_unsent,
-            write,
             on_room: Notify::new(),
             is_broken: Flag::default(),
         }))
@@ -74,9 +69,17 @@ impl Outbox {
 
     /// Queues the message as one line, or leaves the queue as it was.
     pub(super) fn push(&self, message: &ServerJsonRpcMessage) -> io::Result<()> {
+        self.push_with(|line| serde_json::to_writer(line, message))
+    }
+
+    /// As [`push`](Self::push), for a message that `write` appends as JSON.
+    pub(super) fn push_with(
+        &self,
+        write: impl FnOnce(&mut Vec<u8>) -> serde_json::Result<()>,
+    ) -> io::Result<()> {
         let mut queue = self.queue();
         let start = queue.len();
-        if let Err(error) = (self.0.write)(&mut queue, message) {
+        if let Err(error) = write(&mut queue) {
             queue.truncate(start);
             return Err(error.into());
         }

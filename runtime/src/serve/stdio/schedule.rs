@@ -5,21 +5,48 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
-use rmcp::model::{ClientRequest, JsonRpcRequest, RequestId};
+use rmcp::model::{ClientRequest, JsonRpcRequest, ProtocolVersion, RequestId};
+use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 use crate::limits::ServingLimits;
-use crate::serve::intake::Weight;
+use crate::serve::intake::{ParsedCall, Weight};
 
-pub(super) type Request = JsonRpcRequest<ClientRequest>;
+#[expect(clippy::large_enum_variant, reason = "few requests ever wait")]
+pub(super) enum Request {
+    /// It goes directly to the dispatch, under this revision.
+    Direct(ParsedCall, ProtocolVersion),
+    ForRmcp(JsonRpcRequest<ClientRequest>),
+}
+
+impl Request {
+    pub(super) fn id(&self) -> &RequestId {
+        match self {
+            Self::Direct(call, _) => &call.id,
+            Self::ForRmcp(request) => &request.id,
+        }
+    }
+
+    pub(super) fn is(&self, test: impl FnOnce(&ClientRequest) -> bool) -> bool {
+        match self {
+            Self::Direct(..) => false,
+            Self::ForRmcp(request) => test(&request.request),
+        }
+    }
+}
+
+struct Running {
+    bytes: usize,
+    /// That of a direct call.
+    task: Option<AbortHandle>,
+}
 
 /// Any further ones count as calls, so that there is a bound on them too.
 const MOST_SUBSCRIPTIONS: usize = 64;
 
 pub(super) struct Schedule {
     limits: ServingLimits,
-    /// The bytes in work of each request that rmcp has been given.
-    running: HashMap<RequestId, usize>,
+    running: HashMap<RequestId, Running>,
     /// Those of them that are subscriptions. They never end, so no other request may wait for them.
     subscriptions: HashSet<RequestId>,
     bytes_in_work: usize,
@@ -64,35 +91,44 @@ impl Schedule {
         calls == 0 || (calls < self.limits.running_requests && bytes <= self.limits.running_bytes)
     }
 
-    pub(super) fn start(&mut self, request: &Request, weight: Weight) -> Result<(), IdInUse> {
-        let Entry::Vacant(entry) = self.running.entry(request.id.clone()) else {
+    /// Counts the request as running, and gives the place for its Tokio task.
+    pub(super) fn start(
+        &mut self,
+        request: &Request,
+        weight: Weight,
+    ) -> Result<&mut Option<AbortHandle>, IdInUse> {
+        let Entry::Vacant(entry) = self.running.entry(request.id().clone()) else {
             return Err(IdInUse);
         };
-        entry.insert(weight.in_work);
         self.bytes_in_work += weight.in_work;
-        if matches!(
-            request.request,
-            ClientRequest::SubscriptionsListenRequest(_)
-        ) && self.subscriptions.len() < MOST_SUBSCRIPTIONS
+        if request.is(|it| matches!(it, ClientRequest::SubscriptionsListenRequest(_)))
+            && self.subscriptions.len() < MOST_SUBSCRIPTIONS
         {
-            self.subscriptions.insert(request.id.clone());
+            self.subscriptions.insert(request.id().clone());
         }
-        Ok(())
+        let bytes = weight.in_work;
+        Ok(&mut entry.insert(Running { bytes, task: None }).task)
     }
 
-    pub(super) fn finish(&mut self, id: &RequestId) {
-        if let Some(bytes) = self.running.remove(id) {
-            self.bytes_in_work -= bytes;
-            if !self.subscriptions.is_empty() {
-                self.subscriptions.remove(id);
-            }
+    pub(super) fn finish(&mut self, id: &RequestId) -> Option<AbortHandle> {
+        let Running { bytes, task } = self.running.remove(id)?;
+        self.bytes_in_work -= bytes;
+        if !self.subscriptions.is_empty() {
+            self.subscriptions.remove(id);
         }
+        task
     }
 
     /// A cancelled request gets no answer, whether it has started or not.
     pub(super) fn cancel(&mut self, id: &RequestId) {
-        self.finish(id);
-        if let Some(index) = self.queue.iter().position(|(request, _)| request.id == *id) {
+        if let Some(task) = self.finish(id) {
+            task.abort();
+        }
+        if let Some(index) = self
+            .queue
+            .iter()
+            .position(|(request, _)| request.id() == id)
+        {
             self.remove(index);
         }
     }
@@ -123,5 +159,14 @@ impl Schedule {
     pub(super) fn time_to_move(&mut self) -> Duration {
         let since = self.stalled_since.get_or_insert_with(Instant::now);
         self.limits.stall_timeout.saturating_sub(since.elapsed())
+    }
+}
+
+/// rmcp cancels its own requests when it stops.
+impl Drop for Schedule {
+    fn drop(&mut self) {
+        for task in self.running.values().flat_map(|running| &running.task) {
+            task.abort();
+        }
     }
 }

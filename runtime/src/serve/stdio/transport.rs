@@ -23,9 +23,10 @@ use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 
 use super::Settings;
-use super::line::{BadLine, LineReader};
+use super::calls::DirectCalls;
+use super::line::{BadLine, Line, LineReader};
 use super::outbox::Outbox;
-use super::schedule::{IdInUse, Request, Schedule};
+use super::schedule::{Request, Schedule};
 use super::streams::{OutputWatch, Streams};
 use crate::serve::intake::{Sizes, Weight};
 use crate::serve::pace::Pace;
@@ -37,6 +38,7 @@ pub(super) struct LineTransport {
     outbox: Outbox,
     output_watch: OutputWatch,
     schedule: Schedule,
+    direct: Option<DirectCalls>,
     overload: Overload,
     pace: Arc<Pace>,
     serving: Arc<Serving>,
@@ -60,9 +62,10 @@ impl LineTransport {
         let limits = &settings.limits;
         Self {
             lines: LineReader::new(streams.input, Sizes::of(limits)),
-            outbox: Outbox::new(streams.output, limits.serving.unsent_bytes, settings.write),
+            outbox: Outbox::new(streams.output, limits.serving.unsent_bytes),
             output_watch: streams.output_watch,
             schedule: Schedule::new(limits.serving),
+            direct: settings.direct,
             overload: Overload::default(),
             serving: Arc::clone(settings.mount.serving()),
             pace: settings.pace,
@@ -77,30 +80,59 @@ impl LineTransport {
 
     /// The message of the line that was read, if rmcp is to have it now.
     fn accept_line(&mut self) -> Option<ClientJsonRpcMessage> {
-        let (message, weight) = match self.lines.take() {
+        let (line, weight) = match self.lines.take() {
             Ok(parsed) => parsed,
             Err(bad_line) => return self.reject(bad_line),
         };
-        if let JsonRpcMessage::Request(request) = message {
-            if self.may_start(&request, weight) {
-                return self.start(request, weight);
+        self.finish_direct_calls();
+        let revision = match (&line, &self.direct) {
+            (Line::Call(call), Some(direct)) => direct.revision_of(call),
+            _ => None,
+        };
+        let message = match (line, revision) {
+            (Line::Call(call), Some(revision)) => {
+                return self.start_or_hold(Request::Direct(call, revision), weight);
             }
-            self.hold(request, weight);
-            return None;
+            (line, _) => line.into_message(),
+        };
+        if let JsonRpcMessage::Request(request) = message {
+            if let (ClientRequest::InitializeRequest(_), Some(direct)) =
+                (&request.request, &mut self.direct)
+            {
+                direct.note_initialize();
+            }
+            return self.start_or_hold(Request::ForRmcp(request), weight);
         }
         if let JsonRpcMessage::Notification(note) = &message
             && let Some(id) = cancelled(&note.notification)
         {
             self.schedule.cancel(id);
+            // The call may have ended just now, and have been writing its answer.
+            tokio::spawn(self.outbox.clone().drain());
         } else if let Some(id) = answered(&message) {
             self.server_requests.remove(id);
         }
         Some(message)
     }
 
+    fn start_or_hold(&mut self, request: Request, weight: Weight) -> Option<ClientJsonRpcMessage> {
+        if self.may_start(&request, weight) {
+            return self.start(request, weight);
+        }
+        self.hold(request, weight);
+        None
+    }
+
+    fn finish_direct_calls(&mut self) {
+        if let Some(direct) = &self.direct {
+            direct.for_each_answered(|id| drop(self.schedule.finish(id)));
+        }
+    }
+
     /// A request whose turn has come, or the failure of one of ours.
     fn next_without_reading(&mut self) -> Option<ClientJsonRpcMessage> {
         while !self.outbox.is_full()
+            && !self.pace.is_ahead(self.schedule.running())
             && let Some((request, weight)) = self.schedule.dequeue()
         {
             if let Some(message) = self.start(request, weight) {
@@ -120,24 +152,34 @@ impl LineTransport {
 
     fn may_start(&self, request: &Request, weight: Weight) -> bool {
         // A ping goes ahead, or the client would take a busy server for a dead one.
-        let has_turn = matches!(request.request, ClientRequest::PingRequest(_))
+        let has_turn = request.is(|it| matches!(it, ClientRequest::PingRequest(_)))
             || (!self.schedule.has_waiting() && self.schedule.has_room_for(weight));
         has_turn && !self.outbox.is_full()
     }
 
-    /// `None` means that the request was refused.
+    /// `None` means that the request was refused, or is not for rmcp.
     fn start(&mut self, request: Request, weight: Weight) -> Option<ClientJsonRpcMessage> {
-        if let Err(IdInUse) = self.schedule.start(&request, weight) {
+        let Ok(task) = self.schedule.start(&request, weight) else {
             let error = ErrorData::invalid_request("A request with this id is still running", None);
-            self.refuse(Some(request.id), error);
+            self.refuse(Some(request.id().clone()), error);
             return None;
+        };
+        match request {
+            Request::ForRmcp(request) => Some(JsonRpcMessage::Request(request)),
+            Request::Direct(call, revision) => {
+                let (outbox, pace) = (self.outbox.clone(), Arc::clone(&self.pace));
+                *task = self
+                    .direct
+                    .as_ref()
+                    .map(|it| it.start(call, revision, outbox, pace));
+                None
+            }
         }
-        Some(JsonRpcMessage::Request(request))
     }
 
     fn hold(&mut self, request: Request, weight: Weight) {
         if self.schedule.queue_is_full() {
-            self.refuse(Some(request.id), self.overload.refusal());
+            self.refuse(Some(request.id().clone()), self.overload.refusal());
         } else {
             self.schedule.enqueue(request, weight);
         }
@@ -169,9 +211,8 @@ impl LineTransport {
         self.schedule.has_waiting() || self.has_overfilled_outbox || self.lines.has_ended()
     }
 
-    /// Waits for a line if one may be read, and for whatever may let a request start. The end of a
-    /// call is not among those things: rmcp drops this future to send the answer, and then calls
-    /// `receive` again.
+    /// Waits for a line if one may be read, and for whatever but the end of a call may let a request
+    /// start.
     async fn next_event(&mut self) -> Event {
         if self.lines.has_ended() {
             return self.next_event_after_input().await;
@@ -236,6 +277,7 @@ impl Transport<RoleServer> for LineTransport {
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         if let Some(id) = answered(&message) {
             self.schedule.finish(id);
+            self.pace.wake();
         } else if let JsonRpcMessage::Request(request) = &message {
             self.server_requests.insert(request.id.clone());
         } else if let JsonRpcMessage::Notification(note) = &message
@@ -256,14 +298,22 @@ impl Transport<RoleServer> for LineTransport {
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            while self.pace.is_ahead(self.schedule.running()) {
+            self.finish_direct_calls();
+            if self.pace.is_ahead(self.schedule.running()) {
                 self.pace.parking().await;
+                continue;
             }
             if self.is_held_up() {
                 if let Some(message) = self.next_without_reading() {
                     return Some(message);
                 }
-                match self.next_event().await {
+                let pace = Arc::clone(&self.pace);
+                let event = tokio::select! {
+                    biased;
+                    () = pace.parking() => Event::Change,
+                    event = self.next_event() => event,
+                };
+                match event {
                     Event::LineRead => {}
                     Event::Change => continue,
                     Event::Done => return None,

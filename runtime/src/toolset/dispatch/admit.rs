@@ -11,7 +11,7 @@ use crate::failure::builtin;
 use crate::text::words;
 use crate::tool::invoke::Invocation;
 use crate::toolset::{BuiltTool, Site, ToolUsage, Toolset, telemetry};
-use crate::{ProtocolError, Reply, panic};
+use crate::{Failure, Limits, ProtocolError, Reply, panic};
 
 /// Arguments that a transport has measured and not parsed. A tree can take a hundred times the
 /// memory of its text, so none is built for a call that is refused anyway.
@@ -23,6 +23,21 @@ pub enum Unparsed {
     Text(Arc<[u8]>),
     TooLarge,
     TooDeep,
+}
+
+impl Unparsed {
+    /// The text, or the failure of arguments that are over a limit.
+    pub(crate) fn within(self, limits: &Limits) -> Result<Arc<[u8]>, Failure> {
+        let limit = match self {
+            Self::Text(text) => return Ok(text),
+            Self::TooLarge => words::size(limits.argument_bytes),
+            Self::TooDeep => format!(
+                "{} of nesting",
+                words::count(limits.argument_depth, "level")
+            ),
+        };
+        Err(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
+    }
 }
 
 impl OpenCall {
@@ -37,15 +52,9 @@ impl OpenCall {
     /// As [`admit`](Self::admit), but parses the arguments first, and does it all on another
     /// thread.
     async fn admit_unparsed(&mut self, unparsed: Unparsed) -> Result<Values, Ending> {
-        let limits = self.toolset.limits();
-        let text = match unparsed {
-            Unparsed::Text(text) => text,
-            Unparsed::TooLarge => return Err(over_the_limit(words::size(limits.argument_bytes))),
-            Unparsed::TooDeep => {
-                let levels = words::count(limits.argument_depth, "level");
-                return Err(over_the_limit(format!("{levels} of nesting")));
-            }
-        };
+        let text = unparsed
+            .within(self.toolset.limits())
+            .map_err(Ending::failure)?;
         let toolset = self.toolset.clone();
         let tool = Arc::clone(&self.tool);
         let usage = Arc::clone(&self.usage);
@@ -72,10 +81,6 @@ impl OpenCall {
         self.invocation = invocation;
         settle(admitted)
     }
-}
-
-fn over_the_limit(limit: String) -> Ending {
-    Ending::failure(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
 }
 
 fn parse(text: &[u8]) -> Result<Value, Ending> {

@@ -144,6 +144,24 @@ impl Toolset {
         answer(CancelOnDrop::new(call))
     }
 
+    /// Counts one request against the toolset's rate limit.
+    pub(crate) async fn spend(&self, caller: &crate::Caller) -> Result<(), Raised> {
+        let limit = RateLimit {
+            name: RateLimit::WHOLE_TOOLSET,
+            quota: &self.0.quota,
+            in_memory: &self.0.usage.rate,
+        };
+        self.0.storage.spend(limit, caller).await
+    }
+
+    /// One of the library's failures, for a tool that another handler serves.
+    #[cfg(any(feature = "stdio", feature = "http"))]
+    pub(crate) fn refusal_for_another(&self, name: &str, refusal: &Raised) -> Reply {
+        let tool = BuiltTool::standing_for(crate::reply::shown_name(name));
+        let site = super::Site::in_general(self, &tool);
+        site.reply_to(&Redactor::empty(), refusal, None).reply
+    }
+
     /// Counts, logs and reports a call that was turned away for its scopes before it reached the
     /// dispatch.
     #[cfg(feature = "http")]
@@ -275,13 +293,7 @@ impl OpenCall {
     }
 
     async fn limit_overall(&self) -> Result<(), Ending> {
-        let limit = RateLimit {
-            name: RateLimit::WHOLE_TOOLSET,
-            quota: &self.toolset.0.quota,
-            in_memory: &self.toolset.0.usage.rate,
-        };
-        let caller = self.invocation.context.caller();
-        let overall = self.toolset.0.storage.spend(limit, caller).await;
+        let overall = self.toolset.spend(self.invocation.context.caller()).await;
         overall.map_err(Ending::failure)
     }
 

@@ -2,8 +2,10 @@
 //! killed.
 //!
 //! - `/mounted` has toolfix's tools in an rmcp server, beside plain tools, resources and prompts.
-//! - `/alone` has the same toolset in toolfix's own `Server`.
+//! - `/alone` has the same toolset in toolfix's own `Server`, with those beside it.
 //! - `/calls` says how often each of toolfix's tools was called.
+//!
+//! With the argument `mounted` or `alone`, it serves that one on stdio instead.
 
 mod library;
 mod plain;
@@ -19,10 +21,10 @@ use rmcp::model::*;
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use rmcp::{RoleServer, ServerHandler};
+use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use toolfix::rmcp3::Mount;
-use toolfix::{LiveToolset, Toolset};
+use toolfix::{LiveToolset, Server, Toolset};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -33,6 +35,16 @@ struct Fixture {
     mount: Mount,
     /// The client has set a level above `info`, at which the tools log.
     is_quiet: AtomicBool,
+}
+
+impl Fixture {
+    fn new(mount: Mount) -> Self {
+        Self {
+            plain: Self::tool_router(),
+            mount,
+            is_quiet: false.into(),
+        }
+    }
 }
 
 #[expect(deprecated, reason = "the suite still tests logging")]
@@ -135,18 +147,22 @@ async fn main() -> anyhow::Result<()> {
     let live = LiveToolset::new(Toolset::builder().build()?);
     live.replace(tools::toolset(&live, 1)?);
     let mount = Mount::live(live.clone());
-    let fixture = move || {
-        Ok(Fixture {
-            plain: Fixture::tool_router(),
-            mount: mount.clone(),
-            is_quiet: false.into(),
-        })
-    };
+    // Its own mount is empty, so it has only what is rmcp's.
+    let plain = Fixture::new(Mount::new(Toolset::builder().build()?));
+    let alone = Server::live("alone", env!("CARGO_PKG_VERSION"), live.clone()).beside(plain);
+    match std::env::args().nth(1).as_deref() {
+        Some("alone") => return Ok(alone.serve_stdio().await?),
+        Some(_) => {
+            let running = Fixture::new(mount).serve(rmcp::transport::stdio()).await?;
+            running.waiting().await?;
+            return Ok(());
+        }
+        None => {}
+    }
+    let fixture = move || Ok(Fixture::new(mount.clone()));
     let sessions = Arc::new(LocalSessionManager::default());
     let mounted =
         StreamableHttpService::new(fixture, sessions, StreamableHttpServerConfig::default());
-    let alone =
-        toolfix::Server::live("alone", env!("CARGO_PKG_VERSION"), live.clone()).into_service();
     let calls = move || {
         let calls: Value = live
             .current()
@@ -159,7 +175,7 @@ async fn main() -> anyhow::Result<()> {
     };
     let app = axum::Router::new()
         .route_service("/mounted", mounted)
-        .route_service("/alone", alone);
+        .route_service("/alone", alone.into_service());
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     println!("http://{}", listener.local_addr()?);

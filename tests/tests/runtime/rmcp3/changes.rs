@@ -129,8 +129,8 @@ async fn a_fixed_toolset_advertises_no_changes_and_no_tasks() {
             .send("subscriptions/listen", subscription())
             .await
             .read()
-            .await["error"]["code"],
-        -32601
+            .await["params"]["notifications"],
+        json!({})
     );
 }
 

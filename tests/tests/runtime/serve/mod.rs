@@ -1,5 +1,7 @@
 //! `Server`, on each transport.
 
+mod beside;
+mod differential;
 mod http;
 mod measuring;
 mod plain_call;

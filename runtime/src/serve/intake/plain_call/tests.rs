@@ -127,12 +127,22 @@ fn whatever_it_reads_rmcp_reads_alike() {
         taken.set(taken.get() + 1);
         let by_rmcp = |text: &[u8], beside| parts(serde_json::from_slice(text).ok()?, beside);
         let expected = by_rmcp(line.as_bytes(), None);
-        prop_assert_eq!(&parts(on_stdio.into_message(), None), &expected, "{}", line);
+        prop_assert_eq!(
+            &parts(on_stdio.into_parsed().into_message(), None),
+            &expected,
+            "{}",
+            line
+        );
 
         let over_http = PlainCall::parse(line.as_bytes()).unwrap();
         let measured = over_http.into_text(Weight::of_text(&[])).unwrap();
         let content = measured.content.unwrap();
-        prop_assert_eq!(by_rmcp(&content.text, content.parsed), expected, "{}", line);
+        prop_assert_eq!(
+            by_rmcp(&content.text, content.parsed.map(|call| call.arguments)),
+            expected,
+            "{}",
+            line
+        );
         Ok(())
     };
     TestRunner::new(config).run(&lines, compare).unwrap();

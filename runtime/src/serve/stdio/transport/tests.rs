@@ -6,7 +6,6 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::*;
 use crate::rmcp3::Mount;
-use crate::serve::stdio::prewritten;
 use crate::{Limits, Toolset};
 
 #[tokio::test(start_paused = true)]
@@ -23,7 +22,7 @@ async fn a_full_outbox_drains_though_the_call_that_filled_it_is_cancelled() {
         mount: Mount::new(Toolset::builder().build().unwrap()),
         limits: Limits::default().stdio_unsent_bytes(10),
         pace: Arc::default(),
-        write: prewritten::unpack,
+        direct: None,
     };
     let mut transport = LineTransport::new(streams, settings);
     let note = json!({ "jsonrpc": "2.0", "method": "notifications/tools/list_changed" });

@@ -1,0 +1,90 @@
+//! Taking a call from its bytes to the dispatch, and its reply to bytes, with no rmcp between.
+//!
+//! This is only for a [plain call](super::intake::PlainCall) that rmcp would have nothing to say
+//! about. If anything is amiss or unusual, the call goes to rmcp, which knows the right error.
+
+use rmcp::model::{ProtocolVersion, RequestMetaObject};
+use rmcp::{Peer, RoleServer, ServerHandler};
+
+use super::Handler;
+use super::intake::ParsedCall;
+use crate::Caller;
+use crate::context::Extensions;
+use crate::grammar::is_tool_name;
+use crate::reply::{Outgoing, ResultType};
+use crate::rmcp3::{Asked, Mount, VERSION_KEY};
+
+/// What a transport needs for that.
+pub(super) struct Direct {
+    mount: Mount,
+    has_handler_beside: bool,
+    speaks_latest: bool,
+}
+
+pub(super) const LATEST: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+
+impl Direct {
+    pub(super) fn of(handler: &Handler) -> Self {
+        Self {
+            mount: handler.mount.clone(),
+            has_handler_beside: handler.beside.is_some(),
+            speaks_latest: handler.supported_protocol_versions().contains(&LATEST),
+        }
+    }
+
+    /// The revision that the call is under, if it can go this way. `session` is the one that the
+    /// client has agreed on with `initialize`.
+    pub(super) fn revision_of(
+        &self,
+        call: &ParsedCall,
+        session: Option<ProtocolVersion>,
+    ) -> Option<ProtocolVersion> {
+        // A name that no tool has goes the same way as a hidden tool's, so that both look alike.
+        if !is_tool_name(&call.name) || (self.has_handler_beside && !self.mount.holds(&call.name)) {
+            return None;
+        }
+        let Some(named) = call.meta.get(VERSION_KEY) else {
+            // Results for the earliest revisions need fitting.
+            return session
+                .filter(|it| it.has_initialize() && *it >= ProtocolVersion::V_2025_06_18);
+        };
+        let is_sound =
+            self.speaks_latest && named == LATEST.as_str() && has_capabilities(&call.meta);
+        is_sound.then_some(LATEST)
+    }
+
+    /// With no `peer`, the call must be one that needs no progress and no session.
+    pub(super) fn answer(
+        &self,
+        call: ParsedCall,
+        revision: ProtocolVersion,
+        caller: Caller,
+        extensions: Extensions,
+        peer: Option<&Peer<RoleServer>>,
+    ) -> impl Future<Output = Outgoing> + Send + use<> {
+        self.mount.dispatch(Asked {
+            id: &call.id,
+            name: &call.name,
+            arguments: call.arguments,
+            unparsed: None,
+            meta: call.meta,
+            extensions,
+            caller,
+            revision: Some(revision),
+            peer,
+            round: None,
+        })
+    }
+}
+
+fn has_capabilities(meta: &RequestMetaObject) -> bool {
+    meta.client_capabilities().is_some()
+}
+
+pub(super) fn result_type(revision: &ProtocolVersion) -> ResultType {
+    if revision.has_initialize() {
+        ResultType::LeftOut
+    } else {
+        ResultType::Written
+    }
+}

@@ -1,0 +1,37 @@
+//! Giving a call its arguments again, for a handler that is not ours.
+
+use std::sync::Arc;
+
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+
+use crate::arguments::{Arguments, repeated_key};
+use crate::rmcp3::take_extension;
+use crate::serve::unserved::unserved;
+use crate::toolset::Unparsed;
+
+/// It gives back what a tree cannot show: that they are over a limit, or their text if a key came
+/// twice.
+pub(in crate::serve) async fn put_arguments_back(
+    call: &mut CallToolRequestParams,
+    context: &mut RequestContext<RoleServer>,
+) -> Result<Option<Unparsed>, ErrorData> {
+    if let Some(mut arguments) = take_extension::<Arguments>(context) {
+        call.arguments = arguments.json_mut().as_object_mut().map(std::mem::take);
+    }
+    let json = match take_extension(context) {
+        Some(Unparsed::Text(json)) => json,
+        other => return Ok(other),
+    };
+    let text = Arc::clone(&json);
+    let parse = move || (serde_json::from_slice(&text), repeated_key(&text));
+    let (parsed, repeated) = tokio::task::spawn_blocking(parse)
+        .await
+        .map_err(|_| unserved("shutting_down", "The server is shutting down"))?;
+    call.arguments = parsed.map_err(|error| {
+        let message = format!("The arguments of the call cannot be parsed: {error}");
+        ErrorData::invalid_params(message, None)
+    })?;
+    Ok(repeated.map(|_| Unparsed::Text(json)))
+}
