@@ -37,8 +37,9 @@ impl PartialEq for Caller {
     }
 }
 
+/// Whose calls count together, against a rate limit or a share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Identity {
+pub(crate) enum Identity {
     Local,
     Anonymous(Option<IpAddr>),
     Named(Arc<str>),
@@ -136,12 +137,11 @@ impl Caller {
         }
     }
 
-    /// Whose calls count together.
-    pub(crate) fn rate_key(&self) -> &impl std::hash::Hash {
+    pub(crate) fn identity(&self) -> &Identity {
         &self.identity
     }
 
-    /// As [`rate_key`](Self::rate_key), for a log or another process.
+    /// As [`identity`](Self::identity), for a log or another process.
     pub(crate) fn label(&self) -> String {
         if let Identity::Anonymous(Some(address)) = self.identity {
             format!("address:{address}")

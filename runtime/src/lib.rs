@@ -7,6 +7,7 @@
 pub mod __private;
 mod arguments;
 pub mod audit;
+mod budget;
 mod build_error;
 mod caller;
 pub mod catalog;

@@ -77,6 +77,7 @@ pub(crate) struct ServingLimits {
     pub(crate) envelope_bytes: usize,
     pub(crate) running_bytes: usize,
     pub(crate) waiting_bytes: usize,
+    pub(crate) queue_timeout: Duration,
     pub(crate) blocking_threads: usize,
     pub(crate) running_requests: usize,
     pub(crate) unsent_bytes: usize,
@@ -105,6 +106,7 @@ impl Default for Limits {
                 envelope_bytes: 1 << 20,
                 running_bytes: 512 << 20,
                 waiting_bytes: 128 << 20,
+                queue_timeout: Duration::from_secs(30),
                 blocking_threads: 512,
                 running_requests: 1024,
                 unsent_bytes: 8 << 20,
@@ -205,6 +207,8 @@ impl Limits {
 
 /// The limits of a server. [`Toolset::call`](crate::Toolset::call) has none of them, except as
 /// `running_bytes` says.
+///
+/// One caller gets only [a share](crate::manual::guards#shares) of the memory and the threads.
 impl Limits {
     /// The size of a line on stdio, or of an HTTP body. The default is 16 MiB, or four times the
     /// limit on arguments if that is more, which leaves room for escapes. The least is 16 KiB.
@@ -221,8 +225,8 @@ impl Limits {
     }
 
     /// The memory that running requests may take once they are parsed, as estimated from their
-    /// text. Further requests wait, and one that is over this by itself runs alone. The default is
-    /// 512 MiB.
+    /// text. Further requests wait, and those that are over this by themselves run one at a time.
+    /// Over HTTP, half is kept for small requests. The default is 512 MiB.
     ///
     /// The arguments of running [tasks](crate::Tool::task) may take as much again, however they
     /// were called. So may those of writes that run on after a cancellation.
@@ -232,9 +236,20 @@ impl Limits {
     }
 
     /// The memory for requests that wait their turn. Past it, the server stops reading; over HTTP,
-    /// it reads one body at a time. The default is 128 MiB.
+    /// it reads one large body at a time, and refuses a small request that would have to wait. The
+    /// default is 128 MiB.
     pub fn waiting_bytes(mut self, bytes: usize) -> Self {
         self.serving.waiting_bytes = bytes;
+        self
+    }
+
+    /// How long a call waits for its turn: for a thread or, over HTTP, for memory to run in. It
+    /// then gets `-32603`, which says that nothing was done. The default is 30 seconds.
+    ///
+    /// A tool that has a timeout waits for a thread that long instead, and a
+    /// [task](crate::Tool::task) that has none waits as long as it takes.
+    pub fn queue_timeout(mut self, timeout: Duration) -> Self {
+        self.serving.queue_timeout = timeout;
         self
     }
 

@@ -39,7 +39,7 @@ impl Default for MemoryState {
 impl MemoryState {
     /// Counts one call, or says how long the caller must wait.
     pub(super) fn spend(&self, quota: &Quota, caller: &Caller) -> Result<(), Duration> {
-        let caller = self.hasher.hash_one(caller.rate_key());
+        let caller = self.hasher.hash_one(caller.identity());
         let mut callers = lock(&self.callers);
         let now = micros(self.started.elapsed());
         if let Some(refilled_at) = callers.get_mut(&caller) {

@@ -10,9 +10,9 @@ use rmcp::service::SubscriptionContext;
 use rmcp::{ErrorData, ServerHandler};
 
 use super::beside::{Beside, Context, Erased, Notified, Page, caught, caught_now, or_empty};
-use super::budget::Room;
 use super::pace::{Pace, parking};
 use crate::Limits;
+use crate::budget::Held;
 use crate::rmcp3::{Mount, take_extension};
 
 type Answer<T> = Result<T, ErrorData>;
@@ -197,7 +197,7 @@ impl ServerHandler for Handler {
         self.run(async move {
             // Left among the extensions, it would be held by any work that the tool spawns with its
             // context.
-            let _room: Option<Room> = take_extension(&mut cx);
+            let _room: Option<Held> = take_extension(&mut cx);
             if let Some(beside) = &self.beside
                 && !self.mount.holds(&request.name)
                 && beside.has_tool(&self.mount, &request.name, &cx).await

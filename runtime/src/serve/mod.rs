@@ -1,8 +1,6 @@
 //! A whole server around one toolset. The protocol is rmcp's job.
 
 mod beside;
-#[cfg_attr(not(feature = "http"), allow(dead_code))]
-mod budget;
 mod direct;
 mod handler;
 #[cfg(feature = "http")]

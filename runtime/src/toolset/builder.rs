@@ -11,7 +11,7 @@ use super::dead_ends::DeadEnds;
 use super::hooks::Hooks;
 use super::links::{Links, declared_name};
 use super::storage::Storage;
-use super::{BuiltTool, Inner, Registered, Toolset, telemetry, tickets};
+use super::{BuiltTool, Inner, OverallUsage, Registered, Toolset, telemetry, tickets};
 use crate::arguments::Strictness;
 use crate::failure::builtin::WAIT_FOR_RESULT;
 use crate::failure::spec::FixTemplate;
@@ -297,13 +297,13 @@ impl ToolsetBuilder {
             by_name,
             links,
             tickets,
+            usage: Arc::new(OverallUsage::new(&self.limits)),
             limits: self.limits,
             strictness: self.strictness,
             access: self.access,
             hooks: self.hooks,
             quota,
             storage: self.storage,
-            usage: Arc::default(),
         })))
     }
 }

@@ -1,6 +1,6 @@
 //! A toolset that can be replaced while it is served.
 
-use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -8,6 +8,9 @@ use tokio::sync::watch;
 
 use super::{Inner, ToolUsage, Toolset};
 use crate::mutex::lock;
+
+/// For how many tools that are gone the rate limits and counters are kept.
+const MOST_ABSENT: usize = 1000;
 
 /// A [`Toolset`] that can be replaced while it is served. It is cheap to clone, and the clones
 /// share one toolset.
@@ -35,21 +38,30 @@ pub struct LiveToolset(Arc<Shared>);
 
 struct Shared {
     current: watch::Sender<Toolset>,
-    /// That of every tool there has been, so that one which is taken away and put back keeps its
-    /// own.
-    usage: Mutex<HashMap<String, Arc<ToolUsage>>>,
+    absent: Mutex<Absent>,
+}
+
+/// The usage of tools that were taken away, so that one which is put back keeps its own. The first
+/// went longest ago.
+type Absent = VecDeque<(String, Arc<ToolUsage>)>;
+
+/// Tools that nobody has called go first, so that a flood of new names resets no rate limit.
+fn forget_the_surplus(absent: &mut Absent) {
+    let mut surplus = absent.len().saturating_sub(MOST_ABSENT);
+    absent.retain(|(_, usage)| {
+        let goes = surplus > 0 && !usage.was_called();
+        surplus -= usize::from(goes);
+        !goes
+    });
+    absent.drain(..surplus);
 }
 
 impl LiveToolset {
     /// Starts with this toolset.
     pub fn new(toolset: Toolset) -> Self {
-        let mut usage = HashMap::new();
-        for (name, registered) in &toolset.0.by_name {
-            usage.insert(name.clone(), Arc::clone(&registered.usage));
-        }
         Self(Arc::new(Shared {
             current: watch::Sender::new(toolset),
-            usage: Mutex::new(usage),
+            absent: Mutex::default(),
         }))
     }
 
@@ -62,20 +74,29 @@ impl LiveToolset {
     /// Gives this toolset to every later call. Calls in flight finish on the one that they began
     /// with.
     ///
-    /// Rate limits and counters carry over by tool name, and so does the work of tasks. The limits
-    /// of a server, such as [`message_bytes`](crate::Limits::message_bytes), stay those of the
-    /// toolset that it started with.
+    /// Rate limits and counters carry over by tool name, and so does the work of tasks. They are
+    /// also kept for 1,000 tools that are gone, in case those come back. The limits of a server,
+    /// such as [`message_bytes`](crate::Limits::message_bytes), stay those of the toolset that it
+    /// started with.
     pub fn replace(&self, toolset: Toolset) {
-        let mut usage = lock(&self.0.usage);
+        let mut absent = lock(&self.0.absent);
+        let earlier = self.current();
         let mut next = Inner::clone(&toolset.0);
-        next.usage = Arc::clone(&self.current().0.usage);
-        for (name, registered) in &mut next.by_name {
-            let known = usage.entry(name.clone());
-            registered.usage = Arc::clone(known.or_insert_with(|| Arc::clone(&registered.usage)));
+        next.usage = Arc::clone(&earlier.0.usage);
+        for (name, registered) in &earlier.0.by_name {
+            absent.push_back((name.clone(), Arc::clone(&registered.usage)));
         }
-        let earlier = self.0.current.send_replace(Toolset(Arc::new(next)));
+        absent.retain(|(name, usage)| match next.by_name.get_mut(name) {
+            Some(registered) => {
+                registered.usage = Arc::clone(usage);
+                false
+            }
+            None => true,
+        });
+        forget_the_surplus(&mut absent);
+        self.0.current.send_replace(Toolset(Arc::new(next)));
         // Dropping the earlier toolset runs the user's code, which must not find this locked.
-        drop(usage);
+        drop(absent);
         drop(earlier);
     }
 

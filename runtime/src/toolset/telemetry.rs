@@ -222,6 +222,12 @@ pub(super) fn cut_off(tool: &str, when: &str) {
     incident(tool, "cut_off", &format!("its function was cut off {when}"));
 }
 
+/// The `after` hooks of a call were dropped, so whatever they record may lack it.
+pub(super) fn hooks_cut_off(tool: &str, when: &str) {
+    let cause = format!("its `after` hooks were cut off {when}");
+    incident(tool, "hook_cut_off", &cause);
+}
+
 pub(super) fn answer_for_another_process(tool: &str) {
     let cause = "an answer came for a function that waits in another process. Unless this server \
                  has restarted, it has replicas: give them one Redis with the builder's \
@@ -238,9 +244,8 @@ pub(crate) fn fault_outside_a_tool(code: &str, cause: &str) -> ProtocolError {
     incident(NO_TOOL, code, &Redactor::empty().for_log(cause))
 }
 
-/// Logs a request that a transport could not complete, and returns the error that tells the
-/// caller why. It is only a warning, since any client can cause one by ending its session.
-#[cfg(any(feature = "stdio", feature = "http"))]
+/// Logs a request that could not be completed, and returns the error that tells the caller why. It
+/// is only a warning, since any client can cause one by ending its session.
 pub(crate) fn not_served(code: &str, message: &str) -> ProtocolError {
     let incident = new_incident_id();
     let headline = format!("request not served: {message}");

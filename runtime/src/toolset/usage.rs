@@ -9,29 +9,52 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::ToolStats;
+use super::{Overload, ToolStats};
+use crate::Limits;
 use crate::arguments::Repair;
+use crate::budget::Budget;
 use crate::failure::ProblemLabel;
 use crate::mutex::lock;
 use crate::rate_limit::MemoryState;
-use crate::work::{ArgumentBudget, Registry};
+use crate::work::Registry;
 
 /// A code made at run time may come from anywhere, so only this many are told apart.
 const MOST_CODES: usize = 256;
 /// A recursive type has any number of paths.
 const MOST_PATHS: usize = 256;
 
+/// The memory for `after` hooks that are running, and as much again for those that are late.
+const HOOK_BYTES: usize = 128 << 20;
+
 /// What belongs to the toolset as a whole.
-#[derive(Default)]
 pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
     pub(super) work: Arc<Registry>,
     /// Those of tasks, and of functions that wait at a question.
-    pub(super) task_arguments: ArgumentBudget,
+    pub(super) task_arguments: Budget,
     /// Those of writes that run on with no call.
-    pub(super) abandoned_arguments: ArgumentBudget,
+    pub(super) abandoned_arguments: Budget,
+    /// What `after` hooks hold, until they are late.
+    pub(super) hooks: Budget,
+    pub(super) late_hooks: Budget,
+    pub(super) overload: Overload,
     /// That of all calls to tools that the caller does not have.
     pub(super) unknown_tools: Arc<ToolUsage>,
+}
+
+impl OverallUsage {
+    pub(super) fn new(limits: &Limits) -> Self {
+        Self {
+            rate: MemoryState::default(),
+            work: Arc::default(),
+            task_arguments: Budget::new(limits.serving.running_bytes),
+            abandoned_arguments: Budget::new(limits.serving.running_bytes),
+            hooks: Budget::new(HOOK_BYTES),
+            late_hooks: Budget::new(HOOK_BYTES),
+            overload: Overload::default(),
+            unknown_tools: Arc::default(),
+        }
+    }
 }
 
 /// What belongs to one tool's name.
@@ -89,6 +112,10 @@ impl ToolUsage {
     /// It is apart from [`count`](Self::count), since a write that is cancelled goes on to its end.
     pub(super) fn count_cancellation(&self) {
         self.other_counts().cancelled += 1;
+    }
+
+    pub(super) fn was_called(&self) -> bool {
+        self.calls.load(Relaxed) > 0
     }
 
     pub(super) fn note_question(&self) {

@@ -2,8 +2,6 @@
 //! counting a call's arguments once it has answered it, or it is cancelled.
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use serde_json::{Map, Value};
 
@@ -13,45 +11,12 @@ use crate::limits::OBJECT_BYTES;
 /// Roughly what running work takes beside its arguments.
 const WORK_BYTES: usize = 8 << 10;
 
-#[derive(Default)]
-pub(crate) struct ArgumentBudget(Arc<AtomicUsize>);
-
-/// Part of an [`ArgumentBudget`], until this is dropped.
-pub(crate) struct HeldArguments {
-    total: Arc<AtomicUsize>,
-    bytes: usize,
+/// What running work holds. The request's `_meta` counts, since the work keeps that too.
+pub(crate) fn argument_bytes(arguments: &Value, meta: &Map<String, Value>) -> usize {
+    WORK_BYTES + tree_bytes(arguments) + object_bytes(meta)
 }
 
-impl ArgumentBudget {
-    /// The request's `_meta` counts with the arguments, since the work keeps that too.
-    pub(crate) fn hold(&self, arguments: &Value, meta: &Map<String, Value>) -> HeldArguments {
-        let bytes = WORK_BYTES + tree_bytes(arguments) + object_bytes(meta);
-        self.0.fetch_add(bytes, SeqCst);
-        HeldArguments {
-            total: Arc::clone(&self.0),
-            bytes,
-        }
-    }
-
-    pub(crate) fn is_over(&self, limit: usize) -> bool {
-        self.0.load(SeqCst) > limit
-    }
-}
-
-impl HeldArguments {
-    /// Arguments that are over the limit by themselves fit when no others are held.
-    pub(crate) fn fit(&self, limit: usize) -> bool {
-        self.total.load(SeqCst) <= limit.max(self.bytes)
-    }
-}
-
-impl Drop for HeldArguments {
-    fn drop(&mut self) {
-        self.total.fetch_sub(self.bytes, SeqCst);
-    }
-}
-
-pub(super) fn reply_bytes(reply: &Reply) -> usize {
+pub(crate) fn reply_bytes(reply: &Reply) -> usize {
     match reply {
         Reply::Success(success) => {
             let mut content = ByteCount(0);

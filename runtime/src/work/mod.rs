@@ -24,7 +24,7 @@ mod state;
 mod store;
 mod writes;
 
-pub(crate) use self::budget::{ArgumentBudget, HeldArguments};
+pub(crate) use self::budget::{argument_bytes, reply_bytes};
 pub(crate) use self::intent::{CallDigest, Intent, KnownCaller};
 pub(crate) use self::local::{Began, NewWork, Work};
 pub(crate) use self::memory::{MemoryStore, Registry};

@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
         "text",
         "limits",
         "caller",
+        "budget",
         "panic",
         "flag",
         "mutex",

@@ -7,10 +7,10 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 
 use crate::Reply;
+use crate::budget::Held;
 use crate::context::Extensions;
 use crate::reply::ResultType;
 use crate::rmcp3::caller_of_request;
-use crate::serve::budget::Room;
 use crate::serve::direct::{Direct, LATEST};
 use crate::serve::intake::ParsedCall;
 
@@ -49,7 +49,7 @@ pub(super) async fn answer(
     mut request: Parts,
 ) -> Response<Body> {
     // Left among the extensions, it would be held by any work that the tool spawns with its context.
-    let _room: Option<Room> = request.extensions.remove();
+    let _room: Option<Held> = request.extensions.remove();
     let (id, caller) = (call.id.clone(), caller_of_request(&request));
     let mut extensions = Extensions::default();
     extensions.0.insert(request);

@@ -1,6 +1,8 @@
 //! Accepting connections, with bounds on how many there are and on how long one may keep the
 //! server waiting. hyper serves them.
 
+use std::convert::Infallible;
+use std::future::ready;
 use std::net::SocketAddr;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
@@ -17,17 +19,28 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::{GracefulConnection, GracefulShutdown};
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::io::InspectReader;
 use tower_service::Service;
 
+use super::errors::overloaded;
 use super::limits::{HttpLimits, Timeouts};
+use super::places::{Places, RequestPlaces};
+use crate::Caller;
+use crate::budget::Budget;
+use crate::toolset::Overload;
 
 /// hyper and `TimeoutWriter` add a timeout to the clock, and would panic on `Duration::MAX`.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// How many connections are being refused at once, and how long each has to send its request. They
+/// take files too, so any more are just closed.
+const MOST_REFUSALS: usize = 32;
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Serves each new connection until `shutdown` resolves. Gives the connections that are open then.
 pub(super) async fn accept_until(
@@ -37,20 +50,39 @@ pub(super) async fn accept_until(
     shutdown: impl Future<Output = ()>,
 ) -> GracefulShutdown {
     let open = GracefulShutdown::new();
-    let places = limits.connections.min(Semaphore::MAX_PERMITS);
-    let places = Arc::new(Semaphore::new(places));
+    let places = Places::new(limits.connections);
+    let refusals = Budget::new(MOST_REFUSALS);
+    let overload = Arc::new(Overload::default());
     let mut shutdown = pin!(shutdown);
     loop {
         let next = async {
-            let place = Arc::clone(&places).acquire_owned().await;
+            places.one_is_free().await;
             // axum's `accept` tries again after an error, such as too many open files.
-            (place, Listener::accept(&mut listener).await)
+            Listener::accept(&mut listener).await
         };
-        let (place, (stream, peer)) = tokio::select! {
+        let (stream, peer) = tokio::select! {
             accepted = next => accepted,
             () = &mut shutdown => return open,
         };
-        let serving = open.watch(serve(stream, peer, router.clone(), limits.timeouts));
+        let address = Caller::anonymous_at(peer.ip());
+        let Some(place) = places.for_connection(&address) else {
+            if let Some(place) = refusals.try_take(&address, 1) {
+                let refusing = timeout(REFUSAL_TIMEOUT, refuse(stream, Arc::clone(&overload)));
+                tokio::spawn(async move {
+                    let _ = refusing.await;
+                    drop(place);
+                });
+            }
+            continue;
+        };
+        let requests = places.requests.clone();
+        let serving = open.watch(serve(
+            stream,
+            peer,
+            requests,
+            router.clone(),
+            limits.timeouts,
+        ));
         tokio::spawn(async move {
             // An error means that the client broke off, stalled or did not speak HTTP.
             let _ = serving.await;
@@ -59,9 +91,23 @@ pub(super) async fn accept_until(
     }
 }
 
+/// Answers one request with a 503.
+async fn refuse(stream: TcpStream, overload: Arc<Overload>) -> hyper::Result<()> {
+    let service = service_fn(|_| ready(Ok::<_, Infallible>(overloaded(&overload, None))));
+    let connection = http1::Builder::new()
+        .keep_alive(false)
+        .serve_connection(TokioIo::new(stream), service);
+    let mut stream = connection.without_shutdown().await?.io.into_inner();
+    // Closing with some of the body unread would reset the connection, and might lose the answer.
+    let _ = stream.shutdown().await;
+    let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
+    Ok(())
+}
+
 fn serve(
     stream: TcpStream,
     peer: SocketAddr,
+    requests: RequestPlaces,
     router: Router,
     timeouts: Timeouts,
 ) -> impl GracefulConnection + Send {
@@ -80,6 +126,7 @@ fn serve(
 
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
+        request.extensions_mut().insert(requests.clone());
         router.clone().call(request)
     });
     http1::Builder::new()

@@ -7,9 +7,17 @@ use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
 
+use crate::rmcp3::error_data;
+use crate::toolset::Overload;
+
 pub(super) fn error_body(error: ErrorData, id: Option<RequestId>) -> Body {
     let text = serde_json::to_vec(&ServerJsonRpcMessage::error(error, id));
     text.expect("an error of ours is JSON").into()
+}
+
+pub(super) fn overloaded(overload: &Overload, id: Option<RequestId>) -> Response {
+    let error = error_data(overload.refusal());
+    error_response(StatusCode::SERVICE_UNAVAILABLE, error, id)
 }
 
 pub(super) fn error_response(

@@ -11,6 +11,7 @@ mod hosts;
 mod keep_alive;
 mod limits;
 mod oauth;
+mod places;
 mod receive;
 mod separators;
 mod service;

@@ -2,7 +2,7 @@
 //!
 //! A large request takes memory twice. As its body arrives, it takes a seat in the waiting room.
 //! Once it is measured, it waits for room to run in, gives the seat back, and keeps that room until
-//! its call ends.
+//! its call ends. A small request takes a seat only if it has to wait.
 
 use std::fmt;
 use std::future::poll_fn;
@@ -15,21 +15,24 @@ use axum::response::IntoResponse;
 use bytes::Buf;
 use http::request::Parts;
 use http::{Response, StatusCode};
+use http_body::Body as _;
+use http_body_util::BodyExt;
 use rmcp::ErrorData;
 use rmcp::model::RequestId;
 use tokio::time::Instant;
 
-use super::errors::error_response;
-use super::keep_alive;
+use super::errors::{error_response, overloaded};
 use super::sessions::{BoundedSessions, Withdrawal};
 use super::waiting_room::{Seat, WaitingRoom};
-use crate::Limits;
+use super::{keep_alive, places};
+use crate::budget::{Budget, Held};
 use crate::limits::SMALL_MESSAGE_BYTES;
-use crate::serve::budget::Budget;
+use crate::rmcp3::caller_of_request;
 use crate::serve::intake::{
     Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight,
 };
-use crate::serve::unserved::Overload;
+use crate::toolset::Overload;
+use crate::{Caller, Limits};
 
 /// The body timeout starts again after this many bytes, so that a large body may take longer than a
 /// small one.
@@ -38,11 +41,13 @@ const BYTES_PER_TIMEOUT: usize = 1 << 20;
 pub(super) struct Receiver {
     sizes: Sizes,
     timeout: Duration,
+    queue_timeout: Duration,
     sessions: Arc<BoundedSessions>,
     waiting_room: WaitingRoom,
     overload: Overload,
     large_running: Budget,
-    /// Small requests have a budget of their own, so that they never wait behind a large one.
+    /// Small requests have half of the memory to themselves, so that they never wait behind a large
+    /// one.
     small_running: Budget,
 }
 
@@ -62,19 +67,21 @@ impl Receiver {
         Self {
             sizes: Sizes::of(limits),
             timeout,
+            queue_timeout: limits.serving.queue_timeout,
             sessions,
             waiting_room: WaitingRoom::new(limits.serving.waiting_bytes),
             overload: Overload::default(),
-            large_running: Budget::new(limits.serving.running_bytes),
-            small_running: Budget::new(limits.serving.running_bytes),
+            large_running: Budget::new(limits.serving.running_bytes / 2),
+            small_running: Budget::new(limits.serving.running_bytes / 2),
         }
     }
 
-    pub(super) async fn receive<B>(&self, body: B) -> Result<Received, Refusal>
+    pub(super) async fn receive<B>(&self, request: &Parts, body: B) -> Result<Received, Refusal>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
-        let (Measured { heading, content }, seat) = self.read(body).await?;
+        let (Measured { heading, content }, seat) =
+            self.read(&caller_of_request(request), body).await?;
         match content {
             Ok(content) => Ok(Received {
                 heading,
@@ -92,19 +99,34 @@ impl Receiver {
     }
 
     /// Gives the message to `pass_on` once there is room to run it, unless its session withdraws it
-    /// first.
+    /// first, or it has waited too long.
     pub(super) async fn in_turn<F: Future<Output = Response<Body>>>(
         &self,
         mut request: Parts,
         received: Received,
         pass_on: impl FnOnce(Parts, Body) -> F,
     ) -> Response<Body> {
-        let pending = received
-            .request_id()
-            .and_then(|id| self.sessions.announce(&request.headers, id));
+        let id = received.request_id();
+        let pending = (id.clone()).and_then(|id| self.sessions.announce(&request.headers, id));
         let passing_on = async move {
-            let body = self.wait_for_room(&mut request, received).await;
-            pass_on(request, body).await
+            // A cancellation or the answer to a question needs neither a place nor room, since it
+            // may be what frees some.
+            if received.heading.id == Id::Absent || received.heading.kind == Kind::Answer {
+                let body = received.into_body(&mut request);
+                return pass_on(request, body).await;
+            }
+            let Ok(place) = places::for_request(&request) else {
+                return overloaded(&self.overload, id);
+            };
+            if !is_plain_subscription(&request, &received) {
+                let caller = caller_of_request(&request);
+                let Some(room) = self.room_for(&caller, &received).await else {
+                    return overloaded(&self.overload, id);
+                };
+                request.extensions.insert(room);
+            }
+            let body = received.into_body(&mut request);
+            holding(place, pass_on(request, body).await)
         };
         let withdrawn = async move {
             match pending {
@@ -119,35 +141,38 @@ impl Receiver {
         }
     }
 
-    /// Gives the text that rmcp may parse. The request gets its room as an extension, and also any
-    /// arguments that were taken out of the text.
-    async fn wait_for_room(&self, request: &mut Parts, received: Received) -> Body {
-        let Received {
-            heading,
-            content,
-            seat,
-        } = received;
-        // A cancellation or the answer to a question never waits here, since it may be what frees
-        // some room.
-        let is_subscription =
-            heading.kind == Kind::OtherMethod && is_plain_subscription(request, &content.text);
-        if heading.id != Id::Absent && heading.kind != Kind::Answer && !is_subscription {
-            let budget = match seat {
-                Some(_) => &self.large_running,
-                None => &self.small_running,
-            };
-            let room = budget.reserve(content.weight.in_work).await;
-            request.extensions.insert(room);
-        }
-        if let Some(arguments) = content.parsed {
-            request.extensions.insert(arguments);
-        } else if let Some(arguments) = content.unparsed {
-            request.extensions.insert(arguments);
-        }
-        content.text.into()
+    /// Gives a `GET`, with which an older client opens or resumes a stream, to `pass_on`.
+    pub(super) async fn open_stream<F: Future<Output = Response<Body>>>(
+        &self,
+        request: Parts,
+        pass_on: impl FnOnce(Parts, Body) -> F,
+    ) -> Response<Body> {
+        let Ok(place) = places::for_request(&request) else {
+            return overloaded(&self.overload, None);
+        };
+        holding(place, pass_on(request, Body::empty()).await)
     }
 
-    async fn read<B>(&self, body: B) -> Result<(Measured, Option<Seat>), Refusal>
+    /// `None` if no room came in time, or there was none to wait in.
+    async fn room_for(&self, caller: &Caller, received: &Received) -> Option<Held> {
+        let weight = received.content.weight;
+        let budget = match received.seat {
+            Some(_) => &self.large_running,
+            None => &self.small_running,
+        };
+        if let Some(room) = budget.try_take(caller, weight.in_work) {
+            return Some(room);
+        }
+        let _seat = match received.seat {
+            Some(_) => None,
+            None => Some(self.waiting_room.try_seat(caller, weight.waiting)?),
+        };
+        let waiting = tokio::time::timeout(self.queue_timeout, budget.take(caller, weight.in_work));
+        // Boxed, so that a request which need not wait does not carry a timer.
+        Box::pin(waiting).await.ok()
+    }
+
+    async fn read<B>(&self, caller: &Caller, body: B) -> Result<(Measured, Option<Seat>), Refusal>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
@@ -176,10 +201,11 @@ impl Receiver {
             let length = incoming.length().saturating_add(data.remaining());
             if length > SMALL_MESSAGE_BYTES {
                 let asked_at = Instant::now();
-                let growing = self.waiting_room.grow(seat.get_or_insert_default(), length);
+                let growing = self
+                    .waiting_room
+                    .grow(caller, seat.get_or_insert_default(), length);
                 if tokio::time::timeout(self.timeout, growing).await.is_err() {
-                    let error = self.overload.refusal();
-                    return Err(error_response(StatusCode::SERVICE_UNAVAILABLE, error, None).into());
+                    return Err(overloaded(&self.overload, None).into());
                 }
                 // That wait was not the client's doing.
                 timed_from += asked_at.elapsed();
@@ -198,6 +224,17 @@ impl Receiver {
 }
 
 impl Received {
+    /// Gives the text that rmcp may parse. The request gets any arguments that were taken out of
+    /// the text as an extension.
+    fn into_body(self, request: &mut Parts) -> Body {
+        if let Some(arguments) = self.content.parsed {
+            request.extensions.insert(arguments);
+        } else if let Some(arguments) = self.content.unparsed {
+            request.extensions.insert(arguments);
+        }
+        self.content.text.into()
+    }
+
     /// The message, without any arguments that were taken out of it.
     pub(super) fn text(&self) -> &[u8] {
         &self.content.text
@@ -213,12 +250,27 @@ impl Received {
 }
 
 /// A subscription never ends, so it would keep its room from calls for good. One of the usual size
-/// takes none, and is bounded by the limit on connections. rmcp refuses a request whose header and
+/// takes none, and is bounded by the share of connections. rmcp refuses a request whose header and
 /// body disagree.
-fn is_plain_subscription(request: &Parts, message: &[u8]) -> bool {
+fn is_plain_subscription(request: &Parts, received: &Received) -> bool {
     const USUAL_BYTES: usize = 2048;
-    let method = request.headers.get("mcp-method");
-    message.len() <= USUAL_BYTES && method.is_some_and(|method| method == "subscriptions/listen")
+    let is_listen = |method| method == "subscriptions/listen";
+    received.heading.kind == Kind::OtherMethod
+        && received.text().len() <= USUAL_BYTES
+        && request.headers.get("mcp-method").is_some_and(is_listen)
+}
+
+/// A response that is a stream keeps its request's place until it ends.
+fn holding(place: Option<Held>, response: Response<Body>) -> Response<Body> {
+    if place.is_none() || response.body().size_hint().exact().is_some() {
+        return response;
+    }
+    response.map(|events| {
+        Body::new(events.map_frame(move |frame| {
+            let _held_by_the_stream = &place;
+            frame
+        }))
+    })
 }
 
 /// What rmcp would have said, had it known of the request.

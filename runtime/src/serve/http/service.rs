@@ -79,6 +79,9 @@ impl Inner {
         self.sessions.translate_request(&mut request);
         let mut response = if request.method == Method::POST {
             self.post(request, body).await
+        } else if request.method == Method::GET {
+            let pass_on = |request, body| self.pass_on(request, body);
+            Box::pin(self.receiver.open_stream(request, pass_on)).await
         } else {
             self.pass_on(request, Body::empty()).await
         };
@@ -95,7 +98,7 @@ impl Inner {
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
-        let received = match self.receiver.receive(body).await {
+        let received = match self.receiver.receive(&request, body).await {
             Ok(received) => received,
             Err(refusal) => return *refusal,
         };

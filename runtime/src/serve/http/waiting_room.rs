@@ -1,4 +1,5 @@
-//! The memory of large bodies, from their first bytes until there is room to run them.
+//! The memory of requests until there is room to run them. A large body takes it from its first
+//! bytes.
 //!
 //! A body pays for its bytes as they arrive, so one that announces 16 MiB and then stalls holds
 //! only what it has sent. That alone could deadlock. With a budget of 10 MiB, two bodies of 8 MiB
@@ -6,7 +7,8 @@
 //! with which it is read to its end without paying. The memory that bodies take is thus at most the
 //! budget and one message.
 
-use crate::serve::budget::{Budget, Room};
+use crate::Caller;
+use crate::budget::{Budget, Held};
 
 /// Bytes are paid for in steps of this many, so that a body in tiny pieces keeps no long list of
 /// them.
@@ -22,8 +24,8 @@ pub(super) struct WaitingRoom {
 #[derive(Default)]
 pub(super) struct Seat {
     paid_bytes: usize,
-    paid: Vec<Room>,
-    overdraft: Option<Room>,
+    paid: Vec<Held>,
+    overdraft: Option<Held>,
 }
 
 impl WaitingRoom {
@@ -34,19 +36,28 @@ impl WaitingRoom {
         }
     }
 
+    /// For a small request, which has been read already. `None` if there is no room.
+    pub(super) fn try_seat(&self, caller: &Caller, bytes: usize) -> Option<Seat> {
+        Some(Seat {
+            paid_bytes: bytes,
+            paid: vec![self.budget.try_take(caller, bytes)?],
+            overdraft: None,
+        })
+    }
+
     /// Waits until the seat holds a body of this length.
-    pub(super) async fn grow(&self, seat: &mut Seat, length: usize) {
+    pub(super) async fn grow(&self, caller: &Caller, seat: &mut Seat, length: usize) {
         if length <= seat.paid_bytes || seat.overdraft.is_some() {
             return;
         }
         let bytes = (length - seat.paid_bytes).next_multiple_of(STEP_BYTES);
         tokio::select! {
             biased;
-            room = self.budget.reserve(bytes) => {
+            room = self.budget.take(caller, bytes) => {
                 seat.paid_bytes += bytes;
                 seat.paid.push(room);
             }
-            overdraft = self.overdraft.reserve(1) => seat.overdraft = Some(overdraft),
+            overdraft = self.overdraft.take(caller, 1) => seat.overdraft = Some(overdraft),
         }
     }
 }
@@ -60,8 +71,11 @@ mod tests {
     const MIB: usize = 1 << 20;
 
     async fn grows(room: &WaitingRoom, seat: &mut Seat, length: usize) -> bool {
-        let growing = tokio::time::timeout(Duration::from_secs(1), room.grow(seat, length));
-        growing.await.is_ok()
+        let caller = Caller::local();
+        let growing = room.grow(&caller, seat, length);
+        tokio::time::timeout(Duration::from_secs(1), growing)
+            .await
+            .is_ok()
     }
 
     #[tokio::test(start_paused = true)]

@@ -28,10 +28,10 @@ use super::line::{BadLine, Line, LineReader};
 use super::outbox::Outbox;
 use super::schedule::{Request, Schedule};
 use super::streams::{OutputWatch, Streams};
+use crate::rmcp3::error_data;
 use crate::serve::intake::{Sizes, Weight};
 use crate::serve::pace::Pace;
-use crate::serve::unserved::Overload;
-use crate::toolset::Serving;
+use crate::toolset::{Overload, Serving};
 
 pub(super) struct LineTransport {
     lines: LineReader,
@@ -179,7 +179,10 @@ impl LineTransport {
 
     fn hold(&mut self, request: Request, weight: Weight) {
         if self.schedule.queue_is_full() {
-            self.refuse(Some(request.id().clone()), self.overload.refusal());
+            self.refuse(
+                Some(request.id().clone()),
+                error_data(self.overload.refusal()),
+            );
         } else {
             self.schedule.enqueue(request, weight);
         }

@@ -75,7 +75,9 @@ impl OpenCall {
             });
             (invocation, admitted)
         };
-        let Some((invocation, admitted)) = self.serving.threads.run(Job::Check, check).await else {
+        let (threads, caller) = (&self.serving.threads, self.invocation.context.caller());
+        let turn = self.in_time(threads.turn(Job::Check, caller)).await?;
+        let Some((invocation, admitted)) = threads.run(turn, check).await else {
             return Err(Ending::failure(run::shutting_down()));
         };
         self.invocation = invocation;

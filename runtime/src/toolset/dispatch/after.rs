@@ -1,22 +1,35 @@
 //! Handing a call that has ended to the `after` hooks.
+//!
+//! A hook may be stuck, as on a full disk, and it holds the call's arguments and reply. So:
+//!
+//! - For [`AWAITED`], it is never cut off, and the answer waits for it. While such hooks hold a
+//!   caller's share of their memory, that caller's next calls wait too.
+//! - After that it is *late*. It runs on alone for [`LATE`], if there is memory for late hooks.
 
+use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
-use super::OpenCall;
+use super::{Ending, OpenCall};
 use crate::arguments::Arguments;
 use crate::failure::Raised;
 use crate::redact::{Redactor, SECRET};
 use crate::reply::shown_name;
 use crate::toolset::serving::Busy;
 use crate::toolset::{Serving, telemetry};
+use crate::work::{argument_bytes, reply_bytes};
 use crate::{Finished, Reply, Toolset, panic};
+
+const AWAITED: Duration = Duration::from_secs(5);
+const LATE: Duration = Duration::from_secs(5 * 60);
 
 /// What a call carries for the `after` hooks, from its start.
 #[derive(Clone)]
@@ -25,6 +38,8 @@ pub(super) struct Observer {
     /// Taken at the start, so that a shutdown also waits for the hooks of the calls that it
     /// cancels.
     busy: Busy,
+    /// Whether the call has got past [`OpenCall::wait_for_earlier_hooks`].
+    was_let_in: bool,
 }
 
 impl Observer {
@@ -37,6 +52,7 @@ impl Observer {
         Some(Box::new(Self {
             started: Instant::now(),
             busy: serving.busy(),
+            was_let_in: false,
         }))
     }
 }
@@ -45,7 +61,62 @@ pub(super) fn no_arguments() -> Arc<Arguments> {
     Arc::new(Value::Object(Map::new()).into())
 }
 
+/// Waits until the hooks have ended, or are late. It has a timer of its own, since a hook may block
+/// its thread.
+pub(super) async fn wait_for(hooks: JoinHandle<()>) {
+    // Their panics are caught, so they fail only if the runtime is shutting down.
+    let _ = timeout(AWAITED, hooks).await;
+}
+
+async fn run_hooks(toolset: &Toolset, finished: &Finished) {
+    for hook in &toolset.0.hooks.after {
+        let running = pin!(async { hook(finished.clone()).await });
+        if let Err(panic) = panic::catch_async(running).await {
+            telemetry::fault(finished.tool(), &panic.into(), &Redactor::empty());
+        }
+    }
+}
+
+async fn run_hooks_within_limits(toolset: &Toolset, finished: &Finished) {
+    let mut hooks = pin!(run_hooks(toolset, finished));
+    // Hooks that never wait cannot pile up, and need not be measured.
+    if poll_fn(|cx| Poll::Ready(hooks.as_mut().poll(cx).is_ready())).await {
+        return;
+    }
+    let (usage, tool, caller) = (&toolset.0.usage, finished.tool(), finished.caller());
+    let bytes =
+        argument_bytes(finished.arguments(), &Map::new()) + finished.reply().map_or(0, reply_bytes);
+    let awaited = usage.hooks.take_anyway(caller, bytes);
+    if timeout(AWAITED, &mut hooks).await.is_ok() {
+        return;
+    }
+    drop(awaited);
+    let Some(_late) = usage.late_hooks.try_take(caller, bytes) else {
+        return telemetry::hooks_cut_off(tool, "after 5 seconds, since too many are late");
+    };
+    let warning = "an `after` hook has taken over 5 seconds, and no answer waits for it any more";
+    telemetry::warning(tool, warning);
+    if timeout(LATE, hooks).await.is_err() {
+        telemetry::hooks_cut_off(tool, "after five minutes");
+    }
+}
+
 impl OpenCall {
+    /// Keeps a caller from starting hooks faster than they end.
+    pub(super) async fn wait_for_earlier_hooks(&mut self) -> Result<(), Ending> {
+        let (budget, caller) = (
+            &self.toolset.0.usage.hooks,
+            self.invocation.context.caller(),
+        );
+        if !budget.has_room(caller) {
+            self.in_time(budget.take(caller, 1)).await?;
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.was_let_in = true;
+        }
+        Ok(())
+    }
+
     /// Starts the hooks, if there are any. They run on whether or not anyone waits for them.
     /// A call that was cancelled has no reply.
     pub(super) fn report(&mut self, reply: Option<&Reply>) -> Option<JoinHandle<()>> {
@@ -55,10 +126,17 @@ impl OpenCall {
             Some(name) => shown_name(name).into(),
             None => self.tool.info.name().into(),
         };
+        let caller = self.invocation.context.caller();
+        // Nothing holds back the calls that are turned away, so their arguments could pile up.
+        let arguments = if observer.was_let_in || self.toolset.0.usage.hooks.has_room(caller) {
+            self.without_secrets()
+        } else {
+            no_arguments()
+        };
         let finished = Finished {
             tool,
-            caller: self.invocation.context.caller().clone(),
-            arguments: self.without_secrets(),
+            caller: caller.clone(),
+            arguments,
             reply: reply.cloned().map(Arc::new),
             elapsed: observer.started.elapsed(),
         };
@@ -71,12 +149,7 @@ impl OpenCall {
         };
         let toolset = self.toolset.clone();
         let hooks = async move {
-            for hook in &toolset.0.hooks.after {
-                let running = pin!(async { hook(finished.clone()).await });
-                if let Err(panic) = panic::catch_async(running).await {
-                    telemetry::fault(finished.tool(), &panic.into(), &Redactor::empty());
-                }
-            }
+            run_hooks_within_limits(&toolset, &finished).await;
             drop(observer.busy);
         };
         Some(runtime.spawn(hooks.in_current_span()))

@@ -2,13 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Ending, OpenCall};
+use super::{Ending, OpenCall, after};
 use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, builtin, first_step};
 use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::toolset::usage::{Counted, FailedCall};
-use crate::toolset::{Site, telemetry};
+use crate::toolset::{Overload, Site, telemetry};
 use crate::{ProtocolError, Reply, panic};
 
 /// Holds a call while it may still be given up on. A transport cancels a call by dropping it.
@@ -65,7 +65,7 @@ impl OpenCall {
 
     /// As [`finish`](Self::finish), for a call whose function has begun.
     pub(super) fn finish_function(self, ending: Ending) -> impl Future<Output = Outgoing> {
-        let effect = if self.tool.may_write() {
+        let effect = if self.tool.may_write() && !matches!(ending, Ending::Overloaded) {
             Effect::Possible
         } else {
             Effect::None
@@ -90,8 +90,8 @@ impl OpenCall {
         let context = self.invocation.context;
         async move {
             if let Some(hooks) = hooks {
-                // Their panics are caught, so this fails only if the runtime is shutting down.
-                let _ = hooks.await;
+                // Boxed, so that a call with no hooks does not carry a timer.
+                Box::pin(after::wait_for(hooks)).await;
             }
             // Kept until now, since a transport takes its end for the end of the call's progress.
             drop(context);
@@ -196,6 +196,11 @@ impl OpenCall {
                 ((*reply).into(), Counted::Failure(failed))
             }
             Ending::Failure(rejection) => self.failure(*rejection),
+            Ending::Overloaded => {
+                let error = self.toolset.0.usage.overload.refusal();
+                let counted = Counted::Failure(FailedCall::new(Overload::CODE.into()));
+                (Reply::ProtocolError(error).into(), counted)
+            }
             Ending::UnknownTool(error) => {
                 let counted = Counted::Failure(FailedCall::new("unknown_tool".into()));
                 (Reply::ProtocolError(*error).into(), counted)

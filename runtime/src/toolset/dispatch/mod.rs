@@ -102,6 +102,8 @@ enum Ending {
     Collected(Box<Outgoing>),
     /// The failure `work_lost`, as the work's own tool has written it.
     Lost(Box<Reply>),
+    /// Its turn did not come in time, and the function never began.
+    Overloaded,
     UnknownTool(Box<ProtocolError>),
     /// The request breaks the protocol. The code is for the log and the statistics.
     Malformed {
@@ -240,6 +242,9 @@ impl OpenCall {
             return Err(Box::pin(self.refuse_unknown(&name)).await);
         }
         let overall = self.limit_overall().await;
+        if self.observer.is_some() && overall.is_ok() {
+            Box::pin(self.wait_for_earlier_hooks()).await?;
+        }
         let values = if self.may_join() {
             Box::pin(self.admit_or_join(overall)).await?
         } else {
@@ -309,6 +314,13 @@ impl OpenCall {
         let caller = self.invocation.context.caller();
         let own = self.toolset.0.storage.spend(limit, caller).await;
         own.map_err(Ending::failure)
+    }
+
+    /// Puts a deadline on a wait for part of a budget.
+    async fn in_time<T>(&self, wait: impl Future<Output = T>) -> Result<T, Ending> {
+        let patience = self.toolset.limits().serving.queue_timeout;
+        let waited = tokio::time::timeout(patience, wait).await;
+        waited.map_err(|_| Ending::Overloaded)
     }
 
     /// Knows this call's secrets.

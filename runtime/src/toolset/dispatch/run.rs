@@ -120,10 +120,21 @@ impl OpenCall {
                 pending().await
             }
         };
+        // A timeout is a deadline already, and the caller of a task is answered meanwhile.
+        let may_wait_for_ever = self.time_left.is_none() && self.tool.task.is_none();
+        let kept_waiting = async {
+            sleep(self.toolset.limits().serving.queue_timeout).await;
+            if !start.decide() {
+                pending().await
+            }
+        };
         let supervised = tokio::select! {
             biased;
             () = withdrawn => return Ending::Dropped,
             supervised = self.supervise(&mut thread) => supervised,
+            () = kept_waiting, if may_wait_for_ever && self.serving.has_transport() => {
+                return Ending::Overloaded;
+            }
         };
         let has_begun = !start.decide();
         match supervised {
@@ -161,6 +172,7 @@ impl OpenCall {
         start: Start,
     ) -> Running<'static, Option<Outcome>> {
         let (invocation, serving) = (self.invocation.clone(), Arc::clone(&self.serving));
+        let caller = invocation.context.caller().clone();
         let call = move || {
             // A call may be cancelled while it waits for a thread.
             if invocation.context.cancellation().is_set() || !start.decide() {
@@ -170,7 +182,8 @@ impl OpenCall {
             Some(caught.unwrap_or_else(|panic| Err(panic.into())))
         };
         Box::pin(async move {
-            let ran = serving.threads.run(Job::Function, call).await;
+            let turn = serving.threads.turn(Job::Function, &caller).await;
+            let ran = serving.threads.run(turn, call).await;
             ran.unwrap_or_else(|| Some(Err(shutting_down())))
         })
     }

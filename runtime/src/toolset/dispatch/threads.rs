@@ -5,10 +5,11 @@
 //! server has a pool of its own, which nothing waits for.
 
 use std::num::NonZero;
-use std::sync::Arc;
 
 use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::sync::Semaphore;
+
+use crate::Caller;
+use crate::budget::{Budget, Held};
 
 /// Where a call's blocking work runs.
 #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
@@ -19,15 +20,20 @@ pub(crate) enum Threads {
     Own(OwnThreads),
 }
 
-/// Work waits for a permit, and not in the pool's queue, so that a call which is cancelled leaves
-/// nothing behind.
+/// Work waits for its [`Turn`], and not in the pool's queue, so that a call which is cancelled
+/// leaves nothing behind.
 pub(crate) struct OwnThreads {
     pool: Pool,
-    functions: Arc<Semaphore>,
-    checks: Arc<Semaphore>,
+    functions: Budget,
+    checks: Budget,
 }
 
-/// Each kind has its own share of the threads, so functions that are stuck hold up no check.
+/// The right to one thread. The runtime's own pool needs none.
+pub(super) struct Turn {
+    _thread: Option<Held>,
+}
+
+/// Each kind has threads of its own, so functions that are stuck hold up no check.
 #[derive(Clone, Copy)]
 pub(super) enum Job {
     Function,
@@ -39,20 +45,30 @@ impl Threads {
     /// are needed.
     #[cfg_attr(not(feature = "rmcp3"), allow(dead_code))]
     pub(crate) fn own(functions: usize) -> Self {
-        let functions = functions.min(Semaphore::MAX_PERMITS);
+        // Tokio adds its own threads to the number, which must not overflow.
+        let functions = functions.min(usize::MAX / 2);
         let checks = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self::Own(OwnThreads {
             pool: Pool::new("toolfix-tool", functions + checks),
-            functions: Arc::new(Semaphore::new(functions)),
-            checks: Arc::new(Semaphore::new(checks)),
+            functions: Budget::new(functions),
+            checks: Budget::new(checks),
         })
+    }
+
+    pub(super) async fn turn(&self, kind: Job, caller: &Caller) -> Turn {
+        let thread = match (self, kind) {
+            (Self::OfTheRuntime, _) => None,
+            (Self::Own(own), Job::Function) => Some(own.functions.take(caller, 1).await),
+            (Self::Own(own), Job::Check) => Some(own.checks.take(caller, 1).await),
+        };
+        Turn { _thread: thread }
     }
 
     /// Runs `work` with the caller's runtime and span as the current ones. `None` means that the
     /// pool has shut down.
     pub(super) async fn run<T: Send + 'static>(
         &self,
-        kind: Job,
+        turn: Turn,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
         let span = tracing::Span::current();
@@ -60,14 +76,9 @@ impl Threads {
             let task = tokio::task::spawn_blocking(move || span.in_scope(work));
             return task.await.ok();
         };
-        let share = match kind {
-            Job::Function => &own.functions,
-            Job::Check => &own.checks,
-        };
-        let permit = Arc::clone(share).acquire_owned().await.ok()?;
         let runtime = Handle::current();
         let task = own.pool.runtime().spawn_blocking(move || {
-            let _permit = permit;
+            let _turn = turn;
             let _current = runtime.enter();
             span.in_scope(work)
         });

@@ -285,3 +285,75 @@ fn a_tool_counts_as_destructive_unless_it_says_otherwise() {
     assert!(!is_destructive(|tool| tool.destructive(false)));
     assert!(!is_destructive(|tool| tool.read_only(true)));
 }
+
+/// Take a text.
+#[mcp_tool]
+async fn note(_text: String) {}
+
+/// Its hook takes this long for a call with arguments, and holds a clone of the counter meanwhile.
+fn with_slow_hook(time: Duration) -> (Toolset, Arc<Mutex<u32>>) {
+    let ended = Arc::<Mutex<u32>>::default();
+    let counter = Arc::downgrade(&ended);
+    let toolset = Toolset::builder().tools(tools![note]).after(move |done| {
+        let ended = counter.upgrade().unwrap();
+        async move {
+            if done.arguments()["text"].is_string() {
+                sleep(time).await;
+                *ended.lock().unwrap() += 1;
+            }
+        }
+    });
+    (toolset.build().unwrap(), ended)
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_after_hook_holds_no_answer_and_is_cut_off_only_if_it_is_stuck() {
+    for (seconds, ends) in [(200, 1), (4000, 0)] {
+        let log = Log::capture();
+        let (toolset, ended) = with_slow_hook(seconds * SECOND);
+        let call = toolset.call("note", json!({ "text": "" }));
+        let reply = timeout(6 * SECOND, call).await.unwrap();
+        assert!(matches!(reply, Reply::Success(_)));
+        sleep(5000 * SECOND).await;
+        assert_eq!(*ended.lock().unwrap(), ends);
+        let faults = log.events("server fault");
+        assert_eq!(faults.len(), 1 - ends as usize);
+        assert!(faults.iter().all(|fault| fault["code"] == "hook_cut_off"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn stuck_after_hooks_do_not_pile_up_or_hold_up_another_caller() {
+    let (toolset, running) = with_slow_hook(4000 * SECOND);
+    let (ann, bob) = (Caller::new("ann"), Caller::new("bob"));
+    let give_up = async |caller, bytes| {
+        let call = toolset.call_as(caller, "note", json!({ "text": "x".repeat(bytes) }));
+        assert!(timeout(SECOND / 10, call).await.is_err());
+    };
+    for nonce in 0..150 {
+        give_up(&ann, 4_000_000 + nonce).await;
+        // A share is 25 such calls, for hooks that are late and again for those that are not.
+        assert!(Arc::strong_count(&running) <= 55);
+    }
+    let calls = || toolset.stats().tools()["note"].successes();
+    let before = calls();
+    give_up(&bob, 1).await;
+    assert_eq!(calls(), before + 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_flood_of_large_calls_cuts_off_no_hook_that_works() {
+    let (toolset, ended) = with_slow_hook(4 * SECOND);
+    let mut calls = Vec::new();
+    for _ in 0..60 {
+        let (toolset, arguments) = (toolset.clone(), json!({ "text": "x".repeat(4_000_000) }));
+        calls.push(tokio::spawn(async move {
+            toolset.call("note", arguments).await
+        }));
+        sleep(SECOND / 100).await;
+    }
+    for call in calls {
+        assert!(matches!(call.await.unwrap(), Reply::Success(_)));
+    }
+    assert_eq!(*ended.lock().unwrap(), 60);
+}

@@ -74,3 +74,24 @@ async fn limits_and_counters_outlast_even_the_absence_of_their_tool() {
     live.replace(overall());
     assert_failure(&live.current().call("say", json!({})).await, "rate_limited");
 }
+
+#[tokio::test]
+async fn only_so_many_absent_tools_are_remembered_and_the_unused_go_first() {
+    let named = |name: &str| toolfix_tests::dynamic(name, json!({}));
+    let batch = |round: u32| toolset((0..600).map(|n| named(&format!("tool_{round}_{n}"))));
+    for (are_called, remembered_calls) in [(false, 1), (true, 0)] {
+        let live = LiveToolset::new(toolset([named("first")]));
+        live.current().call("first", json!({})).await;
+        for round in 0..2 {
+            live.replace(batch(round));
+            for n in (0..600).filter(|_| are_called) {
+                let name = format!("tool_{round}_{n}");
+                live.current().call(&name, json!({})).await;
+            }
+        }
+        live.replace(toolset([]));
+        live.replace(toolset([named("first")]));
+        let stats = live.current().stats();
+        assert_eq!(stats.tools()["first"].calls(), remembered_calls);
+    }
+}

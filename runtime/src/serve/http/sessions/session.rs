@@ -6,10 +6,12 @@
 //! answer on, or the call was cancelled, the channel is freed. If the client went first, the
 //! channel is kept, as one of a bounded number.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use futures_core::Stream;
 use rmcp::ErrorData;
@@ -27,6 +29,9 @@ use crate::Caller;
 use crate::context::{Connection, ConnectionState};
 use crate::mutex::lock;
 use crate::serve::unserved::unserved;
+
+/// How long a client that has no stream open counts as being there, after its last request.
+const STILL_THERE: Duration = Duration::from_secs(30);
 
 /// rmcp's number for the channel of one request.
 type Channel = u64;
@@ -70,8 +75,11 @@ struct Unanswered {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Usage {
     has_call_in_flight: bool,
-    /// A client that has left without a word no longer listens.
-    is_listening: bool,
+    /// A client that has left without a word no longer listens. But a newcomer does not listen yet,
+    /// and some clients never do.
+    is_there: bool,
+    /// Other things being equal, the caller with most sessions gives way.
+    sessions_of_its_caller: Reverse<usize>,
     last_used: Instant,
 }
 
@@ -124,11 +132,12 @@ impl Session {
         self.pending.end_all();
     }
 
-    pub(super) fn usage(&self) -> Usage {
+    pub(super) fn usage(&self, sessions_of_its_caller: usize, now: Instant) -> Usage {
         let state = self.state();
         Usage {
             has_call_in_flight: !state.readers.is_empty() || !self.pending.is_empty(),
-            is_listening: state.listeners > 0,
+            is_there: state.listeners > 0 || now.duration_since(state.last_used) < STILL_THERE,
+            sessions_of_its_caller: Reverse(sessions_of_its_caller),
             last_used: state.last_used,
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rmcp::transport::streamable_http_server::session::SessionId;
+use tokio::time::Instant;
 
 use super::session::Session;
 use crate::serve::http::limits::SessionLimits;
@@ -53,8 +54,7 @@ impl Table {
 
     /// The session that must end before this caller may have one more, if there is no room.
     pub(super) fn surplus(&self, caller: &str, limits: &SessionLimits) -> Option<SessionId> {
-        let own = self.count_by_caller.get(caller).copied().unwrap_or(0);
-        if own >= limits.per_caller {
+        if self.count_of(caller) >= limits.per_caller {
             self.idlest(|session| session.caller == caller)
         } else if self.by_id.len() >= limits.in_all {
             self.idlest(|_| true)
@@ -63,9 +63,15 @@ impl Table {
         }
     }
 
+    fn count_of(&self, caller: &str) -> usize {
+        self.count_by_caller.get(caller).copied().unwrap_or(0)
+    }
+
     fn idlest(&self, may_end: impl Fn(&Session) -> bool) -> Option<SessionId> {
         let candidates = self.by_id.iter().filter(|(_, session)| may_end(session));
-        let (id, _) = candidates.min_by_key(|(_, session)| session.usage())?;
+        let now = Instant::now();
+        let usage = |session: &Session| session.usage(self.count_of(&session.caller), now);
+        let (id, _) = candidates.min_by_key(|(_, session)| usage(session))?;
         Some(id.clone())
     }
 }

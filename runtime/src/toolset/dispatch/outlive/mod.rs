@@ -26,6 +26,7 @@ use self::waiter::Patience;
 use super::{CancelOnDrop, Ending, OpenCall};
 use crate::Reply;
 use crate::arguments::Values;
+use crate::budget::Held;
 use crate::context::elicitation::Waiting;
 use crate::failure::builtin;
 use crate::output::Outcome;
@@ -33,8 +34,8 @@ use crate::reply::{Method, Outgoing};
 use crate::tool::invoke::Running;
 use crate::toolset::built_tool::TaskSettings;
 use crate::work::{
-    ArgumentBudget, Awaited, Began, HeldArguments, Intent, KnownCaller, LocalTracker, NewWork,
-    NoRoom, Room, Store, Tracker, Work,
+    Awaited, Began, Intent, KnownCaller, LocalTracker, NewWork, NoRoom, Room, Store, Tracker, Work,
+    argument_bytes,
 };
 
 /// Runs the function of a tool that may write, and is no `task`.
@@ -155,10 +156,10 @@ pub(super) async fn task(
 
 impl OpenCall {
     /// Writes that were abandoned cannot be stopped, so their memory is bounded by starting no
-    /// more.
+    /// more for a caller who has used up their share.
     pub(super) fn check_room_for_a_write(&self) -> Result<(), Ending> {
         let abandoned = &self.toolset.0.usage.abandoned_arguments;
-        if abandoned.is_over(self.toolset.limits().serving.running_bytes) {
+        if !abandoned.has_room(self.invocation.context.caller()) {
             return Err(Ending::failure(NoRoom::WHILE_WORK_RUNS));
         }
         Ok(())
@@ -173,7 +174,7 @@ impl OpenCall {
         };
         let work = self.new_work(&*store, false);
         work.cancel();
-        let held = self.hold_in(&self.toolset.0.usage.abandoned_arguments);
+        let held = self.hold_as_abandoned();
         let runner = Runner::new(Arc::clone(&work), Arc::clone(&store), self, held);
         let rest = Rest::of_thread(self.clone(), function);
         let (added, on_added) = tokio::sync::oneshot::channel::<()>();
@@ -193,10 +194,10 @@ impl OpenCall {
         store: Arc<dyn Store>,
         is_task: bool,
     ) -> Result<(Runner, LocalTracker), Ending> {
-        let held = self.hold_in(&self.toolset.0.usage.task_arguments);
-        if !held.fit(self.toolset.limits().serving.running_bytes) {
+        let budget = &self.toolset.0.usage.task_arguments;
+        let Some(held) = budget.try_take(self.invocation.context.caller(), self.bytes()) else {
             return Err(Ending::failure(NoRoom::WHILE_WORK_RUNS));
-        }
+        };
         let work = self.new_work(&*store, is_task);
         let tracker = LocalTracker::waiting(Arc::clone(&work), Arc::clone(&store));
         let added = store.add(&work, Room::Needed).await;
@@ -210,7 +211,7 @@ impl OpenCall {
         let work = self.new_work(&store, false);
         let tracker = LocalTracker::waiting(Arc::clone(&work), store.shared());
         store.adopt(&work);
-        let held = self.hold_in(&self.toolset.0.usage.abandoned_arguments);
+        let held = self.hold_as_abandoned();
         (Runner::new(work, store.shared(), self, held), tracker)
     }
 
@@ -265,11 +266,14 @@ impl OpenCall {
         })
     }
 
-    fn hold_in(&self, budget: &ArgumentBudget) -> HeldArguments {
-        budget.hold(
-            self.invocation.arguments.json(),
-            self.invocation.context.meta(),
-        )
+    fn hold_as_abandoned(&self) -> Held {
+        let budget = &self.toolset.0.usage.abandoned_arguments;
+        budget.take_anyway(self.invocation.context.caller(), self.bytes())
+    }
+
+    fn bytes(&self) -> usize {
+        let (arguments, context) = (&self.invocation.arguments, &self.invocation.context);
+        argument_bytes(arguments.json(), context.meta())
     }
 
     /// The half that stays with the request. The other half has the guard, so dropping this one

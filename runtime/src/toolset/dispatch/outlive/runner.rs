@@ -9,6 +9,7 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 
 use crate::arguments::Values;
+use crate::budget::Held;
 use crate::failure::builtin;
 use crate::output;
 use crate::reply::Outgoing;
@@ -16,7 +17,7 @@ use crate::tool::invoke::Running;
 use crate::toolset::dispatch::{CancelOnDrop, Ending, OpenCall};
 use crate::toolset::serving::Busy;
 use crate::toolset::telemetry;
-use crate::work::{HeldArguments, Outcome, Status, Store, Work};
+use crate::work::{Outcome, Status, Store, Work};
 use crate::{Reply, Then, panic};
 
 /// How long an `async` write with no timeout may go on once nobody wants it. It is probably stuck.
@@ -32,6 +33,7 @@ pub(super) struct Rest {
 pub(super) struct Ended {
     pub(super) outgoing: Outgoing,
     was_dropped: bool,
+    got_no_thread: bool,
 }
 
 impl Rest {
@@ -64,10 +66,12 @@ impl Rest {
 
 async fn finish(call: CancelOnDrop, ending: Ending) -> Ended {
     let was_dropped = matches!(ending, Ending::Dropped);
+    let got_no_thread = matches!(ending, Ending::Overloaded);
     let outgoing = call.disarm().finish_function(ending).await;
     Ended {
         outgoing,
         was_dropped,
+        got_no_thread,
     }
 }
 
@@ -76,16 +80,11 @@ pub(super) struct Runner {
     work: Arc<Work>,
     store: Arc<dyn Store>,
     /// Both are let go when the function ends.
-    running: Option<(OpenCall, HeldArguments)>,
+    running: Option<(OpenCall, Held)>,
 }
 
 impl Runner {
-    pub(super) fn new(
-        work: Arc<Work>,
-        store: Arc<dyn Store>,
-        call: &OpenCall,
-        held: HeldArguments,
-    ) -> Self {
+    pub(super) fn new(work: Arc<Work>, store: Arc<dyn Store>, call: &OpenCall, held: Held) -> Self {
         let running = Some((call.waiting_half(), held));
         Self {
             work,
@@ -173,6 +172,7 @@ impl OpenCall {
         let Ended {
             outgoing,
             was_dropped,
+            got_no_thread,
         } = ended;
         if was_dropped {
             return if is_cancelled {
@@ -191,7 +191,7 @@ impl OpenCall {
                     || is(&builtin::TIMED_OUT_BUT_RUNNING)
                     || (is_cancelled && is(&builtin::USER_CANCELLED))
             }
-            _ => false,
+            _ => got_no_thread,
         };
         Status::Ended(Arc::new(Outcome {
             outgoing,

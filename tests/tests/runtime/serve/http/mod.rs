@@ -6,4 +6,5 @@ mod lifecycle;
 mod oauth;
 mod requests;
 mod sessions;
+mod shares;
 mod waiting;

@@ -88,14 +88,45 @@ async fn a_session_with_a_call_in_flight_is_the_last_to_end() {
 }
 
 #[tokio::test]
-async fn a_session_that_listens_outlasts_one_that_was_used_later() {
+async fn a_session_that_listens_outlasts_one_that_has_fallen_silent() {
     let client = Web::new(&serve(server().0.max_sessions(2)).await, Era::Legacy);
     let listening = client.open().await;
     let _stream = listening.bare(reqwest::Method::GET).send().await.unwrap();
     let silent = client.open().await;
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(30)).await;
+    tokio::time::resume();
     client.open().await;
     assert!(!is_open(&silent).await);
     assert!(is_open(&listening).await);
+}
+
+#[tokio::test]
+async fn newcomers_at_the_cap_do_not_end_each_other() {
+    for cap in [Server::max_sessions, Server::max_sessions_per_caller] {
+        let client = Web::new(&serve(cap(server().0, 4)).await, Era::Legacy);
+        let (mut streams, mut newcomers) = (Vec::new(), Vec::new());
+        for _ in 0..4 {
+            streams.push(client.open().await.notifications().await);
+        }
+        for _ in 0..4 {
+            newcomers.push(client.open().await);
+        }
+        for newcomer in &newcomers {
+            assert!(is_open(newcomer).await);
+        }
+    }
+}
+
+#[tokio::test]
+async fn at_the_cap_on_all_sessions_the_caller_with_most_gives_way() {
+    let url = serve(with_users(server().0.max_sessions(3))).await;
+    let client = Web::new(&url, Era::Legacy);
+    let bobs = client.user("bob").open().await;
+    for _ in 0..5 {
+        client.user("ann").open().await;
+    }
+    assert!(is_open(&bobs).await);
 }
 
 #[tokio::test]
