@@ -33,7 +33,7 @@ struct Options {
     )]
     http: Option<SocketAddr>,
 
-    /// The OpenID Connect provider that issues this server's tokens
+    /// The authorisation server that issues this server's tokens
     #[arg(long, env = "TRACKER_ISSUER", value_name = "URL", requires = "http")]
     issuer: Option<String>,
 

@@ -21,6 +21,8 @@ use crate::{Caller, ProtocolError, Reply, ToolContext, log};
 
 const LABEL_CHARS: usize = 200;
 const KEYS_LOGGED: usize = 20;
+/// The JSON-RPC errors that OpenTelemetry does not count against a server.
+const CALLERS_MISTAKES: [i64; 5] = [-32700, -32600, -32601, -32602, -32002];
 /// Stands for the tool in an event that belongs to none.
 pub(super) const NO_TOOL: &str = "*";
 
@@ -179,17 +181,18 @@ pub(super) fn finished(tool: &str, trace: &Trace, counted: &Counted, reply: Opti
     // As OpenTelemetry defines `error.type`.
     let error_type = || match reply? {
         Reply::Failure(_) => Some("tool_error".to_owned()),
+        Reply::ProtocolError(error) if CALLERS_MISTAKES.contains(&error.code()) => None,
         Reply::ProtocolError(error) => Some(error.code().to_string()),
         _ => None,
     };
     let span = &trace.span;
-    if !span.is_disabled()
-        && let Some(error_type) = error_type()
-    {
-        span.record("otel.status_code", "ERROR");
-        span.record("error.type", &error_type);
-        if let Some(Reply::ProtocolError(_)) = reply {
-            span.record("rpc.response.status_code", &error_type);
+    if !span.is_disabled() {
+        if let Some(error_type) = error_type() {
+            span.record("otel.status_code", "ERROR");
+            span.record("error.type", error_type);
+        }
+        if let Some(Reply::ProtocolError(error)) = reply {
+            span.record("rpc.response.status_code", error.code().to_string());
         }
     }
     let Some(started) = trace.started else { return };

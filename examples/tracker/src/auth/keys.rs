@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use jsonwebtoken::DecodingKey;
 use jsonwebtoken::jwk::JwkSet;
 use reqwest::{Client, Url};
@@ -48,7 +48,7 @@ struct Fetch {
     outcome: anyhow::Result<()>,
 }
 
-/// The part of OpenID Connect's discovery document that is needed here.
+/// The part of the issuer's metadata that is needed here.
 #[derive(Deserialize)]
 struct Discovery {
     issuer: String,
@@ -116,15 +116,7 @@ impl Keys {
     }
 
     async fn fetch(&self) -> anyhow::Result<()> {
-        let base = self.issuer.trim_end_matches('/');
-        let url = format!("{base}/.well-known/openid-configuration");
-        let discovery: Discovery = self.get(&url).await?;
-        ensure!(
-            discovery.issuer == self.issuer,
-            "the issuer calls itself {:?}, not {:?}",
-            discovery.issuer,
-            self.issuer
-        );
+        let discovery = self.discover().await?;
         let published: JwkSet = self.get(&discovery.jwks_uri).await?;
         let mut by_id = HashMap::new();
         for jwk in published.keys {
@@ -139,6 +131,39 @@ impl Keys {
         *self.cache.write().unwrap_or_else(PoisonError::into_inner) =
             Some(Cache { by_id, fetched });
         Ok(())
+    }
+
+    /// An issuer may publish its metadata as RFC 8414 says, or as OpenID Connect does. These are the
+    /// places where an MCP client looks, in its order.
+    async fn discover(&self) -> anyhow::Result<Discovery> {
+        let issuer = Url::parse(&self.issuer)?;
+        let origin = issuer.origin().ascii_serialization();
+        let path = issuer.path().trim_end_matches('/');
+        let mut urls = vec![
+            format!("{origin}/.well-known/oauth-authorization-server{path}"),
+            format!("{origin}/.well-known/openid-configuration{path}"),
+            format!("{origin}{path}/.well-known/openid-configuration"),
+        ];
+        urls.dedup();
+        let mut errors = Vec::new();
+        for url in urls {
+            match self.metadata_at(&url).await {
+                Ok(discovery) => return Ok(discovery),
+                Err(error) => errors.push(format!("{error:#}")),
+            }
+        }
+        bail!("the issuer has no usable metadata: {}", errors.join("; "))
+    }
+
+    async fn metadata_at(&self, url: &str) -> anyhow::Result<Discovery> {
+        let discovery: Discovery = self.get(url).await?;
+        ensure!(
+            discovery.issuer == self.issuer,
+            "the issuer calls itself {:?}, not {:?}",
+            discovery.issuer,
+            self.issuer
+        );
+        Ok(discovery)
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> reqwest::Result<T> {

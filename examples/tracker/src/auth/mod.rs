@@ -47,8 +47,16 @@ struct Verifier {
 struct Claims {
     /// The user's login in the tracker.
     sub: String,
-    #[serde(default)]
-    scope: String,
+    scope: Option<Scopes>,
+    /// What Okta and Entra call `scope`.
+    scp: Option<Scopes>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Scopes {
+    SpaceSeparated(String),
+    List(Vec<String>),
 }
 
 impl Verifier {
@@ -70,8 +78,13 @@ impl Verifier {
         validation.set_required_spec_claims(&["iss", "aud", "exp"]);
         validation.validate_nbf = true;
         let verified = jsonwebtoken::decode::<Claims>(token, &key, &validation).map_err(refuse)?;
-        let Claims { sub, scope } = verified.claims;
-        Ok(Caller::new(sub).scopes(scope.split_whitespace()))
+        let Claims { sub, scope, scp } = verified.claims;
+        let caller = Caller::new(sub);
+        Ok(match scope.or(scp) {
+            Some(Scopes::SpaceSeparated(scopes)) => caller.scopes(scopes.split_whitespace()),
+            Some(Scopes::List(scopes)) => caller.scopes(scopes),
+            None => caller,
+        })
     }
 }
 

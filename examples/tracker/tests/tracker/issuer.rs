@@ -53,14 +53,15 @@ pub struct IssuerState {
 }
 
 impl Issuer {
-    pub async fn start(key: &Key) -> Self {
+    /// `path` follows the origin in the issuer's URL.
+    pub async fn start(key: &Key, path: &str, metadata_path: &str) -> Self {
         let issuer = Self::default();
         let router = Router::new()
-            .route("/.well-known/openid-configuration", get(discovery))
-            .route("/keys", get(keys))
+            .route(metadata_path, get(discovery))
+            .route(&format!("/{path}keys"), get(keys))
             .with_state(issuer.clone());
         let url = stand_in::spawn(router).await.unwrap();
-        issuer.state().url = url.to_string();
+        issuer.state().url = format!("{url}{path}");
         issuer.state().keys.push(key.public());
         issuer
     }

@@ -25,9 +25,13 @@ struct Site {
 
 impl Site {
     async fn start() -> Self {
+        Self::with_issuer("", "/.well-known/openid-configuration").await
+    }
+
+    async fn with_issuer(path: &str, metadata_path: &str) -> Self {
         let fixture = Fixture::start().await;
         let key = Key::new("first");
-        let issuer = Issuer::start(&key).await;
+        let issuer = Issuer::start(&key, path, metadata_path).await;
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/mcp", listener.local_addr().unwrap());
         let server = auth::protect(fixture.app.server(), &issuer.state().url, &url).unwrap();
@@ -214,4 +218,33 @@ async fn keys_are_renewed_before_they_run_out() {
     site.issuer.state().is_down = true;
     skip(Duration::from_secs(10 * 60)).await;
     assert_eq!(site.status_of(&site.key).await, StatusCode::OK);
+}
+
+#[tokio::test]
+async fn scopes_may_be_in_scp_as_a_list_or_as_text() {
+    let site = Site::start().await;
+    for (scp, status) in [
+        (json!(["openid", scope::READ]), StatusCode::OK),
+        (json!(format!("openid {}", scope::READ)), StatusCode::OK),
+        (json!(["openid"]), StatusCode::FORBIDDEN),
+    ] {
+        let mut claims = site.claims();
+        claims.as_object_mut().unwrap().remove("scope");
+        claims["scp"] = scp;
+        assert_eq!(site.status(&site.key.sign(&claims)).await, status);
+    }
+}
+
+#[tokio::test]
+async fn the_issuers_metadata_is_found_wherever_a_client_would_look() {
+    for (path, metadata_path) in [
+        ("", "/.well-known/oauth-authorization-server"),
+        ("acme", "/.well-known/oauth-authorization-server/acme"),
+        ("acme", "/.well-known/openid-configuration/acme"),
+        ("acme/", "/acme/.well-known/openid-configuration"),
+    ] {
+        let site = Site::with_issuer(path, metadata_path).await;
+        let status = site.status_of(&site.key).await;
+        assert_eq!(status, StatusCode::OK, "{metadata_path}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Authentication and step-up, before rmcp sees a request.
 
+use std::collections::BTreeSet;
 use std::pin::pin;
 
 use axum::body::Body;
@@ -14,12 +15,12 @@ use serde_json::Value;
 use super::credentials::{AuthError, Credentials, Refusal};
 use super::errors::error_response;
 use super::oauth::{OAuth, is_plain};
-use crate::Caller;
 use crate::panic::{self, Panic};
 use crate::redact::{PanicGuard, Redactor};
 use crate::rmcp3::{Mount, error_data};
 use crate::tool::invoke::Running;
 use crate::toolset::fault_outside_a_tool;
+use crate::{Caller, Toolset};
 
 type Authenticate =
     dyn Fn(Credentials) -> Running<'static, Result<Caller, AuthError>> + Send + Sync;
@@ -57,7 +58,11 @@ impl Gate {
     }
 
     /// Attaches the caller to the request, or gives the response that turns it away.
-    pub(super) async fn authenticate(&self, request: &mut Parts) -> Option<Response<Body>> {
+    pub(super) async fn authenticate(
+        &self,
+        request: &mut Parts,
+        mount: &Mount,
+    ) -> Option<Response<Body>> {
         if !self.checks_credentials() {
             return None;
         }
@@ -80,8 +85,8 @@ impl Gate {
             Ok(Err(AuthError(Refusal::Invalid))) => {
                 // RFC 6750 names an error only if a token was sent.
                 let error = token.is_some().then_some("invalid_token");
-                let scopes = self.oauth.as_ref().map_or(&[][..], |oauth| &oauth.scopes);
-                self.challenge(StatusCode::UNAUTHORIZED, error, scopes)
+                let scopes = self.first_scopes(&mount.toolset());
+                self.challenge(StatusCode::UNAUTHORIZED, error, &scopes)
             }
             Ok(Err(AuthError(Refusal::Unavailable { cause }))) => {
                 let fault = incident("authentication_unavailable", &cause);
@@ -104,6 +109,25 @@ impl Gate {
             Some(caller) if caller.id().is_some() => Ok(caller.clone()),
             _ => Err(AuthError::invalid()),
         }
+    }
+
+    /// The scopes that a client should ask for, when it has no good token.
+    fn first_scopes(&self, toolset: &Toolset) -> Vec<String> {
+        if let Some(chosen) = self.oauth.as_ref().and_then(|it| it.scopes.clone()) {
+            return chosen;
+        }
+        // Anyone gets a 401, and a scope's name could give away a tool that the author hides.
+        let has_an_issuer = self.oauth.is_some() || self.resource_metadata.is_some();
+        if !has_an_issuer || toolset.visibility_tests() > 0 {
+            return Vec::new();
+        }
+        let of_each_tool = || toolset.tools().map(|tool| tool.info.scopes());
+        let mut scopes: BTreeSet<_> = of_each_tool().flatten().collect();
+        // With step-up, the client is sent back for the rest when it needs them.
+        if self.steps_up() {
+            scopes.retain(|scope| of_each_tool().all(|needed| needed.contains(scope)));
+        }
+        scopes.into_iter().cloned().collect()
     }
 
     pub(super) fn steps_up(&self) -> bool {
@@ -156,8 +180,12 @@ impl Gate {
             let scopes: Vec<_> = scopes.iter().map(|scope| percent_encode(scope)).collect();
             parameters.push(format!(r#"scope="{}""#, scopes.join(" ")));
         }
+        // RFC 6750 wants at least one.
+        if parameters.is_empty() {
+            parameters.push(r#"realm="mcp""#.to_owned());
+        }
         let challenge = format!("Bearer {}", parameters.join(", "));
-        (status, [(WWW_AUTHENTICATE, challenge.trim_end())]).into_response()
+        (status, [(WWW_AUTHENTICATE, challenge)]).into_response()
     }
 }
 

@@ -154,8 +154,9 @@ impl Server {
         self
     }
 
-    /// Lets pages at these `Origin`s in, such as `https://app.example.com:443`. Their preflights
-    /// are answered, and they may read the answers and their headers (CORS).
+    /// Lets pages at these `Origin`s in, such as `https://app.example.com`. Their preflights are
+    /// answered, and they may read the answers and their headers (CORS). An origin with no port has
+    /// its scheme's default, and one that ends in `:*` has any.
     ///
     /// By default a request that has an `Origin` is served only if that is on loopback, and gets no
     /// CORS headers.
@@ -196,7 +197,9 @@ impl Server {
             .disable_allowed_hosts()
             .disable_allowed_origins()
             .with_max_request_body_bytes(usize::MAX)
-            .with_json_response(true);
+            .with_json_response(true)
+            // A session opens its streams as its client's revision allows.
+            .with_sse_retry(None);
         config.sse_keep_alive = Some(limits.keep_alive);
         let protocol =
             StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions.clone(), config);

@@ -34,7 +34,8 @@ const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 pub struct OAuth {
     resource: String,
     issuer: String,
-    pub(super) scopes: Vec<String>,
+    /// `None` leaves them to the toolset.
+    pub(super) scopes: Option<Vec<String>>,
     pub(super) steps_up: bool,
 }
 
@@ -45,15 +46,16 @@ impl OAuth {
         Self {
             resource: resource_url.into(),
             issuer: issuer_url.into(),
-            scopes: Vec::new(),
+            scopes: None,
             steps_up: false,
         }
     }
 
     /// Sets the scopes that a client asks for at first. With [`step_up`](Self::step_up), give only
-    /// the fewest that are of use.
+    /// the fewest that are of use. By default a 401 names
+    /// [those of the tools](crate::manual::authorisation#oauth).
     pub fn scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.scopes = scopes.into_iter().map(Into::into).collect();
+        self.scopes = Some(scopes.into_iter().map(Into::into).collect());
         self
     }
 
@@ -100,7 +102,7 @@ impl OAuth {
                 ));
             }
         }
-        for scope in &self.scopes {
+        for scope in self.scopes.iter().flatten() {
             if scope.is_empty() || !scope.bytes().all(is_plain) {
                 return invalid(format!(
                     "the OAuth scope {scope:?} is not usable: give each scope apart, in ASCII with no space or quote"
@@ -131,8 +133,8 @@ impl OAuth {
                     "authorization_servers": [self.issuer],
                     "bearer_methods_supported": ["header"],
                 });
-                if !self.scopes.is_empty() {
-                    metadata["scopes_supported"] = json!(self.scopes);
+                if let Some(scopes) = self.scopes.as_ref().filter(|it| !it.is_empty()) {
+                    metadata["scopes_supported"] = json!(scopes);
                 }
                 ([(CONTENT_TYPE, "application/json")], metadata.to_string()).into_response()
             }

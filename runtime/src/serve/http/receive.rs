@@ -150,7 +150,14 @@ impl Receiver {
         let Ok(place) = places::for_request(&request) else {
             return overloaded(&self.overload, None);
         };
-        holding(place, pass_on(request, Body::empty()).await)
+        let headers = request.headers.clone();
+        let response = pass_on(request, Body::empty()).await;
+        // A client resumes any stream that ended with no answer, even that of a call which it has
+        // cancelled. After an empty stream it would open another. 204 is how SSE says to stop.
+        if response.status() == StatusCode::OK && self.sessions.resumes_in_vain(&headers) {
+            return StatusCode::NO_CONTENT.into_response();
+        }
+        holding(place, response)
     }
 
     /// `None` if no room came in time, or there was none to wait in.

@@ -72,7 +72,7 @@ impl Inner {
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send + 'static,
     {
-        if let Some(refusal) = self.gate.authenticate(&mut request).await {
+        if let Some(refusal) = self.gate.authenticate(&mut request, &self.mount).await {
             return refusal;
         }
         let is_delete = request.method == Method::DELETE;

@@ -91,7 +91,7 @@ async fn each_call_ends_with_an_event_that_has_its_duration() {
         ["success", null, null],
         ["failure", "invalid_arguments", "tool_error"],
         ["failure", "internal", "-32603"],
-        ["failure", "unknown_tool", "-32602"],
+        ["failure", "unknown_tool", null],
     ]);
     assert_eq!(json!(ends), expected);
 }
@@ -125,4 +125,18 @@ async fn the_span_has_opentelemetrys_fields_and_a_well_formed_traceparent() {
     }
     assert!(spans[0]["jsonrpc.request.id"].parse::<u64>().is_ok());
     assert!(!spans[1].contains_key("traceparent") && !spans[1].contains_key("error.type"));
+}
+
+#[tokio::test]
+async fn a_callers_mistake_has_its_code_in_the_span_and_is_no_error() {
+    let log = Log::capture();
+    let toolset = toolset(tools![print]);
+    toolset.call("invented", json!({})).await;
+    toolset.call("print", json!([])).await;
+    let spans = log.spans();
+    assert_eq!(spans.len(), 2);
+    for span in spans {
+        assert_eq!(span["rpc.response.status_code"], "-32602");
+        assert!(!span.contains_key("otel.status_code") && !span.contains_key("error.type"));
+    }
 }

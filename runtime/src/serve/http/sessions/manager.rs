@@ -7,7 +7,7 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue};
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, Implementation,
-    JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::streamable_http_server::session::local::{
     LocalSessionManager, LocalSessionManagerError as Error, SessionTransport,
@@ -92,6 +92,18 @@ impl BoundedSessions {
         Some(self.open().get(session_id)?.pending.add(id))
     }
 
+    /// For a `GET` that rmcp has answered: whether it resumes a call that has nothing more to send.
+    pub(in crate::serve::http) fn resumes_in_vain(&self, headers: &HeaderMap) -> bool {
+        let header = |name| headers.get(name)?.to_str().ok();
+        // rmcp writes the id of a call's event as `index/channel`.
+        let channel = header("last-event-id").and_then(|id| id.split_once('/')?.1.parse().ok());
+        let session = header(SESSION_ID).and_then(|id| self.open().get(id).cloned());
+        match (session, channel) {
+            (Some(session), Some(channel)) => !session.will_answer_on(channel),
+            _ => false,
+        }
+    }
+
     /// Adds a session, and ends the idlest if that makes one too many.
     fn insert(&self, id: SessionId, session: Session) {
         let mut open = self.open();
@@ -159,7 +171,14 @@ impl SessionManager for BoundedSessions {
             id.clone(),
             Session::new(handle, &caller, self.limits.broken_streams),
         );
-        self.local.initialize_session(id, message).await
+        let answer = self.local.initialize_session(id, message).await?;
+        if let JsonRpcMessage::Response(response) = &answer
+            && let ServerResult::InitializeResult(agreed) = &response.result
+            && let Ok(session) = self.touch(id)
+        {
+            session.note_revision(&agreed.protocol_version);
+        }
+        Ok(answer)
     }
 
     async fn has_session(&self, id: &SessionId) -> Result<bool, Error> {
@@ -191,6 +210,7 @@ impl SessionManager for BoundedSessions {
             && let Ok(session) = self.touch(id)
         {
             session.pending.cancel(request_id).await;
+            session.note_cancellation(request_id);
         }
         self.local.accept_message(id, message).await
     }

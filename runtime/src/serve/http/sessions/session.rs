@@ -15,7 +15,9 @@ use std::time::Duration;
 
 use futures_core::Stream;
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId};
+use rmcp::model::{
+    ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ProtocolVersion, RequestId,
+};
 use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::local::{
     EventId, LocalSessionHandle, SessionError, StreamableHttpMessageReceiver,
@@ -32,6 +34,9 @@ use crate::serve::unserved::unserved;
 
 /// How long a client that has no stream open counts as being there, after its last request.
 const STILL_THERE: Duration = Duration::from_secs(30);
+
+/// How long a client is told to wait before it opens a broken stream again. It is rmcp's default.
+const RETRY: Duration = Duration::from_secs(3);
 
 /// rmcp's number for the channel of one request.
 type Channel = u64;
@@ -62,6 +67,9 @@ struct State {
     unanswered: HashMap<Channel, Unanswered>,
     /// How many streams are open for messages that belong to no request.
     listeners: usize,
+    /// Whether a stream may open with an event that has only an id, from which to resume it. That
+    /// is new in 2025-11-25, and older clients try to parse the event as a message.
+    takes_empty_events: bool,
     has_ended: bool,
 }
 
@@ -69,6 +77,7 @@ struct Unanswered {
     id: RequestId,
     /// Tells a call whether anyone listens for its answer.
     connection: watch::Sender<ConnectionState>,
+    is_cancelled: bool,
 }
 
 /// The idlest session has the least.
@@ -87,6 +96,8 @@ pub(super) struct Usage {
 pub(super) struct Events {
     session: Arc<Session>,
     receiver: StreamableHttpMessageReceiver,
+    /// It goes before the receiver's events.
+    opening: Option<ServerSseMessage>,
     progress: Progress,
 }
 
@@ -105,6 +116,7 @@ impl Session {
             broken: VecDeque::new(),
             unanswered: HashMap::new(),
             listeners: 0,
+            takes_empty_events: false,
             has_ended: false,
         };
         Self {
@@ -125,6 +137,23 @@ impl Session {
 
     pub(super) fn touch(&self) {
         self.state().last_used = Instant::now();
+    }
+
+    pub(super) fn note_revision(&self, revision: &ProtocolVersion) {
+        self.state().takes_empty_events = *revision >= ProtocolVersion::V_2025_11_25;
+    }
+
+    pub(super) fn note_cancellation(&self, id: &RequestId) {
+        for request in self.state().unanswered.values_mut() {
+            request.is_cancelled |= request.id == *id;
+        }
+    }
+
+    /// Whether some stream reads this channel, and an answer is still to come on it.
+    pub(super) fn will_answer_on(&self, channel: Channel) -> bool {
+        let state = self.state();
+        let request = state.unanswered.get(&channel);
+        state.readers.contains_key(&channel) && request.is_some_and(|it| !it.is_cancelled)
     }
 
     pub(super) fn end(&self) {
@@ -152,10 +181,12 @@ impl Session {
         if let (JsonRpcMessage::Request(request), Some(channel)) = (&mut message, channel) {
             let (connection, of_the_call) = Connection::open();
             request.request.extensions_mut().insert(of_the_call);
-            let id = request.id.clone();
-            self.state()
-                .unanswered
-                .insert(channel, Unanswered { id, connection });
+            let request = Unanswered {
+                id: request.id.clone(),
+                connection,
+                is_cancelled: false,
+            };
+            self.state().unanswered.insert(channel, request);
         }
         self.handle.push_message(message, channel).await?;
         Ok(events)
@@ -164,7 +195,10 @@ impl Session {
     /// The stream for messages that belong to no request.
     pub(super) async fn listen(self: Arc<Self>) -> Result<Events, SessionError> {
         let receiver = self.handle.establish_common_channel().await?;
-        Ok(Events::new(self, receiver))
+        let mut events = Events::new(self, receiver);
+        // To rmcp, this id means that none of the stream's events has been read.
+        events.opening = Some(ServerSseMessage::priming("0", RETRY));
+        Ok(events)
     }
 
     pub(super) async fn resume(self: Arc<Self>, last: EventId) -> Result<Events, SessionError> {
@@ -235,7 +269,22 @@ impl Events {
         Self {
             session,
             receiver,
+            opening: None,
             progress: Progress::Open,
+        }
+    }
+
+    /// The next event that this client can read.
+    fn poll_event(&mut self, cx: &mut Context<'_>) -> Poll<Option<ServerSseMessage>> {
+        loop {
+            let event = match self.opening.take() {
+                Some(opening) => Some(opening),
+                None => ready!(self.receiver.inner.poll_recv(cx)),
+            };
+            let is_empty = event.as_ref().is_some_and(|it| it.message.is_none());
+            if !is_empty || self.session.state().takes_empty_events {
+                return Poll::Ready(event);
+            }
         }
     }
 }
@@ -244,7 +293,7 @@ impl Stream for Events {
     type Item = ServerSseMessage;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<ServerSseMessage>> {
-        let event = ready!(self.receiver.inner.poll_recv(cx));
+        let event = ready!(self.poll_event(cx));
         if event.as_ref().is_none_or(is_answer) {
             self.progress = Progress::Over;
             // rmcp ends a session's streams without a word, and the client would wait for its
@@ -253,7 +302,7 @@ impl Stream for Events {
             // A stream also ends when another resumes it, and that one must still find the request.
             if (event.is_some() || state.has_ended)
                 && let Some(channel) = self.receiver.http_request_id
-                && let Some(Unanswered { id, connection }) = state.unanswered.remove(&channel)
+                && let Some(Unanswered { id, connection, .. }) = state.unanswered.remove(&channel)
             {
                 if event.is_some() {
                     connection.send_replace(ConnectionState::Answered);

@@ -297,3 +297,43 @@ async fn an_allowed_origin_gets_its_preflight_and_may_read_the_headers() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_origin_with_no_port_has_the_default_one() {
+    for (allowed, origin, status) in [
+        ("https://app.example", "https://app.example", 200),
+        ("https://app.example", "https://app.example:443", 200),
+        ("https://app.example", "https://app.example:8443", 403),
+        ("HTTPS://App.example/", "https://app.example:8443", 403),
+        ("http://[::1]", "http://[::1]", 200),
+        ("http://[::1]", "http://[::1]:3000", 403),
+        ("https://app.example:8443", "https://app.example:8443", 200),
+        ("https://app.example:*", "https://app.example:8443", 200),
+        ("chrome-extension://abc", "chrome-extension://abc", 200),
+    ] {
+        let server = Server::new("shop", "0", toolset([])).allowed_origins([allowed]);
+        let page = Web::new(&serve(server).await, Era::Modern).with("origin", origin);
+        assert_eq!(page.knock().await.status(), status, "{allowed} {origin}");
+    }
+}
+
+#[tokio::test]
+async fn by_default_a_401_names_the_scopes_that_the_tools_need() {
+    let plain = || OAuth::new("https://shop.example.com/mcp", "https://login.example.com");
+    for (oauth, hides, scopes) in [
+        (plain(), false, r#", scope="billing write""#),
+        (plain().step_up(), false, r#", scope="write""#),
+        (plain().scopes([""; 0]), false, ""),
+        (plain(), true, ""),
+    ] {
+        let edit = dynamic("edit", json!({})).scope("write");
+        let mut toolset = Toolset::builder().tools(tools![refund]).tool(edit);
+        if hides {
+            toolset = toolset.visible_when(|tool, _| tool.name() != "refund");
+        }
+        let server = Server::new("shop", "0", toolset.build().unwrap()).oauth(oauth);
+        let refused = Web::new(&serve(server).await, Era::Modern).knock().await;
+        let challenge = format!("Bearer {METADATA}{scopes}");
+        assert_eq!(refused.header("www-authenticate").unwrap(), challenge);
+    }
+}

@@ -164,9 +164,9 @@ async fn a_failed_authentication_is_a_401_with_a_challenge() {
             ),
             (
                 plain.with("authorization", "Basic ann"),
-                "Bearer".to_owned(),
+                r#"Bearer realm="mcp""#.to_owned(),
             ),
-            (plain.clone(), "Bearer".to_owned()),
+            (plain.clone(), r#"Bearer realm="mcp""#.to_owned()),
             (
                 oauth.user("eve"),
                 format!(r#"Bearer error="invalid_token", {metadata}"#),

@@ -240,3 +240,44 @@ async fn an_unanswered_question_ends_with_the_lifetime_of_state() {
     }
     assert_eq!(text(&answer), "Cancelled");
 }
+
+#[tokio::test]
+async fn only_a_client_of_2025_11_25_gets_an_empty_event() {
+    for (revision, empty_events) in [("2025-03-26", 0), ("2025-06-18", 0), ("2025-11-25", 2)] {
+        let (server, gate) = server();
+        gate.add_permits(1);
+        let client = Web::new(&serve(server).await, Era::Legacy);
+        let client = client.with("mcp-protocol-version", revision);
+        let info = json!({ "name": "test", "version": "0" });
+        let hello = json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": info });
+        let opened = client.send("initialize", hello).await;
+        let client = client.with("mcp-session-id", opened.header("mcp-session-id").unwrap());
+        let initialized = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+        client.post(&initialized).await;
+
+        let listening = client.notifications().await;
+        let mut sent = opened.rest().await;
+        sent.extend(client.start("gated", json!({})).await.rest().await);
+        client.bare(reqwest::Method::DELETE).send().await.unwrap();
+        sent.extend(listening.rest().await);
+        let sent = String::from_utf8(sent).unwrap();
+        let empty = sent.lines().filter(|line| line.trim() == "data:");
+        assert_eq!(empty.count(), empty_events, "{sent}");
+        assert!(sent.contains("through"), "{sent}");
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_resumes_a_cancelled_call_is_told_to_stop() {
+    let (server, _gate) = server();
+    let client = Web::new(&serve(server).await, Era::Legacy).open().await;
+    for (id, hangs_up_first) in [(1, false), (2, true)] {
+        let mut call = client.send_as(id, "tools/call", gated_call()).await;
+        let event = call.event_id().await;
+        let _open = (!hangs_up_first).then_some(call);
+        client.cancel(id).await;
+        assert_eq!(client.resume(&event).await.status(), 204);
+    }
+    assert_eq!(client.resume("0/99").await.status(), 204);
+    assert_eq!(client.resume("0").await.status(), 200);
+}
