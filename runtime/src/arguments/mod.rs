@@ -41,6 +41,8 @@ pub use self::repairs::RepairKind;
 pub(crate) use self::repeated::repeated_key;
 pub use self::sent::Arguments;
 pub(crate) use self::signature::{Rejection, Signature};
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::size::exceeded;
 pub(crate) use self::size::exceeds_depth;
 pub(crate) use self::slot::{Slot, Take};
 pub(crate) use self::types::decode_clearable;

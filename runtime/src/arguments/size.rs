@@ -59,7 +59,7 @@ pub(super) fn bytes(arguments: &Value) -> usize {
 }
 
 /// The limit that the arguments are over, in words.
-pub(super) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
+pub(crate) fn exceeded(arguments: &Value, limits: &Limits) -> Option<String> {
     match measure(arguments, limits.argument_depth) {
         None => Some(format!(
             "{} of nesting",

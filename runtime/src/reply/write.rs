@@ -8,7 +8,7 @@ use crate::output::FirstBlock;
 
 /// Only 2026-07-28 has the key `resultType`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
+#[cfg_attr(not(feature = "stdio"), allow(dead_code))]
 pub(crate) enum ResultType {
     Written,
     LeftOut,

@@ -11,7 +11,7 @@ use super::intake::ParsedCall;
 use crate::Caller;
 use crate::context::Extensions;
 use crate::grammar::is_tool_name;
-use crate::reply::{Outgoing, ResultType};
+use crate::reply::Outgoing;
 use crate::rmcp3::{Asked, Mount, VERSION_KEY};
 
 /// What a transport needs for that.
@@ -39,7 +39,10 @@ impl Direct {
         call: &ParsedCall,
         session: Option<ProtocolVersion>,
     ) -> Option<ProtocolVersion> {
-        // A name that no tool has goes the same way as a hidden tool's, so that both look alike.
+        // rmcp writes the stream for progress, and holds back reports after a cancellation.
+        if call.meta.contains_key("progressToken") {
+            return None;
+        }
         if !is_tool_name(&call.name) || (self.has_handler_beside && !self.mount.holds(&call.name)) {
             return None;
         }
@@ -53,7 +56,7 @@ impl Direct {
         is_sound.then_some(LATEST)
     }
 
-    /// With no `peer`, the call must be one that needs no progress and no session.
+    /// With no `peer`, the call must be one that has no session.
     pub(super) fn answer(
         &self,
         call: ParsedCall,
@@ -79,12 +82,4 @@ impl Direct {
 
 fn has_capabilities(meta: &RequestMetaObject) -> bool {
     meta.client_capabilities().is_some()
-}
-
-pub(super) fn result_type(revision: &ProtocolVersion) -> ResultType {
-    if revision.has_initialize() {
-        ResultType::LeftOut
-    } else {
-        ResultType::Written
-    }
 }

@@ -2,14 +2,13 @@
 #![expect(deprecated, reason = "a handler may still serve older clients")]
 
 use std::borrow::Cow;
-use std::pin::pin;
 use std::sync::Arc;
 
 use rmcp::model::*;
 use rmcp::service::SubscriptionContext;
 use rmcp::{ErrorData, ServerHandler};
 
-use super::beside::{Beside, Context, Erased, Notified, Page, caught, caught_now, or_empty};
+use super::beside::{Beside, Context, Erased, Notified, Page, caught_now, or_empty};
 use super::pace::{Pace, parking};
 use crate::Limits;
 use crate::budget::Held;
@@ -182,13 +181,6 @@ impl ServerHandler for Handler {
         })
     }
 
-    /// rmcp compares a call's headers with this. The toolset does so itself, once it knows that the
-    /// caller may see the tool.
-    fn get_tool(&self, name: &str) -> Option<Tool> {
-        let beside = self.beside.as_ref().filter(|_| !self.mount.holds(name))?;
-        caught_now(|| beside.handler.get_tool(name))
-    }
-
     fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -200,9 +192,9 @@ impl ServerHandler for Handler {
             let _room: Option<Held> = take_extension(&mut cx);
             if let Some(beside) = &self.beside
                 && !self.mount.holds(&request.name)
-                && beside.has_tool(&self.mount, &request.name, &cx).await
+                && let Some(tool) = beside.tool(&self.mount, &request.name, &cx).await
             {
-                return beside.call_tool(&self.mount, request, cx).await;
+                return beside.call_tool(&self.mount, &tool, request, cx).await;
             }
             self.mount.call_tool(request, cx).await
         })
@@ -227,12 +219,9 @@ impl ServerHandler for Handler {
             let ours = self
                 .mount
                 .notify_changes(cx.request_context().clone(), cx.sink().clone());
-            let Some(beside) = &self.beside else {
-                return ours.await;
-            };
-            tokio::select! {
-                ended = pin!(ours) => ended,
-                ended = caught(beside.handler.listen(cx)) => ended,
+            match &self.beside {
+                Some(beside) => beside.listen(cx, ours).await,
+                None => ours.await,
             }
         })
     }

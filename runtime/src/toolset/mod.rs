@@ -35,6 +35,8 @@ pub(crate) use self::dispatch::Pool;
 pub(crate) use self::dispatch::Threads;
 #[cfg(feature = "rmcp3")]
 pub use self::dispatch::Unparsed;
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::dispatch::check_headers_of_another;
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};
 use self::links::Links;

@@ -7,18 +7,19 @@ use std::pin::pin;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ErrorCode, ListToolsResult, PaginatedRequestParams,
-    ServerConfig,
+    ServerConfig, Tool,
 };
+use rmcp::service::SubscriptionContext;
 use rmcp::{ErrorData, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub(super) use self::erased::{Answering, Context, Erased, Notified, Page};
 use super::intake::put_arguments_back;
-use crate::failure::Raised;
-use crate::limits::SMALL_MESSAGE_BYTES;
+use crate::arguments::exceeded;
+use crate::failure::{Raised, builtin};
 use crate::rmcp3::{Mount, error_data, response};
 use crate::tool::invoke::Running;
-use crate::toolset::{Unparsed, panic_outside_a_tool};
+use crate::toolset::{check_headers_of_another, panic_outside_a_tool};
 use crate::{Reply, panic};
 
 /// A list that never ends must not hold a call up for ever.
@@ -121,29 +122,45 @@ impl Beside {
     }
 
     /// A handler that is written by hand may have no `get_tool`, so its list is searched too.
-    pub(super) async fn has_tool(&self, mount: &Mount, name: &str, context: &Context) -> bool {
-        if caught_now(|| self.handler.get_tool(name)).is_some() {
-            return true;
+    pub(super) async fn tool(&self, mount: &Mount, name: &str, context: &Context) -> Option<Tool> {
+        if let Some(tool) = caught_now(|| self.handler.get_tool(name)) {
+            return Some(tool);
         }
         let mut page = None;
         for _ in 0..MOST_PAGES {
-            let Ok(list) = self.list_tools(mount, page, context.clone()).await else {
-                return false;
-            };
-            if list.tools.iter().any(|tool| tool.name == name) {
-                return true;
+            let list = self.list_tools(mount, page, context.clone()).await.ok()?;
+            if let Some(tool) = list.tools.into_iter().find(|tool| tool.name == name) {
+                return Some(tool);
             }
-            if list.next_cursor.is_none() {
-                return false;
-            }
-            page = Some(PaginatedRequestParams::default().with_cursor(list.next_cursor));
+            page = Some(PaginatedRequestParams::default().with_cursor(Some(list.next_cursor?)));
         }
-        false
+        None
+    }
+
+    /// Runs its `listen` beside the toolset's, which ends at a cancellation or a shutdown.
+    pub(super) async fn listen(
+        &self,
+        context: SubscriptionContext,
+        ours: impl Future<Output = Result<(), ErrorData>>,
+    ) -> Result<(), ErrorData> {
+        if caught_now(|| self.handler.accepts(context.requested())).is_none() {
+            return ours.await;
+        }
+        let cancellation = context.request_context().ct.clone();
+        let mut theirs = pin!(caught(self.handler.listen(context)));
+        tokio::select! {
+            ended = &mut theirs => ended,
+            ended = ours => {
+                // It may have something to clean up.
+                if cancellation.is_cancelled() { theirs.await } else { ended }
+            }
+        }
     }
 
     pub(super) async fn call_tool(
         &self,
         mount: &Mount,
+        tool: &Tool,
         mut request: CallToolRequestParams,
         mut context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
@@ -153,17 +170,29 @@ impl Beside {
         if let Err(refusal) = toolset.spend(&caller).await {
             return refuse(refusal);
         }
-        let mut unparsed = put_arguments_back(&mut request, &mut context).await?;
-        // The transport does not measure a small call, and the limit may be smaller still.
-        let most_bytes = toolset.limits().argument_bytes;
-        if most_bytes < SMALL_MESSAGE_BYTES
-            && json!(request.arguments).to_string().len() > most_bytes
-        {
-            unparsed = Some(Unparsed::TooLarge);
-        }
+        let unparsed = put_arguments_back(&mut request, &mut context).await?;
         if let Some(Err(refusal)) = unparsed.map(|it| it.within(toolset.limits())) {
             return refuse(refusal.into());
         }
+        let was_sent = request.arguments.is_some();
+        let mut arguments = Value::Object(request.arguments.take().unwrap_or_default());
+        // The transport does not measure a small call.
+        if let Some(limit) = exceeded(&arguments, toolset.limits()) {
+            return refuse(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit).into());
+        }
+        // rmcp cannot compare these, since it has not seen the arguments.
+        if let Some(http) = context.extensions.get::<http::request::Parts>()
+            && context
+                .protocol_version()
+                .is_some_and(|it| !it.has_initialize())
+        {
+            let schema = json!(tool.input_schema);
+            check_headers_of_another(&schema, &arguments, &http.headers).map_err(error_data)?;
+        }
+        request.arguments = arguments
+            .as_object_mut()
+            .filter(|_| was_sent)
+            .map(std::mem::take);
         let calling = pin!(self.handler.call_tool(request, context));
         panic::catch_async(calling).await.unwrap_or_else(|panic| {
             let mut fault = panic_outside_a_tool(&panic);

@@ -16,7 +16,6 @@ use crate::serve::intake::ParsedCall;
 
 const JSON: &str = "application/json";
 
-/// Progress needs a stream, which is rmcp's to write.
 pub(super) fn can_go_directly(direct: &Direct, call: &ParsedCall, headers: &HeaderMap) -> bool {
     let only = |name: &str| {
         let mut values = headers.get_all(name).iter();
@@ -38,7 +37,6 @@ pub(super) fn can_go_directly(direct: &Direct, call: &ParsedCall, headers: &Head
         && accepts("text/event-stream")
         && !headers.contains_key("mcp-session-id")
         && !headers.contains_key("last-event-id")
-        && !call.meta.contains_key("progressToken")
         && direct.revision_of(call, None).is_some()
 }
 

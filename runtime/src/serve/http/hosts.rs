@@ -76,6 +76,9 @@ impl Origin {
         let Some(without_port) = text.strip_suffix(":*") else {
             return Self::parse(text);
         };
+        if Uri::try_from(without_port).ok()?.port().is_some() {
+            return None;
+        }
         let Self::Web { scheme, mut place } = Self::parse(without_port)? else {
             return None;
         };

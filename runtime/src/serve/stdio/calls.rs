@@ -5,24 +5,37 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rmcp::model::{ProtocolVersion, RequestId};
 use rmcp::{Peer, RoleServer};
+use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
 use super::outbox::Outbox;
 use crate::Caller;
 use crate::context::Extensions;
 use crate::mutex::lock;
-use crate::serve::direct::{Direct, result_type};
+use crate::reply::ResultType;
+use crate::serve::direct::Direct;
 use crate::serve::intake::ParsedCall;
 use crate::serve::pace::{Pace, parking};
 
 pub(super) struct DirectCalls {
     direct: Direct,
     caller: Caller,
-    /// Set once rmcp has got through the opening. Progress and questions go by way of it.
+    /// Set once rmcp has got through the opening. Questions go by way of it.
     peer: Arc<OnceLock<Peer<RoleServer>>>,
     has_initialized: bool,
     /// The calls whose answers are in the outbox, since the transport last looked.
     answered: Arc<Mutex<Vec<RequestId>>>,
+}
+
+/// A call may be cancelled while its answer is being written. The rest of the line must follow.
+struct DrainOnDrop(Option<Outbox>);
+
+impl Drop for DrainOnDrop {
+    fn drop(&mut self) {
+        if let (Some(outbox), Ok(runtime)) = (self.0.take(), Handle::try_current()) {
+            runtime.spawn(outbox.drain());
+        }
+    }
 }
 
 impl DirectCalls {
@@ -60,7 +73,12 @@ impl DirectCalls {
         outbox: Outbox,
         pace: Arc<Pace>,
     ) -> AbortHandle {
-        let (id, result_type) = (call.id.clone(), result_type(&revision));
+        let id = call.id.clone();
+        let result_type = if revision.has_initialize() {
+            ResultType::LeftOut
+        } else {
+            ResultType::Written
+        };
         let (caller, peer) = (self.caller.clone(), self.peer.get());
         let mut answering = self
             .direct
@@ -76,7 +94,9 @@ impl DirectCalls {
             }
             pace.wake();
             drop(outgoing);
+            let mut unfinished = DrainOnDrop(Some(outbox.clone()));
             let _ = outbox.drain().await;
+            unfinished.0 = None;
         });
         task.abort_handle()
     }

@@ -9,6 +9,7 @@ use rmcp::{ErrorData, RoleServer, Service};
 
 use crate::Caller;
 use crate::rmcp3::Mount;
+use crate::serve::beside::caught;
 use crate::serve::intake::put_arguments_back;
 use crate::serve::pace::{Pace, parking};
 use crate::toolset::Unparsed;
@@ -62,7 +63,9 @@ impl<S: Service<RoleServer>> Service<RoleServer> for Hosted<S> {
         request: ClientRequest,
         context: Context,
     ) -> impl Future<Output = Result<ServerResult, ErrorData>> + MaybeSendFuture + '_ {
-        parking(Some(&self.pace), Box::pin(self.answer(request, context)))
+        // With no answer, the request would count as running, and the server would never end.
+        let answering = caught(Box::pin(self.answer(request, context)));
+        parking(Some(&self.pace), Box::pin(answering))
     }
 
     fn handle_notification(

@@ -107,8 +107,6 @@ impl LineTransport {
             && let Some(id) = cancelled(&note.notification)
         {
             self.schedule.cancel(id);
-            // The call may have ended just now, and have been writing its answer.
-            tokio::spawn(self.outbox.clone().drain());
         } else if let Some(id) = answered(&message) {
             self.server_requests.remove(id);
         }

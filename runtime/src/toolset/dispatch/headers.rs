@@ -9,17 +9,49 @@ use serde_json::Value;
 
 use crate::ProtocolError;
 use crate::schema::{Checker, Id, Number};
+use crate::tool::Mirrored;
 use crate::tool::invoke::Invocation;
 use crate::toolset::BuiltTool;
 
 pub(super) fn check(tool: &BuiltTool, call: &Invocation) -> Result<(), ProtocolError> {
     let checker = &tool.signature().checker;
-    for mirrored in &tool.mirrored {
+    compare(
+        &tool.mirrored,
+        |name| call.context.mirrored_headers(name),
+        |path| values_at(checker, checker.root, call.arguments.json(), path),
+    )
+}
+
+/// The same for another handler's tool, which repairs nothing and has no aliases that we know of.
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) fn check_headers_of_another(
+    schema: &Value,
+    arguments: &Value,
+    headers: &http::HeaderMap,
+) -> Result<(), ProtocolError> {
+    let mirrored = crate::tool::compile::mirrored(schema, &mut Vec::new());
+    compare(
+        &mirrored,
+        |name| Some(headers.get_all(name).iter().map(AsRef::as_ref).collect()),
+        |path| {
+            let value = path.iter().fold(arguments, |value, key| &value[key]);
+            Vec::from_iter((!value.is_null()).then(|| value.clone()))
+        },
+    )
+}
+
+/// `headers_named` gives `None` if the client is not bound to send any.
+fn compare<'h>(
+    all: &[Mirrored],
+    headers_named: impl Fn(&str) -> Option<Vec<&'h [u8]>>,
+    values_at: impl Fn(&[String]) -> Vec<Value>,
+) -> Result<(), ProtocolError> {
+    for mirrored in all {
         let name = format!("Mcp-Param-{}", mirrored.header);
-        let Some(headers) = call.context.mirrored_headers(&name) else {
+        let Some(headers) = headers_named(&name) else {
             return Ok(());
         };
-        let values = values_at(checker, checker.root, call.arguments.json(), &mirrored.path);
+        let values = values_at(&mirrored.path);
         let flaw = match headers.as_slice() {
             [] if values.is_empty() => continue,
             [] => "is missing",

@@ -38,6 +38,8 @@ use tracing::Instrument;
 pub use self::admit::Unparsed;
 use self::after::Observer;
 use self::finish::CancelOnDrop;
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use self::headers::check_headers_of_another;
 #[cfg(feature = "stdio")]
 pub(crate) use self::threads::Pool;
 pub(crate) use self::threads::Threads;

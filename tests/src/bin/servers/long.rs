@@ -105,12 +105,13 @@ impl ServerHandler for Host {
         Ok(self.0.list_tools(&cx))
     }
 
-    /// The host has one tool of its own, which prints, and measures its arguments.
+    /// The host has two tools of its own. One panics. The other prints, and measures its arguments.
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
         cx: Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        assert_ne!(request.name, "break_the_host", "a bug in the host");
         if request.name != "measure" {
             return self.0.call_tool(request, cx).await;
         }

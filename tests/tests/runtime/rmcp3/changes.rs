@@ -154,3 +154,12 @@ async fn the_host_of_a_mount_gets_the_guard_on_stdout_the_bounds_and_its_whole_a
     );
     assert_has(&client.close().await.stderr, "printed by the host");
 }
+
+#[tokio::test]
+async fn a_panic_in_the_host_of_a_mount_is_answered_and_the_server_still_ends() {
+    let mut client = Client::start(SERVERS, &["long", "mounted"], Era::Legacy).await;
+    let answer = client.call("break_the_host", json!({})).await;
+    assert_eq!(answer["error"]["code"], -32603);
+    assert!(!answer.to_string().contains("a bug in the host"));
+    assert_has(&client.close().await.stderr, "a bug in the host");
+}

@@ -19,6 +19,12 @@ struct Words {
     text: String,
 }
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Place {
+    #[schemars(extend("x-mcp-header" = "Region"))]
+    region: String,
+}
+
 struct Old;
 
 #[tool_router]
@@ -28,6 +34,12 @@ impl Old {
     fn length(&self, Parameters(words): Parameters<Words>, cx: Context) -> String {
         let caller = cx.extensions.get::<Caller>().unwrap();
         format!("{} for {:?}", words.text.len(), caller.id())
+    }
+
+    /// Say the region.
+    #[tool]
+    fn route(&self, Parameters(place): Parameters<Place>) -> String {
+        place.region
     }
 
     /// Panic.
@@ -108,7 +120,10 @@ async fn it_gets_what_the_toolset_does_not_answer_and_knows_the_caller() {
     let url = start(builder(), Old).await;
     for era in Era::BOTH {
         let ann = Web::new(&url, era).user("ann").open().await;
-        assert_eq!(names(&ann.list().await), ["purge", "explode", "length"]);
+        assert_eq!(
+            names(&ann.list().await),
+            ["purge", "explode", "length", "route"]
+        );
         assert_eq!(text(&ann.call("purge", json!({})).await), "the new purge");
         // The second is too large to be parsed in place.
         for length in [3, 100_000] {
@@ -139,11 +154,32 @@ async fn it_gets_what_the_toolset_does_not_answer_and_knows_the_caller() {
 #[tokio::test]
 async fn a_hidden_tool_looks_unknown_though_the_handler_has_one_of_its_name() {
     let bob = Web::new(&start(builder(), Old).await, Era::Modern).user("bob");
-    assert_eq!(names(&bob.list().await), ["explode", "length"]);
+    assert_eq!(names(&bob.list().await), ["explode", "length", "route"]);
     for name in ["purge", "other"] {
         let error = json!({ "code": -32602, "message": format!("Unknown tool: {name}") });
         assert_eq!(bob.call(name, json!({})).await["error"], error);
     }
+}
+
+#[tokio::test]
+async fn its_arguments_are_held_to_their_headers_and_to_the_limit_on_depth() {
+    let ann = Web::new(&start(builder(), Old).await, Era::Modern).user("ann");
+    for padding in [0, 20_000] {
+        let arguments = json!({ "region": "eu", "padding": "x".repeat(padding) });
+        let sound = ann.with("mcp-param-region", "eu");
+        assert_eq!(text(&sound.call("route", arguments.clone()).await), "eu");
+        for client in [ann.clone(), ann.with("mcp-param-region", "us")] {
+            assert_eq!(
+                client.call("route", arguments.clone()).await["error"]["code"],
+                -32020
+            );
+        }
+    }
+    let deep = (0..70).fold(json!(0), |inner, _| json!([inner]));
+    let refused = ann
+        .call("length", json!({ "text": "", "deep": deep }))
+        .await;
+    assert_eq!(failure_code(&refused), "arguments_too_large");
 }
 
 #[tokio::test]
