@@ -104,3 +104,36 @@ async fn a_flood_of_callers_fits_in_a_few_megabytes_and_frees_no_one() {
         Some("rate_limited")
     );
 }
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct Row {
+    id: u32,
+}
+
+/// List rows.
+#[mcp_tool(read_only)]
+async fn rows(count: u32) -> Vec<Row> {
+    (0..count).map(|id| Row { id }).collect()
+}
+
+#[tokio::test]
+async fn a_million_rows_are_refused_before_they_are_a_tree() {
+    let toolset = toolfix_tests::toolset(tools![rows]);
+    let (reply, peak) = peak_of(toolset.call("rows", json!({ "count": 1_000_000 }))).await;
+    assert_eq!(failure(reply).code(), Some("output_too_large"));
+    assert!(peak < 160 << 20, "{peak} bytes");
+}
+
+#[tokio::test]
+async fn rows_that_just_fit_a_higher_limit_are_sent() {
+    const COUNT: usize = 200_000;
+    let digits: usize = (0..COUNT).map(|id| id.to_string().len()).sum();
+    let bytes = r#"{"result":[]}"#.len() + COUNT * r#"{"id":},"#.len() - 1 + digits;
+    for (limit, fits) in [(bytes, true), (bytes - 1, false)] {
+        let limits = toolfix::Limits::default().result_bytes(limit);
+        let toolset = Toolset::builder().tools(tools![rows]).limits(limits);
+        let toolset = toolset.build().unwrap();
+        let reply = toolset.call("rows", json!({ "count": COUNT })).await;
+        assert_eq!(toolfix_tests::is_success(&reply), fits);
+    }
+}

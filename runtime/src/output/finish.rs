@@ -171,6 +171,7 @@ impl<'a> Finisher<'a> {
                 let text = self.set_structured(&mut draft, value)?;
                 draft.content.push(Content::text(text));
             }
+            Body::TooLarge(_text) => return Err(Unfit::TooLarge),
             Body::Whole(whole) => {
                 draft = Draft::of(*whole);
                 if let Some(value) = draft.structured.take() {

@@ -19,7 +19,7 @@ pub(crate) use self::dynamic::IntoContent;
 pub(crate) use self::dynamic::sealed::Finish;
 pub(crate) use self::finish::{Finisher, FirstBlock, Unfit, has_unsafe_integer};
 pub(crate) use self::schema::OutputSchema;
-pub(crate) use self::to_json::{NotJson, to_json};
+pub(crate) use self::to_json::to_body;
 
 /// The key of a structured result that repeats its notes.
 pub(crate) const NOTE_KEY: &str = "_note";
@@ -113,6 +113,8 @@ impl<T> Output<T> {
 pub enum Body {
     Content(Vec<Content>),
     Json(Value),
+    /// The text of JSON that is far over the limit, and was not made a tree.
+    TooLarge(String),
     /// A result that another library has put together.
     Whole(Box<Success>),
 }

@@ -3,7 +3,11 @@
 //! `serde_json::to_value` changes three things in silence. It writes NaN and the infinities as
 //! `null`, keeps only the last of two values under one key, and widens an `f32`, so that 19.99
 //! becomes 19.989999771118164. This serialiser refuses the first two, and keeps an `f32`'s digits.
+//!
+//! It also gives up on a result that is plainly too large, since a tree can take a hundred times
+//! the memory of its text.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
@@ -11,10 +15,22 @@ use serde_json::map::Entry;
 use serde_json::value::Serializer as Plain;
 use serde_json::{Map, Value};
 
+use super::Body;
 use crate::text::quoted;
 
-pub(crate) fn to_json(value: &(impl Serialize + ?Sized)) -> Result<Value, NotJson> {
-    value.serialize(Exact)
+/// A result up to this size is built whatever the limit, since it may yet be cut to fit.
+const ALWAYS_BUILT: usize = 1 << 20;
+
+/// `most_bytes` is the limit on a result's text.
+pub(crate) fn to_body(value: &impl Serialize, most_bytes: usize) -> Result<Body, NotJson> {
+    let room = Cell::new(Some(most_bytes.max(ALWAYS_BUILT)));
+    let json = value.serialize(Exact { room: &room });
+    if room.get().is_none() {
+        return serde_json::to_string(value)
+            .map(Body::TooLarge)
+            .map_err(refuse);
+    }
+    json.map(Body::Json)
 }
 
 /// Why a value cannot be sent.
@@ -74,7 +90,37 @@ fn refuse(why: impl fmt::Display) -> NotJson {
     ser::Error::custom(why)
 }
 
-struct Exact;
+#[derive(Clone, Copy)]
+struct Exact<'a> {
+    /// How many more bytes the text may have, or `None` once it has too many. Only keys and
+    /// punctuation are counted, so a result that fits is never given up.
+    room: &'a Cell<Option<usize>>,
+}
+
+impl<'a> Exact<'a> {
+    fn spend(self, bytes: usize) -> Result<(), NotJson> {
+        let room = self.room.get().and_then(|room| room.checked_sub(bytes));
+        self.room.set(room);
+        room.map(drop).ok_or_else(|| refuse("it is too large"))
+    }
+
+    fn list(self, length: usize, variant: Option<&'static str>) -> List<'a> {
+        List {
+            exact: self,
+            items: Vec::with_capacity(length.min(self.room.get().unwrap_or(0))),
+            variant,
+        }
+    }
+
+    fn object(self, variant: Option<&'static str>) -> Object<'a> {
+        Object {
+            exact: self,
+            fields: Map::new(),
+            key: String::new(),
+            variant,
+        }
+    }
+}
 
 /// The methods for what serde_json writes as it is.
 macro_rules! as_serde_json_does {
@@ -85,16 +131,16 @@ macro_rules! as_serde_json_does {
     )*};
 }
 
-impl Serializer for Exact {
+impl<'a> Serializer for Exact<'a> {
     type Ok = Value;
     type Error = NotJson;
-    type SerializeSeq = List;
-    type SerializeTuple = List;
-    type SerializeTupleStruct = List;
-    type SerializeTupleVariant = List;
-    type SerializeMap = Object;
-    type SerializeStruct = Struct;
-    type SerializeStructVariant = Object;
+    type SerializeSeq = List<'a>;
+    type SerializeTuple = List<'a>;
+    type SerializeTupleStruct = List<'a>;
+    type SerializeTupleVariant = List<'a>;
+    type SerializeMap = Object<'a>;
+    type SerializeStruct = Struct<'a>;
+    type SerializeStructVariant = Object<'a>;
 
     as_serde_json_does! {
         serialize_i8(i8), serialize_i16(i16), serialize_i32(i32), serialize_i64(i64),
@@ -122,7 +168,7 @@ impl Serializer for Exact {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value, NotJson> {
-        to_json(value)
+        value.serialize(self)
     }
 
     fn serialize_unit(self) -> Result<Value, NotJson> {
@@ -138,7 +184,7 @@ impl Serializer for Exact {
         _: &str,
         value: &T,
     ) -> Result<Value, NotJson> {
-        to_json(value)
+        value.serialize(self)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -148,22 +194,21 @@ impl Serializer for Exact {
         variant: &str,
         value: &T,
     ) -> Result<Value, NotJson> {
-        let value = to_json(value).map_err(|error| error.under_key(variant))?;
+        let value = value
+            .serialize(self)
+            .map_err(|error| error.under_key(variant))?;
         Ok(tagged(Some(variant), value))
     }
 
-    fn serialize_seq(self, length: Option<usize>) -> Result<List, NotJson> {
-        Ok(List {
-            items: Vec::with_capacity(length.unwrap_or(0)),
-            variant: None,
-        })
+    fn serialize_seq(self, length: Option<usize>) -> Result<List<'a>, NotJson> {
+        Ok(self.list(length.unwrap_or(0), None))
     }
 
-    fn serialize_tuple(self, length: usize) -> Result<List, NotJson> {
+    fn serialize_tuple(self, length: usize) -> Result<List<'a>, NotJson> {
         self.serialize_seq(Some(length))
     }
 
-    fn serialize_tuple_struct(self, _: &str, length: usize) -> Result<List, NotJson> {
+    fn serialize_tuple_struct(self, _: &str, length: usize) -> Result<List<'a>, NotJson> {
         self.serialize_seq(Some(length))
     }
 
@@ -173,23 +218,20 @@ impl Serializer for Exact {
         _: u32,
         variant: &'static str,
         length: usize,
-    ) -> Result<List, NotJson> {
-        Ok(List {
-            items: Vec::with_capacity(length),
-            variant: Some(variant),
-        })
+    ) -> Result<List<'a>, NotJson> {
+        Ok(self.list(length, Some(variant)))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Object, NotJson> {
-        Ok(Object::default())
+    fn serialize_map(self, _: Option<usize>) -> Result<Object<'a>, NotJson> {
+        Ok(self.object(None))
     }
 
-    fn serialize_struct(self, name: &'static str, length: usize) -> Result<Struct, NotJson> {
+    fn serialize_struct(self, name: &'static str, length: usize) -> Result<Struct<'a>, NotJson> {
         if name.starts_with("$serde_json::") {
             let own = Plain.serialize_struct(name, length).map_err(refuse)?;
             return Ok(Struct::SerdeJsons(own));
         }
-        Ok(Struct::Ordinary(Object::default()))
+        Ok(Struct::Ordinary(self.object(None)))
     }
 
     fn serialize_struct_variant(
@@ -198,11 +240,8 @@ impl Serializer for Exact {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Result<Object, NotJson> {
-        Ok(Object {
-            variant: Some(variant),
-            ..Object::default()
-        })
+    ) -> Result<Object<'a>, NotJson> {
+        Ok(self.object(Some(variant)))
     }
 }
 
@@ -214,15 +253,19 @@ fn tagged(variant: Option<&str>, value: Value) -> Value {
     }
 }
 
-struct List {
+struct List<'a> {
+    exact: Exact<'a>,
     items: Vec<Value>,
     variant: Option<&'static str>,
 }
 
-impl List {
-    fn push(&mut self, item: Result<Value, NotJson>) -> Result<(), NotJson> {
+impl List<'_> {
+    fn push(&mut self, item: &(impl Serialize + ?Sized)) -> Result<(), NotJson> {
+        self.exact.spend(",".len())?;
         let index = self.items.len();
-        let item = item.map_err(|error| error.at_index(index).in_variant(self.variant))?;
+        let item = item
+            .serialize(self.exact)
+            .map_err(|error| error.at_index(index).in_variant(self.variant))?;
         self.items.push(item);
         Ok(())
     }
@@ -231,12 +274,12 @@ impl List {
 /// serde has four traits for what JSON writes as a list.
 macro_rules! list_of {
     ($($sort:ident::$add:ident),*) => {$(
-        impl ser::$sort for List {
+        impl ser::$sort for List<'_> {
             type Ok = Value;
             type Error = NotJson;
 
             fn $add<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), NotJson> {
-                self.push(to_json(item))
+                self.push(item)
             }
 
             fn end(self) -> Result<Value, NotJson> {
@@ -251,23 +294,25 @@ list_of! {
     SerializeTupleStruct::serialize_field, SerializeTupleVariant::serialize_field
 }
 
-#[derive(Default)]
-struct Object {
+struct Object<'a> {
+    exact: Exact<'a>,
     fields: Map<String, Value>,
     /// A map's key, until its value comes.
     key: String,
     variant: Option<&'static str>,
 }
 
-impl Object {
-    fn insert(&mut self, key: String, value: Result<Value, NotJson>) -> Result<(), NotJson> {
-        let variant = self.variant;
+impl Object<'_> {
+    fn insert(&mut self, key: String, value: &(impl Serialize + ?Sized)) -> Result<(), NotJson> {
+        let (variant, room_before) = (self.variant, self.exact.room.get());
+        self.exact.spend(key.len() + r#""":,"#.len())?;
+        let value = value.serialize(self.exact);
         let value = value.map_err(|error| error.under_key(&key).in_variant(variant))?;
         match self.fields.entry(key) {
             Entry::Vacant(entry) => {
                 entry.insert(value);
             }
-            Entry::Occupied(entry) if *entry.get() == value => {}
+            Entry::Occupied(entry) if *entry.get() == value => self.exact.room.set(room_before),
             Entry::Occupied(entry) => {
                 let error = refuse("it has two values, as when a flattened map has a field's key");
                 return Err(error.under_key(entry.key()).in_variant(variant));
@@ -277,8 +322,8 @@ impl Object {
     }
 }
 
-fn key_of(key: &(impl Serialize + ?Sized)) -> Result<String, NotJson> {
-    match to_json(key) {
+fn key_of(key: &(impl Serialize + ?Sized), exact: Exact) -> Result<String, NotJson> {
+    match key.serialize(exact) {
         Ok(Value::String(key)) => return Ok(key),
         Ok(Value::Number(key)) if !key.is_f64() => return Ok(key.to_string()),
         _ => {}
@@ -289,18 +334,18 @@ fn key_of(key: &(impl Serialize + ?Sized)) -> Result<String, NotJson> {
     key.cloned().ok_or_else(|| refuse("a key must be a string"))
 }
 
-impl ser::SerializeMap for Object {
+impl ser::SerializeMap for Object<'_> {
     type Ok = Value;
     type Error = NotJson;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), NotJson> {
-        self.key = key_of(key)?;
+        self.key = key_of(key, self.exact)?;
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), NotJson> {
         let key = std::mem::take(&mut self.key);
-        self.insert(key, to_json(value))
+        self.insert(key, value)
     }
 
     fn end(self) -> Result<Value, NotJson> {
@@ -308,7 +353,7 @@ impl ser::SerializeMap for Object {
     }
 }
 
-impl ser::SerializeStructVariant for Object {
+impl ser::SerializeStructVariant for Object<'_> {
     type Ok = Value;
     type Error = NotJson;
 
@@ -317,7 +362,7 @@ impl ser::SerializeStructVariant for Object {
         key: &'static str,
         value: &T,
     ) -> Result<(), NotJson> {
-        self.insert(key.to_owned(), to_json(value))
+        self.insert(key.to_owned(), value)
     }
 
     fn end(self) -> Result<Value, NotJson> {
@@ -325,13 +370,13 @@ impl ser::SerializeStructVariant for Object {
     }
 }
 
-enum Struct {
-    Ordinary(Object),
+enum Struct<'a> {
+    Ordinary(Object<'a>),
     /// A `RawValue`, or a `Number` under `arbitrary_precision`. Only serde_json can read these.
     SerdeJsons(<Plain as Serializer>::SerializeStruct),
 }
 
-impl ser::SerializeStruct for Struct {
+impl ser::SerializeStruct for Struct<'_> {
     type Ok = Value;
     type Error = NotJson;
 
@@ -341,7 +386,7 @@ impl ser::SerializeStruct for Struct {
         value: &T,
     ) -> Result<(), NotJson> {
         match self {
-            Self::Ordinary(object) => object.insert(key.to_owned(), to_json(value)),
+            Self::Ordinary(object) => object.insert(key.to_owned(), value),
             Self::SerdeJsons(own) => own.serialize_field(key, value).map_err(refuse),
         }
     }

@@ -91,7 +91,7 @@ pub fn asynchronous<R: 'static>(
     let finish = returns.finish;
     let function = Function::Asynchronous(Arc::new(move |call, mut values| {
         let (running, finish) = (start(call, &mut values), Arc::clone(&finish));
-        Box::pin(async move { finish(running.await) })
+        Box::pin(async move { finish(running.await, call.result_bytes) })
     }));
     declared(declaration, function, returns.schema, returns.failures)
 }
@@ -103,7 +103,7 @@ pub fn blocking<R: 'static>(
 ) -> Tool {
     let finish = returns.finish;
     let function = Function::Blocking(Arc::new(move |call, mut values| {
-        finish(run(call, &mut values))
+        finish(run(call, &mut values), call.result_bytes)
     }));
     declared(declaration, function, returns.schema, returns.failures)
 }

@@ -24,7 +24,7 @@ use serde::de::DeserializeOwned;
 use crate::arguments::{Decode, decode_clearable};
 use crate::failure::FailureList;
 use crate::failure::{Raised, ToolFailure};
-use crate::output::{Body, IntoContent, NotJson, Outcome, to_json};
+use crate::output::{Body, IntoContent, Outcome, to_body};
 use crate::schema::derived::Derive;
 use crate::{Content, Output};
 
@@ -148,7 +148,8 @@ pub trait ToolResult: Sized {
 /// How a value of the type `Sent` is sent.
 #[derive(Debug)]
 pub struct Sending<Sent> {
-    pub(super) to_body: fn(Output<Sent>) -> Outcome,
+    /// It is given the limit on a result's bytes.
+    pub(super) to_body: fn(Output<Sent>, usize) -> Outcome,
     pub(super) schema: Option<Derive>,
     /// Adds the failures that such a value can turn out to be.
     pub(super) list_failures: fn(&mut FailureList),
@@ -157,7 +158,7 @@ pub struct Sending<Sent> {
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + JsonSchema> ToolResult for T {
     const SENDING: Sending<Self> = Sending {
-        to_body: |output| output.try_map(|value| as_json(to_json(&value))),
+        to_body: |output, most_bytes| output.try_map(|value| as_json(&value, most_bytes)),
         schema: Some(SchemaGenerator::subschema_for::<T>),
         list_failures: no_failures,
     };
@@ -166,15 +167,14 @@ impl<T: Serialize + JsonSchema> ToolResult for T {
 #[diagnostic::do_not_recommend]
 impl ToolResult for Blocks {
     const SENDING: Sending<Self> = Sending {
-        to_body: |output| output.try_map(|Self(blocks)| Ok(Body::Content(blocks))),
+        to_body: |output, _| output.try_map(|Self(blocks)| Ok(Body::Content(blocks))),
         schema: None,
         list_failures: no_failures,
     };
 }
 
-fn as_json(serialised: Result<serde_json::Value, NotJson>) -> Result<Body, Raised> {
-    let fault = |why: NotJson| Raised::fault("bad_output", why.to_string());
-    serialised.map(Body::Json).map_err(fault)
+fn as_json(value: &impl Serialize, most_bytes: usize) -> Result<Body, Raised> {
+    to_body(value, most_bytes).map_err(|why| Raised::fault("bad_output", why.to_string()))
 }
 
 fn no_failures(_: &mut FailureList) {}
@@ -208,7 +208,7 @@ impl<E: ToolFailure> ToolError for E {
     reason = "only generated code holds one"
 )]
 pub struct Returns<R> {
-    pub(crate) finish: Arc<dyn Fn(R) -> Outcome + Send + Sync>,
+    pub(crate) finish: Arc<dyn Fn(R, usize) -> Outcome + Send + Sync>,
     pub(crate) schema: Option<Derive>,
     pub(crate) failures: FailureList,
 }
@@ -226,9 +226,9 @@ where
     pub fn returns(self, sending: Sending<Sent>, raising: Raising<Error>) -> Returns<Returned> {
         let Self { opened, to_sent } = self;
         let Opened { split, to_output } = opened;
-        let finish = move |returned| {
+        let finish = move |returned, most_bytes| {
             let success = (split.to_result)(returned).map_err(|error| (raising.raise)(&error))?;
-            (sending.to_body)(to_output(success).map(to_sent))
+            (sending.to_body)(to_output(success).map(to_sent), most_bytes)
         };
         let mut failures = (raising.list)();
         (sending.list_failures)(&mut failures);

@@ -44,7 +44,7 @@ impl TypeOf<CallToolResult> {
 #[diagnostic::do_not_recommend]
 impl ToolResult for RmcpResult {
     const SENDING: Sending<Self> = Sending {
-        to_body: send,
+        to_body: |output, _| send(output),
         schema: None,
         list_failures: |list| list.include_builtins(GivenBy::Relays),
     };

@@ -50,6 +50,8 @@ pub struct Invocation {
     pub(crate) binding: Arc<Binding>,
     pub(crate) arguments: Arc<Arguments>,
     pub(crate) context: ToolContext,
+    /// The limit on the function's result.
+    pub(crate) result_bytes: usize,
 }
 
 impl Invocation {

@@ -222,6 +222,7 @@ impl OpenCall {
                 binding: Arc::clone(&tool.binding),
                 arguments: Arc::new(incoming.arguments),
                 context: incoming.context,
+                result_bytes: toolset.limits().result_bytes,
             },
             unparsed: incoming.unparsed,
             observer: Observer::start(toolset, &incoming.serving),

@@ -292,6 +292,7 @@ impl OpenCall {
             binding,
             arguments,
             context,
+            ..
         } = &self.invocation;
         context.redact_with(Arc::<Binding>::clone(binding), Arc::clone(arguments));
     }
