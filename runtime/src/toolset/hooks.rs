@@ -180,9 +180,9 @@ impl Finished {
         &self.caller
     }
 
-    /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, if they
-    /// were too large to read, or if the call ended while [earlier hooks](crate::manual::hooks#after)
-    /// kept it from starting.
+    /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, if
+    /// they were too large to read, or if the call ended while [earlier
+    /// hooks](crate::manual::hooks#after) kept it from starting.
     ///
     /// If the tool has a secret argument, the values of keys that it does not declare are replaced
     /// too, since one may be that secret under a wrong name.

@@ -133,8 +133,8 @@ impl Keys {
         Ok(())
     }
 
-    /// An issuer may publish its metadata as RFC 8414 says, or as OpenID Connect does. These are the
-    /// places where an MCP client looks, in its order.
+    /// An issuer may publish its metadata as RFC 8414 says, or as OpenID Connect does. These are
+    /// the places where an MCP client looks, in its order.
     async fn discover(&self) -> anyhow::Result<Discovery> {
         let issuer = Url::parse(&self.issuer)?;
         let origin = issuer.origin().ascii_serialization();
