@@ -97,7 +97,8 @@ pub fn is_iso_duration(text: &str) -> bool {
 }
 
 pub fn lines_without_leaks(text: &str) -> Vec<String> {
-    Redactor::empty().lines(text, Redaction::SecretsAndLeaks)
+    let lines = Redactor::empty().lines(text, Redaction::SecretsAndLeaks, usize::MAX);
+    lines.into_iter().map(|line| line.into_text()).collect()
 }
 
 pub fn without_secret(text: &str, secret: &Value) -> String {

@@ -4,18 +4,20 @@
 mod leaks;
 mod panic_hook;
 mod secrets;
+mod sent;
 mod unescape;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use serde_json::Value;
 
-pub(crate) use self::leaks::{Sort, first_leak};
+pub(crate) use self::leaks::{Line, Sort, first_leak};
 pub(crate) use self::panic_hook::PanicGuard;
 pub(crate) use self::secrets::SECRET;
 use self::secrets::Secrets;
+use self::sent::Sent;
+use crate::mutex::lock;
 use crate::text::{escape_to_one_line, quoted, truncate};
 
 /// Enough for an error chain or a short backtrace.
@@ -48,21 +50,13 @@ impl Redaction {
 pub(crate) struct Redactor<'a> {
     arguments: &'a Value,
     secrets: Secrets,
-    sent: OnceLock<HashSet<String>>,
+    sent: OnceLock<Mutex<Sent>>,
 }
 
-/// Visits every key, string and number, as text.
-fn each_text(value: &Value, visit: &mut impl FnMut(&str)) {
-    match value {
-        Value::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
-        Value::Object(fields) => fields.iter().for_each(|(key, field)| {
-            visit(key);
-            each_text(field, visit);
-        }),
-        Value::String(text) => visit(text),
-        Value::Number(number) => visit(&number.to_string()),
-        Value::Null | Value::Bool(_) => {}
-    }
+/// How many bytes at each end of a text are redacted, if this many characters can be shown. It is
+/// ample, since redaction makes text shorter.
+fn kept_bytes(shown_chars: usize) -> usize {
+    shown_chars.saturating_mul(4).saturating_add(4 << 10)
 }
 
 impl<'a> Redactor<'a> {
@@ -117,41 +111,61 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// A field's value with its lines kept, each of them clean.
-    pub(crate) fn lines(&self, text: &str, redaction: Redaction) -> Vec<String> {
-        let text = self.without_secrets(text);
-        let lines = text.split(LINE_BREAKS).map(|line| self.on_one_line(line));
+    /// A field's value with its lines kept, each of them clean. If it is far longer than
+    /// `shown_chars`, it loses its middle, since looking for leaks is slow. Secrets are looked for in
+    /// all of it, so that no cut can split one.
+    pub(crate) fn lines(&self, text: &str, redaction: Redaction, shown_chars: usize) -> Vec<Line> {
+        let lines = self.lines_without_secrets(text);
         let sorts = match redaction {
             Redaction::SecretsAndLeaks => Sort::ALL,
             Redaction::AllButHosts => Sort::ALL_BUT_HOSTS,
-            Redaction::SecretsOnly => return lines.collect(),
+            Redaction::SecretsOnly => return lines.into_iter().map(Line::Shown).collect(),
         };
-        leaks::lines(lines, sorts, |span| self.sent().contains(span))
+        leaks::lines(lines, kept_bytes(shown_chars), sorts, |span| {
+            lock(self.sent.get_or_init(Mutex::default)).has(self.arguments, span)
+        })
     }
 
-    /// A field's value on one line.
+    /// A field's value on one line, of at most `limit` characters.
     pub(crate) fn inline(&self, text: &str, redaction: Redaction, limit: usize) -> String {
-        let lines = self.lines(text, redaction);
-        let lines: Vec<_> = lines
-            .iter()
-            .map(|line| line.trim())
-            .filter(|line| !line.is_empty())
-            .collect();
-        truncate(&lines.join(" "), limit).into_owned()
+        truncate(&self.joined_lines(text, redaction, limit), limit).into_owned()
+    }
+
+    /// As [`inline`](Self::inline), for text that is cut to `shown_chars` later.
+    pub(crate) fn joined_lines(
+        &self,
+        text: &str,
+        redaction: Redaction,
+        shown_chars: usize,
+    ) -> String {
+        let mut joined = String::new();
+        for line in self.lines(text, redaction, shown_chars) {
+            let line = line.into_text();
+            if !joined.is_empty() && !line.trim().is_empty() {
+                joined.push(' ');
+            }
+            joined += line.trim();
+        }
+        joined
     }
 
     /// Text for the operator, who may see hosts and stack frames, but no secret or credential.
     pub(crate) fn for_log(&self, text: &str) -> String {
-        let text = self.without_secrets(text);
-        let lines = text.split(LINE_BREAKS).map(|line| self.on_one_line(line));
+        let lines = self.lines_without_secrets(text);
         let mut joined = String::new();
-        for line in leaks::lines(lines, &[Sort::Credential], |_| false) {
+        for line in leaks::lines(lines, kept_bytes(LOG_CHARS), &[Sort::Credential], |_| false) {
             if !joined.is_empty() && !joined.ends_with(' ') {
                 joined.push(' ');
             }
-            joined += &line;
+            joined += &line.into_text();
         }
         truncate(&joined, LOG_CHARS).into_owned()
+    }
+
+    fn lines_without_secrets(&self, text: &str) -> Vec<String> {
+        let text = self.without_secrets(text);
+        let lines = text.split(LINE_BREAKS);
+        lines.map(|line| self.on_one_line(line)).collect()
     }
 
     /// Takes text whose secrets are hidden. A colour code may have split one or stood against it,
@@ -163,23 +177,5 @@ impl<'a> Redactor<'a> {
         } else {
             self.secrets.hide_again(&line)
         }
-    }
-
-    /// The caller's own strings, and the parts of them that look like leaks.
-    fn sent(&self) -> &HashSet<String> {
-        self.sent.get_or_init(|| {
-            let mut sent = HashSet::new();
-            each_text(self.arguments, &mut |text| {
-                for line in text.lines() {
-                    sent.insert(line.trim().to_owned());
-                    sent.extend(
-                        leaks::leaks(line, Sort::ALL)
-                            .into_iter()
-                            .map(|leak| line[leak.span].to_owned()),
-                    );
-                }
-            });
-            sent
-        })
     }
 }

@@ -5,12 +5,14 @@
 
 use std::borrow::Cow;
 
-use crate::text::words::count;
+use crate::redact::Line;
 
 const PREFIX: &str = "\n> ";
 
 /// The lines, each after a line break and `> `, in at most `limit` characters.
-pub(super) fn quote(lines: &[String], limit: usize) -> String {
+pub(super) fn quote(lines: Vec<Line>, limit: usize) -> String {
+    let counts: Vec<usize> = lines.iter().map(stands_for).collect();
+    let lines: Vec<String> = lines.into_iter().map(Line::into_text).collect();
     let lines: Vec<&str> = lines.iter().map(|line| line.trim_end()).collect();
     if lines.iter().map(|line| width(line)).sum::<usize>() <= limit {
         return join(&lines);
@@ -23,7 +25,7 @@ pub(super) fn quote(lines: &[String], limit: usize) -> String {
     }
 
     // Under a very small limit, the lines matter more than the count of those left out.
-    let gap_width = width(&gap(lines.len()));
+    let gap_width = width(&gap(counts.iter().sum()));
     let has_gap = limit >= 2 * gap_width;
     let room = if has_gap { limit - gap_width } else { limit };
     // No line may take over half the room, so that there is a line from each end.
@@ -34,7 +36,7 @@ pub(super) fn quote(lines: &[String], limit: usize) -> String {
         .collect();
     let (first, used) = fitting(lines.iter(), room / 2);
     let (last, _) = fitting(lines[first..].iter().rev(), room - used);
-    let left_out = lines.len() - first - last;
+    let left_out: usize = counts[first..lines.len() - last].iter().sum();
 
     let mut block = join(&lines[..first]);
     if left_out > 0 && has_gap {
@@ -44,7 +46,15 @@ pub(super) fn quote(lines: &[String], limit: usize) -> String {
 }
 
 fn gap(lines: usize) -> String {
-    format!("[{} left out]", count(lines, "line"))
+    Line::LeftOut(lines).into_text()
+}
+
+/// How many lines of the original this is.
+fn stands_for(line: &Line) -> usize {
+    match line {
+        Line::Shown(_) => 1,
+        Line::LeftOut(lines) => *lines,
+    }
 }
 
 fn width(line: &str) -> usize {

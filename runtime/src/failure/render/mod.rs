@@ -16,7 +16,7 @@ use super::report::{FIX_PREFIX, Facts};
 use super::spec::{FailureSpec, Template};
 use super::{Problem, ProblemRule, Problems, Report};
 use crate::Limits;
-use crate::redact::Redactor;
+use crate::redact::{Line, Redactor};
 use crate::text::truncate;
 use crate::text::words::count;
 
@@ -206,16 +206,20 @@ impl Renderer<'_> {
     }
 
     fn write_details(&self, details: &[FieldText], mut names: Names, text: &mut String) {
+        let limit = self.limits.detail_chars;
         let mut lines = Vec::new();
         for detail in details {
             let trimmed = detail.text.trim_end().trim_start_matches(['\r', '\n']);
             if !trimmed.is_empty() {
-                for line in self.redactor.lines(trimmed, detail.redaction) {
-                    lines.push(names.fit(&line, Place::Detail));
+                for line in self.redactor.lines(trimmed, detail.redaction, limit) {
+                    lines.push(match line {
+                        Line::Shown(line) => Line::Shown(names.fit(&line, Place::Detail)),
+                        left_out => left_out,
+                    });
                 }
             }
         }
-        *text += &detail::quote(&lines, self.limits.detail_chars);
+        *text += &detail::quote(lines, limit);
     }
 }
 

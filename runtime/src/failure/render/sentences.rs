@@ -188,7 +188,9 @@ impl Renderer<'_> {
                         Place::Fix => field.redaction.in_a_fix(),
                     };
                     // It is cut last, or the start of a hidden name could be left.
-                    let redacted = self.redactor.inline(&field.text, redaction, usize::MAX);
+                    let redacted = self
+                        .redactor
+                        .joined_lines(&field.text, redaction, field_chars);
                     if is_in_backticks(parts, index) && names.hides(&redacted) {
                         text.pop();
                         text += HIDDEN_TOOL;

@@ -4,6 +4,7 @@
 //! unless it takes out what it read, and then the search goes on after that.
 
 mod credentials;
+mod cut;
 mod frames;
 mod hosts;
 mod line;
@@ -14,6 +15,9 @@ mod tests;
 use std::ops::Range;
 
 use self::credentials::Carry;
+use self::cut::Excerpt;
+pub(crate) use self::cut::Line;
+pub(super) use self::cut::boundary;
 use self::frames::is_frame;
 use self::line::{is_word_byte, run_end};
 pub(super) use self::randomness::looks_random;
@@ -41,61 +45,81 @@ pub(super) struct Leak {
 }
 
 /// Takes these sorts of leak out of lines that have been escaped. Whatever `was_sent` recognises is
-/// the caller's own, and stays.
+/// the caller's own, and stays. What is over `kept_bytes` from both ends may be left out.
 pub(super) fn lines(
-    lines: impl Iterator<Item = String>,
+    lines: Vec<String>,
+    kept_bytes: usize,
     sorts: &[Sort],
     was_sent: impl Fn(&str) -> bool,
-) -> Vec<String> {
-    let mut kept: Vec<String> = Vec::new();
+) -> Vec<Line> {
+    let middle = cut::middle(&lines, kept_bytes);
+    let mut kept: Vec<Line> = Vec::new();
     let (mut in_key, mut after_python_frame) = (false, false);
     let mut carry = Carry::default();
-    let mut lines = lines.peekable();
-    while let Some(line) = lines.next() {
-        let next = lines.peek().map_or("", String::as_str);
-        let mut carried = carry.read(&line, next);
-        carried.retain(|_| !was_sent(line.trim()));
+    let mut lines = lines.into_iter().enumerate().peekable();
+    while let Some((index, line)) = lines.next() {
+        let is_key = std::mem::take(&mut in_key) && credentials::may_be_in_private_key(&line)
+            || credentials::opens_private_key(&line);
+        in_key = is_key && !line.contains("-----END");
         let is_source = std::mem::take(&mut after_python_frame) && line.starts_with("    ");
-        let continues_key =
-            std::mem::take(&mut in_key) && credentials::may_be_in_private_key(&line);
-        let whole = if continues_key || credentials::opens_private_key(&line) {
-            in_key = !line.contains("-----END");
+        // A key or a block that begins in the middle may go on into the lines that are shown.
+        if middle.contains(&index) {
+            carry.pass(&line);
+            after_python_frame = is_source || line.trim_start().starts_with("File \"");
+            if index == middle.start {
+                kept.push(Line::LeftOut(middle.len()));
+            }
+            continue;
+        }
+        let excerpt = Excerpt::of(line, kept_bytes);
+        let line = excerpt.text.as_str();
+        let next = lines.peek().map_or("", |(_, next)| next.as_str());
+        let mut carried = carry.read(line, next);
+        carried.retain(|_| !was_sent(line.trim()));
+        let whole = if is_key {
             Some(CREDENTIAL)
-        } else if sorts.contains(&Sort::Frame) && (is_source || is_frame(&line)) {
+        } else if sorts.contains(&Sort::Frame) && (is_source || is_frame(line)) {
             after_python_frame = is_source || line.trim_start().starts_with("File ");
             Some(STACK)
         } else {
             None
         };
         match whole.filter(|_| !was_sent(line.trim())) {
-            Some(marker) if kept.last().is_some_and(|last| last == marker) => {}
-            Some(marker) => kept.push(marker.to_owned()),
+            Some(marker) if matches!(kept.last(), Some(Line::Shown(last)) if last == marker) => {}
+            Some(marker) => kept.push(Line::Shown(marker.to_owned())),
             None => {
-                let mut leaks = leaks_with(&line, sorts, carried);
+                let mut leaks = leaks_with(line, sorts, carried);
                 leaks.retain(|leak| !was_sent(&line[leak.span.clone()]));
-                kept.push(without_leaks(line, leaks));
+                kept.push(Line::Shown(without_leaks(excerpt, leaks)));
             }
         }
     }
     kept
 }
 
-fn without_leaks(line: String, leaks: Vec<Leak>) -> String {
-    let (mut out, mut copied) = (String::new(), 0);
+fn without_leaks(Excerpt { text, gap }: Excerpt, leaks: Vec<Leak>) -> String {
+    let mut removals = Vec::from_iter(gap.map(|gap| (gap, "…")));
     for leak in leaks {
-        out += &line[copied..leak.span.start];
-        out += match leak.sort {
+        let marker = match leak.sort {
             Sort::Credential => CREDENTIAL,
             Sort::Host => HOST,
             Sort::Frame => STACK,
         };
-        copied = leak.span.end;
+        removals.push((leak.span, marker));
     }
-    if copied == 0 {
-        line
-    } else {
-        out + &line[copied..]
+    if removals.is_empty() {
+        return text;
     }
+    removals.sort_by_key(|(span, _)| span.start);
+    let (mut out, mut copied) = (String::new(), 0);
+    for (span, marker) in removals {
+        // A leak may lie inside the gap, or the gap inside a leak.
+        if span.start >= copied || span.end > copied {
+            out.extend([&text[copied..span.start.max(copied)], marker]);
+            copied = span.end;
+        }
+    }
+    out + &text[copied..]
 }
 
 /// The sort of the first leak that redaction would take out of this line. `sorts` has credentials

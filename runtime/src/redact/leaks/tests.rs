@@ -9,7 +9,9 @@ fn first_leak(line: &str) -> Option<Sort> {
 }
 
 fn scrub(text: &str) -> String {
-    super::lines(text.lines().map(str::to_owned), Sort::ALL, |_| false).join("\n")
+    let lines = text.lines().map(str::to_owned).collect();
+    let lines = super::lines(lines, usize::MAX, Sort::ALL, |_| false);
+    Vec::from_iter(lines.into_iter().map(super::Line::into_text)).join("\n")
 }
 
 #[test]

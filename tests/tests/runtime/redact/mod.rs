@@ -1,6 +1,7 @@
 //! What a failure's fields lose on the way to the model, and what they keep.
 
 mod lines;
+mod long;
 mod panics;
 mod secrets;
 mod tables;

@@ -44,13 +44,29 @@ impl Carry {
         found
     }
 
+    /// Takes note of a line that will not be shown, and looks for no credential in it.
+    pub(crate) fn pass(&mut self, line: &str) {
+        for piece in line.split(ESCAPED_BREAK) {
+            let piece = piece.trim_end_matches('\\').trim_end_matches("\\r");
+            let indent = piece.len() - piece.trim_start().len();
+            if !piece.trim().is_empty() && !self.is_in_block(indent) {
+                self.block_indent = None;
+                self.remember(piece.trim(), indent);
+            }
+        }
+    }
+
+    fn is_in_block(&self, indent: usize) -> bool {
+        self.block_indent.is_some_and(|outer| indent > outer)
+    }
+
     fn read_one(&mut self, line: &str, next: &str) -> Option<Range<usize>> {
         let indent = line.len() - line.trim_start().len();
         let text = line.trim();
         if text.is_empty() {
             return None;
         }
-        if self.block_indent.is_some_and(|outer| indent > outer) {
+        if self.is_in_block(indent) {
             // Every word of a block is part of the value, as it would be in quotes.
             let is_credential = self.find_after(" \"", ahead(text, 0), "\"").is_some();
             return is_credential.then_some(indent..indent + text.len());
