@@ -75,13 +75,13 @@ rules! {
         MalformedRequest "malformed-request" "Answer a `tools/call` that has no `name` with JSON-RPC -32602.",
         StdoutNoise "stdout-noise" "Write only protocol messages to stdout, and all else to stderr.",
         VagueFix "vague-fix" "Name the argument to change, the tool to call or the time to wait.",
-        EmptyChoice "empty-choice" "Give the failure a second fix, for when there is nothing to choose from.",
+        EmptyChoice "empty-choice" "Give the failure an `otherwise` fix, for when there is nothing to choose from.",
         AbsentTool "absent-tool" "Name a tool that the server has (in toolfix, with a link in square brackets, which is checked).",
         NeedsAPerson "needs-a-person" "Tell the model to ask the user (in toolfix, `then = ask_user`), or give it a step that it can take.",
         LeaksInternals "leaks-internals" "Keep hosts, paths, stack frames and schema text for the log, and give the rule in words.",
         AccountHint "account-hint" "Give one answer whether the thing is absent or forbidden, and name no role or other account.",
         UnknownParam "unknown-param" "Set `param` to the argument's name on the wire.",
-        HiddenLink "hidden-link" "Give the failure a second fix with no link, or show both tools to the same callers.",
+        OnlyInternal "only-internal" "Give each error that an argument can cause a variant with a fix; `FileFailure`, `CommandFailure` and `Upstream` are ready-made.",
         UndocumentedTool "undocumented-tool" "Say what the tool does, and when to use it.",
         UndocumentedArgument "undocumented-argument" "Describe each argument (in toolfix, with a doc comment).",
         ToolName "tool-name" "Use a name of its own, of up to 64 ASCII letters, digits, `_` and `-`.",
@@ -96,6 +96,7 @@ rules! {
         UntypedValue "untyped-value" "Give the value a type; if it can be any JSON, take it as a string.",
     }
     advice {
+        HiddenLink "hidden-link" "Give the failure an `otherwise` fix with no link, or show both tools to the same callers.",
         ExclusiveBound "exclusive-bound" "Use `minimum` or `maximum`; Gemini refuses exclusive bounds.",
         NumericEnum "numeric-enum" "Use strings as members, or a range; Gemini takes only enums of strings.",
         UnanchoredPattern "unanchored-pattern" "Start the pattern with `^` and end it with `$`; llama.cpp refuses any other.",

@@ -35,6 +35,8 @@ impl Toolset {
     /// ```
     pub fn audit(&self) -> Audit {
         let (mut rows, mut findings, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        // Many tools share an error type, and one variant of it is one piece of advice.
+        let mut with_hidden_link: Vec<&FailureSpec> = Vec::new();
         for entry in self.tools() {
             let tool = entry.info.name();
             rows.push(self.dry_run_probes(entry));
@@ -50,7 +52,17 @@ impl Toolset {
             }
             for spec in entry.declared_failures() {
                 findings.extend(self.unknown_params(tool, spec));
-                findings.extend(self.hidden_link(entry, spec));
+                if !with_hidden_link.iter().any(|it| std::ptr::eq(*it, spec))
+                    && let Some(finding) = self.hidden_link(entry, spec)
+                {
+                    findings.push(finding);
+                    with_hidden_link.push(spec);
+                }
+            }
+            if entry.has_only_faults && entry.takes_arguments() {
+                let message = "it takes arguments, and every variant of its error type is `internal`, \
+                               so a wrong value reads \"Internal error\"";
+                findings.push(Finding::new(Rule::OnlyInternal, Some(tool), message));
             }
             if entry.has_unlisted_failures() {
                 notes.push(format!(

@@ -88,6 +88,13 @@ impl FailureList {
         self.incomplete |= other.incomplete;
     }
 
+    /// Whether the author declares some failures, and the model reads none of them.
+    pub(crate) fn has_only_faults(&self) -> bool {
+        let mut specs = self.specs.iter();
+        let is_fault = |spec: &&FailureSpec| spec.template.is_none();
+        !self.incomplete && !self.specs.is_empty() && specs.all(is_fault)
+    }
+
     pub(crate) fn contains(&self, spec: &FailureSpec) -> bool {
         self.specs.iter().any(|known| std::ptr::eq(*known, spec))
     }

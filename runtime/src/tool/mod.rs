@@ -54,6 +54,8 @@ pub struct Tool {
     /// That of a dynamic tool, as it was given.
     pub(crate) written_output: Option<Value>,
     pub(crate) failures: FailureList,
+    /// Settled before `build()` adds the failures of its hooks.
+    pub(crate) has_only_faults: bool,
     pub(crate) function: Function,
     pub(crate) receiver: Option<Receiver>,
     pub(crate) check_with: Option<String>,
@@ -86,6 +88,7 @@ impl Tool {
             info,
             input,
             function,
+            has_only_faults: failures.has_only_faults(),
             failures,
             output: None,
             written_output: None,

@@ -54,6 +54,8 @@ pub(crate) struct BuiltTool {
     pub(crate) check_with: Option<String>,
     /// The failures that the function returns.
     pub(crate) failures: FailureList,
+    /// Whether the function can fail, and only with a server fault.
+    pub(crate) has_only_faults: bool,
     /// The failures that its arguments' `check`s return.
     pub(crate) check_failures: FailureList,
 }
@@ -143,6 +145,7 @@ impl BuiltTool {
             quota,
             mirrored: compiled.mirrored,
             check_with: tool.check_with,
+            has_only_faults: tool.has_only_faults,
             failures: tool.failures,
             check_failures,
         })
@@ -189,6 +192,10 @@ impl BuiltTool {
         objects
             .iter()
             .all(|object| object.declared().next().is_none())
+    }
+
+    pub(crate) fn takes_arguments(&self) -> bool {
+        !self.declares_no_argument() || !self.signature().slots.is_empty()
     }
 
     /// Whether it takes arguments that it does not declare, as a flattened map does.

@@ -245,7 +245,7 @@ fn a_failure_with_no_other_fix_is_one_problem_however_many_tools_share_it() {
 #[test]
 fn the_audit_blames_only_a_failure_that_is_left_with_no_fix() {
     let audit = toolset(tools![save_note, read_note, copy_note, count]).audit();
-    let audit = audit.allow("undocumented-argument");
+    let audit = audit.allow("undocumented-argument").deny("hidden-link");
     let findings: Vec<_> = audit
         .findings()
         .iter()
