@@ -162,7 +162,10 @@ impl Expansion<'_> {
                 .as_ref()
                 .map(|when| quote!(::core::stringify!(#when)));
             let when = quote_option(when);
-            fixes.push(quote!(__private::FixTemplate { pieces: #pieces, when: #when }));
+            let is_otherwise = fix.is_otherwise;
+            fixes.push(quote! {
+                __private::FixTemplate { pieces: #pieces, when: #when, is_otherwise: #is_otherwise }
+            });
         }
         let row = self.specs.len();
         let row_tokens = self.spec(shown, variant, &message, &fixes);

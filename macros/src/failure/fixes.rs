@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::parse::Variant;
+use super::parse::{FixAttribute, Variant};
 use super::texts::{self, Piece, normalised};
 use crate::errors::Errors;
 use crate::grammar::says_nothing;
@@ -13,6 +13,7 @@ const WRITE_A_STEP: &str =
 pub struct Fix<'a> {
     pub pieces: Vec<Piece<'a>>,
     pub when: Option<Expr>,
+    pub is_otherwise: bool,
 }
 
 /// The variant's fixes, less those that have mistakes. It must have one.
@@ -25,6 +26,7 @@ pub fn check<'a>(
     let mut fixes: Vec<Fix> = Vec::new();
     for written in &variant.fixes {
         let when = written.keys.when.value(errors);
+        let is_otherwise = written.keys.otherwise.is_on(errors);
         let Some(literal) = &written.text.literal else {
             continue;
         };
@@ -49,10 +51,45 @@ pub fn check<'a>(
             let help = "keep one of them; if each has a `when`, join the conditions with `||`";
             errors.add(literal, "this fix is given twice", help);
         } else {
-            fixes.push(Fix { pieces, when });
+            fixes.push(Fix {
+                pieces,
+                when,
+                is_otherwise,
+            });
         }
     }
+    // A fix that has a mistake is not here to be compared.
+    if fixes.len() == variant.fixes.len() && !variant.keys.written.has_unread_entries {
+        report_pointless_otherwise(variant, &fixes, errors);
+    }
     fixes
+}
+
+/// `fixes` has one for each that the variant has written.
+fn report_pointless_otherwise(variant: &Variant, fixes: &[Fix], errors: &mut Errors) {
+    let Some(at) = fixes.iter().position(|fix| fix.is_otherwise) else {
+        return;
+    };
+    let attr = variant.fixes[at].text.attr;
+    let is_always_shown = |(fix, written): (&Fix, &FixAttribute)| {
+        let has_only_words = matches!(fix.pieces[..], [Piece::Words(_)]);
+        has_only_words && !fix.is_otherwise && !written.keys.when.is_given()
+    };
+    if fixes.iter().all(|fix| fix.is_otherwise) {
+        let what = "`otherwise` is for when no other fix is left, and there is no other";
+        errors.add(
+            attr,
+            what,
+            "remove `otherwise`, or add the fix that it stands in for",
+        );
+    } else if fixes.iter().zip(&variant.fixes).any(is_always_shown) {
+        let what = "this fix is never shown, since another has no `when`, link or placeholder";
+        errors.add(
+            attr,
+            what,
+            "remove `otherwise` to offer both, or give the other a `when`",
+        );
+    }
 }
 
 /// Signs count here: "a value > {n}" is not "a value < {n}".

@@ -59,6 +59,8 @@ keys! {
     pub struct FixKeys {
         /// A condition on the variant's fields. The fix is left out when it is false.
         when: Expr = "when = *left > 0",
+        /// The fix is shown only if no other is left.
+        otherwise: bool = "otherwise",
     }
 }
 

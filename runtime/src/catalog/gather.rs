@@ -6,7 +6,7 @@ use super::record::{
     Channel, FailureRecord, FieldRecord, Fitting, Records, ToolRecord, Whole, Words,
 };
 use super::settings;
-use crate::failure::spec::{FailureSpec, FieldSpec, Source};
+use crate::failure::spec::{FailureSpec, FieldSpec, FixTemplate, Source};
 use crate::failure::{CallSite, Class, Renderer, builtin};
 use crate::redact::{Redaction, Redactor};
 use crate::schema::view::keywords::is_annotation;
@@ -165,11 +165,7 @@ fn failure_record(site: &Site, spec: &'static FailureSpec) -> FailureRecord {
         _ => None,
     };
     let fields = template.map_or(&[][..], |template| template.fields);
-    let mut conditions: Vec<_> = spec
-        .fixes()
-        .iter()
-        .map(|fix| fix.when.unwrap_or_default().to_owned())
-        .collect();
+    let mut conditions: Vec<_> = spec.fixes().iter().map(FixTemplate::condition).collect();
     while conditions.pop_if(|when| when.is_empty()).is_some() {}
     let words = Words {
         code: spec.code.to_owned(),

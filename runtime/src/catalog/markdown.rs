@@ -10,7 +10,8 @@ use crate::text::markdown::{fenced, inline, table};
 use crate::text::words::ticked;
 
 const INTRODUCTION: &str = "A failure on the `isError` channel is a result for the model to act on. In its text, \
-                            a name in braces stands for a value. A JSON-RPC error is for the client.\n";
+                            a name in braces stands for a value. A JSON-RPC error is for the client. \
+                            If a call keeps failing unchanged, \"call again\" gives way to \"tell the user\".\n";
 const UNLISTED: &str = "This tool also makes failures at run time, which cannot be listed here.\n";
 const HINTS: [(&str, &str); 4] = [
     ("readOnlyHint", "It only reads."),

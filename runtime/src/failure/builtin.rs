@@ -93,7 +93,7 @@ macro_rules! template {
             kind: Kind::$kind,
             then: Then::$then,
             message: $message,
-            fixes: &[$(FixTemplate { pieces: $fix, when: None })?],
+            fixes: &[$(FixTemplate { pieces: $fix, when: None, is_otherwise: false })?],
             param: None,
             retry_after: optional!($($wait)?),
             fields: &[],

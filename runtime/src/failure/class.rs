@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::spec::Template;
@@ -59,6 +60,8 @@ pub(super) struct Fix {
     pub(super) parts: Vec<Part>,
     /// The value of its `when`.
     pub(super) applies: bool,
+    /// It is shown only if no other fix is left.
+    pub(super) is_otherwise: bool,
 }
 
 impl Fix {
@@ -66,6 +69,7 @@ impl Fix {
         Self {
             parts,
             applies: true,
+            is_otherwise: false,
         }
     }
 
@@ -117,14 +121,28 @@ pub struct FieldText {
     pub(crate) redaction: Redaction,
     /// It stands for `None` or an empty list.
     pub(crate) is_empty_value: bool,
+    /// All the items, if it is a list. `text` has only the first few.
+    pub(crate) items: Option<Arc<[String]>>,
 }
 
 impl FieldText {
+    /// How many items of a list are shown.
+    pub(super) const MOST_ITEMS: usize = 20;
+
     pub(crate) fn new(text: String, redaction: Redaction) -> Self {
         Self {
             text,
             redaction,
             is_empty_value: false,
+            items: None,
+        }
+    }
+
+    pub(crate) fn list(items: Vec<String>, redaction: Redaction) -> Self {
+        let text = words::first_few(&items, Self::MOST_ITEMS);
+        Self {
+            items: Some(items.into()),
+            ..Self::new(text, redaction)
         }
     }
 

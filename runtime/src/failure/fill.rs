@@ -43,6 +43,10 @@ impl FailureSpec {
         self.to_failure(|template| {
             let mut actionable = template
                 .fill(|field, _| FieldText::new(format!("{{{field}}}"), Redaction::SecretsOnly));
+            // Some call may get any of the fixes, so all are listed.
+            for fix in &mut actionable.fixes {
+                fix.is_otherwise = false;
+            }
             if let Some(Source::Field(field)) = template.param {
                 actionable.param = Some(Param::Placeholder(field));
             }
@@ -73,7 +77,10 @@ impl Template {
             Piece::Link(path) => Part::Link(path.into()),
             Piece::CalledTool => Part::CalledTool,
         };
-        let fix = |fix: &FixTemplate| Fix::new(fix.pieces.iter().map(part).collect());
+        let fix = |fix: &FixTemplate| Fix {
+            is_otherwise: fix.is_otherwise,
+            ..Fix::new(fix.pieces.iter().map(part).collect())
+        };
         Actionable {
             template: Some(self),
             kind: self.kind,

@@ -61,6 +61,8 @@ pub(super) struct Facts {
     pub(super) retry_after_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) ticket: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) repeats: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) tools: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,6 +94,7 @@ impl Report {
             param: or_default(&sent["param"]),
             retry_after_ms: or_default(&sent["retryAfterMs"]),
             ticket: or_default(&sent["ticket"]),
+            repeats: or_default(&sent["repeats"]),
             tools: or_default(&sent["tools"]),
             problems: or_default(&sent["problems"]),
         });
@@ -165,6 +168,11 @@ impl Report {
     /// For `still_running`, what to send to `wait_for_result`.
     pub fn ticket(&self) -> Option<&str> {
         self.facts.ticket.as_deref()
+    }
+
+    /// How many times in a row this same call has failed in this way, from the third time on.
+    pub fn repeats(&self) -> Option<u32> {
+        self.facts.repeats
     }
 
     /// The tools that the text links to.

@@ -43,6 +43,8 @@ pub struct FixTemplate {
     pub pieces: &'static [Piece],
     /// The source of its `when`, for the catalogue.
     pub when: Option<&'static str>,
+    /// It is shown only if no other fix is left.
+    pub is_otherwise: bool,
 }
 
 #[derive(Debug)]
@@ -85,6 +87,15 @@ impl FailureSpec {
 }
 
 impl FixTemplate {
+    /// Its `when` and its `otherwise` as the catalogue gives them, or nothing.
+    pub(crate) fn condition(&self) -> String {
+        match (self.is_otherwise, self.when) {
+            (false, when) => when.unwrap_or_default().to_owned(),
+            (true, None) => "otherwise".to_owned(),
+            (true, Some(when)) => format!("otherwise, if {when}"),
+        }
+    }
+
     /// The paths of the tools that it links to.
     pub(crate) fn links(&self) -> impl Iterator<Item = &'static str> {
         self.pieces.iter().filter_map(|piece| match piece {

@@ -10,8 +10,6 @@ use crate::failure::FailureList;
 use crate::failure::{Failure, FieldText, Redaction, ToolFailure};
 use crate::text::words;
 
-const LIST_ITEMS: usize = 20;
-
 #[diagnostic::on_unimplemented(
     message = "`{Self}` would reach the model through this template, and it is not `Serialize`",
     label = "a placeholder here shows a `{Self}`",
@@ -54,23 +52,20 @@ fn show_json(json: serde_json::Result<String>, redaction: Redaction) -> FieldTex
     let Ok(json) = json else {
         return FieldText::new("unknown".to_owned(), redaction);
     };
-    FieldText {
-        is_empty_value: json == "null" || json == "[]",
-        text: json_in_words(json),
-        redaction,
-    }
-}
-
-fn json_in_words(json: String) -> String {
+    let is_empty_value = json == "null" || json == "[]";
     // Numbers and structs keep their own text: a `Value` would round the one and reorder the other.
-    match serde_json::from_str(&json) {
+    let text = match serde_json::from_str(&json) {
         Ok(Value::Number(_)) | Err(_) => json,
         Ok(value @ Value::Object(_)) => as_duration(&value).unwrap_or(json),
         Ok(Value::Array(items)) if !items.is_empty() => {
-            words::first_few(items.iter().map(value_in_words), LIST_ITEMS)
+            return FieldText::list(items.iter().map(value_in_words).collect(), redaction);
         }
         Ok(Value::Array(_)) => "none".to_owned(),
         Ok(value) => value_in_words(&value),
+    };
+    FieldText {
+        is_empty_value,
+        ..FieldText::new(text, redaction)
     }
 }
 

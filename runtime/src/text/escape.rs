@@ -41,7 +41,7 @@ fn is_modifier(c: char) -> bool {
 }
 
 /// Whether `c` shows nothing after `previous`.
-fn is_invisible(previous: Option<char>, c: char) -> bool {
+pub(super) fn is_invisible(previous: Option<char>, c: char) -> bool {
     if is_modifier(c) {
         return !can_modify(previous, c);
     }
@@ -176,7 +176,7 @@ pub(crate) fn quoted(text: &str) -> String {
     }
     let escaped = rewrite(text, |out, c, _| match c {
         '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
-        _ if is_line_break(c) || is_invisible(out.chars().next_back(), c) => {
+        _ if (c.is_whitespace() && c != ' ') || is_invisible(out.chars().next_back(), c) => {
             for unit in c.encode_utf16(&mut [0; 2]) {
                 let _ = write!(out, "\\u{unit:04x}");
             }

@@ -2,6 +2,7 @@
 
 mod escape;
 mod json;
+pub(crate) mod look_alike;
 pub(crate) mod markdown;
 pub(crate) mod near;
 pub(crate) mod words;

@@ -150,3 +150,95 @@ pub(crate) fn closest<'a>(sent: &str, known: impl Iterator<Item = &'a str>) -> O
     }
     best
 }
+
+/// The known name that the caller meant, where a client may have put a server's name before it, as
+/// in `bugs__list_chores`, or left that out, or run on past its end.
+pub(crate) fn closest_name<'a>(sent: &str, known: &[&'a str]) -> Option<&'a str> {
+    if sent.len() > LONGEST {
+        return None;
+    }
+    let is_in_a_name = |c: char| c.is_alphanumeric() || "_-./: ".contains(c);
+    let sent = sent.split(|c| !is_in_a_name(c)).find(|it| !it.is_empty())?;
+    let known = || known.iter().copied();
+    let in_sent = known().filter(|name| *name == sent || is_qualified(sent, name));
+    let bare = sent.rsplit(['.', '/', ':']).next()?.rsplit("__").next()?;
+    in_sent
+        .max_by_key(|name| name.len())
+        .or_else(|| closest(sent, known()))
+        .or_else(|| closest(bare, known()))
+        .or_else(|| only(known().filter(|name| is_qualified(name, bare))))
+}
+
+/// Whether `long` is `name` after a prefix. A single `_` or `-` also joins the words of one name, so
+/// `delete_list` is no `list`.
+fn is_qualified(long: &str, name: &str) -> bool {
+    let Some(prefix) = long.strip_suffix(name).filter(|_| !name.is_empty()) else {
+        return false;
+    };
+    prefix.ends_with("__")
+        || prefix.ends_with(['.', '/', ':'])
+        || (prefix.ends_with(['_', '-']) && words(name).len() > 1 && shares_words(long, name))
+}
+
+/// The places of the items that are most like what was sent, the nearest first. An item that has
+/// nothing in common with it is left out.
+pub(crate) fn nearest_first(sent: &str, items: &[String]) -> Vec<usize> {
+    const MOST: usize = 40;
+    // Counting edits is slow, so it is done only for this many.
+    const MOST_COMPARED: usize = 200;
+
+    let mut scores: Vec<(f64, usize)> = Vec::new();
+    let number = |text: &str| text.parse::<f64>().ok().filter(|it| it.is_finite());
+    if let Some(sent) = number(sent)
+        && let Some(numbers) = items
+            .iter()
+            .map(|item| number(item))
+            .collect::<Option<Vec<_>>>()
+    {
+        scores.extend(numbers.iter().map(|item| -(item - sent).abs()).zip(0..));
+    } else {
+        let sent = comparable(sent);
+        let sent_pairs = letter_pairs(&sent);
+        for (at, item) in items.iter().enumerate() {
+            let pairs = letter_pairs(&comparable(item));
+            let is_shared = |pair: &&[char; 2]| sent_pairs.binary_search(pair).is_ok();
+            let shared = pairs.iter().filter(is_shared).count();
+            if shared > 0 {
+                let all = pairs.len() + sent_pairs.len();
+                scores.push((2.0 * shared as f64 / all as f64, at));
+            }
+        }
+        keep_best(&mut scores, MOST_COMPARED);
+        for (score, at) in &mut scores {
+            let edits = strsim::osa_distance(&sent, &comparable(&items[*at]));
+            *score += 1.0 / (1 + edits) as f64;
+        }
+    }
+    keep_best(&mut scores, MOST);
+    scores.into_iter().map(|(_, at)| at).collect()
+}
+
+/// Equal scores keep the order of their places.
+fn keep_best(scores: &mut Vec<(f64, usize)>, count: usize) {
+    scores.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    scores.truncate(count);
+}
+
+/// The end of the text, folded. It is the ends of paths and URLs that differ.
+fn comparable(text: &str) -> String {
+    let start = text.char_indices().rev().take(LONGEST).last();
+    folded(&text[start.map_or(0, |(at, _)| at)..]).collect()
+}
+
+/// Each two neighbouring characters, sorted and once. The two ends count as spaces.
+fn letter_pairs(text: &str) -> Vec<[char; 2]> {
+    let mut pairs = Vec::with_capacity(text.len() + 1);
+    let mut previous = ' ';
+    for c in text.chars().chain([' ']) {
+        pairs.push([previous, c]);
+        previous = c;
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}

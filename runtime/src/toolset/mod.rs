@@ -10,6 +10,7 @@ mod links;
 mod live;
 mod overload;
 mod renames;
+mod repeats;
 mod request;
 mod serving;
 mod site;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{BuiltTool, Toolset};
 use crate::Caller;
 use crate::failure::builtin::WAIT_FOR_RESULT;
-use crate::failure::{ArgumentName, CallSite, NamedTool, name_in_backticks};
+use crate::failure::{ArgumentName, CallSite, NamedTool, first_step, name_in_backticks};
 use crate::text::escape_to_one_line;
 
 /// One tool of a toolset, as one caller meets it.
@@ -136,6 +136,24 @@ impl CallSite for Site<'_> {
             found = Some(format!("{name}{path}"));
         }
         found
+    }
+
+    fn sent_at(&self, path: &str) -> Option<&Value> {
+        // A name may itself have a dot or a bracket in it, so the whole path is tried first.
+        let is_name = self.arguments.get(path).is_some();
+        let name = if is_name { path } else { first_step(path) };
+        if self.tool.signature().secrets.iter().any(|it| it == name) {
+            return None;
+        }
+        let mut value = self.arguments.get(name)?;
+        for step in path[name.len()..].split(['.', '[']).skip(1) {
+            let step = step.trim_end_matches(']');
+            value = match value {
+                Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
+                _ => value.get(step.trim_matches('"'))?,
+            };
+        }
+        Some(value)
     }
 }
 

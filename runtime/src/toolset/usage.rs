@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::repeats::Repeats;
 use super::{Overload, ToolStats};
 use crate::Limits;
 use crate::arguments::Repair;
@@ -29,6 +30,7 @@ const HOOK_BYTES: usize = 128 << 20;
 /// What belongs to the toolset as a whole.
 pub(super) struct OverallUsage {
     pub(super) rate: MemoryState,
+    pub(super) repeats: Repeats,
     pub(super) work: Arc<Registry>,
     /// Those of tasks, and of functions that wait at a question.
     pub(super) task_arguments: Budget,
@@ -46,6 +48,7 @@ impl OverallUsage {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
             rate: MemoryState::default(),
+            repeats: Repeats::default(),
             work: Arc::default(),
             task_arguments: Budget::new(limits.serving.running_bytes),
             abandoned_arguments: Budget::new(limits.serving.running_bytes),

@@ -1,11 +1,15 @@
 //! The text of a failure. Calls, the catalogue and the audit all get theirs from here.
 
+mod choices;
 mod detail;
 mod names;
+mod repeats;
 mod sentences;
 mod step;
 
 use std::borrow::Cow;
+
+use serde_json::Value;
 
 pub(crate) use self::names::name_in_backticks;
 use self::names::{Names, Place, add_tool};
@@ -47,6 +51,9 @@ pub(crate) trait CallSite {
 
     /// The path of the argument that the caller sent this text in, if only one has it.
     fn argument_holding(&self, text: &str) -> Option<String>;
+
+    /// What the caller sent at a path such as `rows[1].age`, unless it is a secret.
+    fn sent_at(&self, path: &str) -> Option<&Value>;
 }
 
 /// What a word in backticks turns out to be.
@@ -163,6 +170,7 @@ impl Renderer<'_> {
             then: Some(then),
             retry_after_ms: wait.and_then(Wait::in_milliseconds),
             ticket: failure.ticket().map(str::to_owned),
+            repeats: None,
             problems: listed,
             param,
             tools,

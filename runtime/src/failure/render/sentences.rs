@@ -1,5 +1,7 @@
 //! A failure's sentences, fitted to the tool that failed and the caller who reads them.
 
+use serde_json::Value;
+
 use super::names::{HIDDEN_TOOL, Names, Place, add_tool, past_backtick};
 use super::step::Step;
 use super::{ArgumentName, Renderer};
@@ -40,19 +42,34 @@ impl Sentences {
 impl Renderer<'_> {
     pub(crate) fn sentences(&self, failure: &Actionable) -> Sentences {
         let mut names = Names::new(self.site, &failure.relayed_links);
-        let mut message = self.words(&failure.message, Place::Message, &mut names);
+        let param = self.param(failure);
+        let sent = param.as_deref().and_then(|path| self.site.sent_at(path));
+        let mut message = self.words(&failure.message, Place::Message, sent, &mut names);
         end_sentence(&mut message);
 
         let mut step = Step::of(failure, self.site);
         let mut alternatives = Vec::new();
-        let mut shows_empty_value = false;
+        let mut shown_fixes = Vec::new();
+        for group in self.usable_fixes(&failure.fixes) {
+            for fix in group {
+                if let Some(words) = self.fix_in_words(fix, sent, &mut names) {
+                    alternatives.push(words);
+                    shown_fixes.push(fix);
+                }
+            }
+            if !alternatives.is_empty() {
+                break;
+            }
+        }
+        let shows_empty_value = shown_fixes.iter().any(|fix| fix.shows_empty_value());
+        if let Some(sent) = sent
+            && let Some(note) = self.look_alike_note(&failure.message, &shown_fixes, sent)
+        {
+            message.extend([" ", &note]);
+        }
         let mut fix = if failure.fixes.is_empty() {
             step.default_fix(failure.kind).to_owned()
         } else {
-            for fix in self.usable_fixes(&failure.fixes) {
-                alternatives.extend(self.fix_in_words(fix, &mut names));
-                shows_empty_value |= fix.shows_empty_value();
-            }
             if alternatives.is_empty() {
                 step = Step::Stop;
             }
@@ -76,7 +93,7 @@ impl Renderer<'_> {
             }
         }
         Sentences {
-            param: self.param(failure),
+            param,
             message,
             fix,
             alternatives,
@@ -95,9 +112,9 @@ impl Renderer<'_> {
 
     /// The fix, less what needs a tool that its run-time text names and the caller lacks. Another
     /// server's alternatives come as one text, so they are taken apart again.
-    fn fix_in_words(&self, fix: &Fix, names: &mut Names) -> Option<String> {
+    fn fix_in_words(&self, fix: &Fix, sent: Option<&Value>, names: &mut Names) -> Option<String> {
         let hidden_before = names.hidden;
-        let words = self.words(&fix.parts, Place::Fix, names);
+        let words = self.words(&fix.parts, Place::Fix, sent, names);
         if names.hidden == hidden_before {
             return Some(words);
         }
@@ -106,10 +123,11 @@ impl Renderer<'_> {
         (!alternatives.is_empty()).then(|| alternatives.join(OR))
     }
 
-    /// Leaves out each fix whose `when` is false, that links to a tool which the caller does not
-    /// have, or that shows an empty value. If that leaves none, an empty value is forgiven once.
-    fn usable_fixes<'f>(&self, fixes: &'f [Fix]) -> Vec<&'f Fix> {
-        let mut usable = Vec::new();
+    /// The fixes in three groups, of which the first that has any is shown: the ordinary ones, those
+    /// marked `otherwise`, and the first that shows an empty value. None has a fix whose `when` is
+    /// false, or that links to a tool which the caller does not have.
+    fn usable_fixes<'f>(&self, fixes: &'f [Fix]) -> [Vec<&'f Fix>; 3] {
+        let (mut ordinary, mut otherwise) = (Vec::new(), Vec::new());
         let mut first_with_empty_value = None;
         for fix in fixes {
             if !fix.applies
@@ -121,14 +139,13 @@ impl Renderer<'_> {
             }
             if fix.shows_empty_value() {
                 first_with_empty_value.get_or_insert(fix);
+            } else if fix.is_otherwise {
+                otherwise.push(fix);
             } else {
-                usable.push(fix);
+                ordinary.push(fix);
             }
         }
-        if usable.is_empty() {
-            usable.extend(first_with_empty_value);
-        }
-        usable
+        [ordinary, otherwise, Vec::from_iter(first_with_empty_value)]
     }
 
     /// The first of the failure's names that this tool has.
@@ -169,7 +186,14 @@ impl Renderer<'_> {
         None
     }
 
-    fn words(&self, parts: &[Part], place: Place, names: &mut Names) -> String {
+    /// `sent` is the value of the argument at fault.
+    fn words(
+        &self,
+        parts: &[Part],
+        place: Place,
+        sent: Option<&Value>,
+        names: &mut Names,
+    ) -> String {
         // One long value must not push the author's words out of the text.
         let share = if parts.len() == 1 { 2 } else { 8 };
         let field_chars = self.limits.failure_chars / share;
@@ -187,10 +211,10 @@ impl Renderer<'_> {
                         Place::Message | Place::Detail => field.redaction,
                         Place::Fix => field.redaction.in_a_fix(),
                     };
+                    let list = self.cut_list(field, redaction, sent, field_chars);
+                    let value = list.as_ref().unwrap_or(&field.text);
                     // It is cut last, or the start of a hidden name could be left.
-                    let redacted = self
-                        .redactor
-                        .joined_lines(&field.text, redaction, field_chars);
+                    let redacted = self.redactor.joined_lines(value, redaction, field_chars);
                     if is_in_backticks(parts, index) && names.hides(&redacted) {
                         text.pop();
                         text += HIDDEN_TOOL;

@@ -4,7 +4,7 @@ use super::CallSite;
 use crate::failure::class::{Actionable, Wait};
 use crate::failure::{Kind, Then};
 
-const SAME_ARGUMENTS: &str = "keep the same arguments";
+pub(super) const SAME_ARGUMENTS: &str = "keep the same arguments";
 
 /// A [`Then`], settled for the tool that failed and for its caller.
 #[derive(Clone, Copy)]

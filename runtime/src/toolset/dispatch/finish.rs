@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use serde_json::Map;
+
 use super::{Ending, OpenCall, after};
 use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, builtin, first_step};
@@ -9,7 +11,8 @@ use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::toolset::usage::{Counted, FailedCall};
 use crate::toolset::{Overload, Site, telemetry};
-use crate::{ProtocolError, Reply, panic};
+use crate::work::KnownCaller;
+use crate::{ProtocolError, Reply, Then, panic};
 
 /// Holds a call while it may still be given up on. A transport cancels a call by dropping it.
 pub(super) struct CancelOnDrop(Option<OpenCall>);
@@ -75,13 +78,17 @@ impl OpenCall {
 
     fn finish_with(mut self, ending: Ending, effect: Effect) -> impl Future<Output = Outgoing> {
         let (outgoing, hooks) = match ending {
-            Ending::Collected(outgoing) => (*outgoing, None),
+            Ending::Collected(outgoing) => {
+                self.end_run_of_failures();
+                (*outgoing, None)
+            }
             Ending::Dropped => {
                 self.clone().end_unanswered();
                 (self.reply(ending).0, None)
             }
             ending => {
-                let outgoing = self.answer(ending, effect);
+                let mut outgoing = self.answer(ending, effect);
+                self.count_repeats(&mut outgoing);
                 self.drop_inserted();
                 let hooks = self.report(Some(&outgoing.reply));
                 (outgoing, hooks)
@@ -118,6 +125,35 @@ impl OpenCall {
             error.warn_of_effect();
         }
         outgoing
+    }
+
+    /// Changes the text of a failure that its caller keeps getting. Any other answer ends the run.
+    fn count_repeats(&self, outgoing: &mut Outgoing) {
+        let report = match &mut outgoing.reply {
+            Reply::Failure(report) => report,
+            // The call goes on in its next round.
+            Reply::InputRequired(_) => return,
+            _ => return self.end_run_of_failures(),
+        };
+        let arguments = self.invocation.arguments.json();
+        // Such a call is often run again on purpose, after a change that we do not see.
+        let may_be_rerun = arguments.as_object().is_none_or(Map::is_empty);
+        if may_be_rerun || report.then() != Some(Then::CallAgain) || report.retry_after().is_some()
+        {
+            return self.end_run_of_failures();
+        }
+        let failure = (self.tool.info.name(), arguments, report.text());
+        if let Some(caller) = KnownCaller::of(&self.invocation.context)
+            && let Some(times) = self.toolset.0.usage.repeats.count(&caller, failure)
+        {
+            report.mark_as_repeated(times);
+        }
+    }
+
+    fn end_run_of_failures(&self) {
+        if let Some(caller) = KnownCaller::of(&self.invocation.context) {
+            self.toolset.0.usage.repeats.reset(&caller);
+        }
     }
 
     /// Tells the function that its caller has gone.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::after::no_arguments;
 use super::{Ending, Incoming, OpenCall};
-use crate::text::near::closest;
+use crate::text::near::closest_name;
 use crate::toolset::telemetry::{self, Trace};
 use crate::toolset::{BuiltTool, Registered};
 use crate::{ProtocolError, ToolInfo, Toolset};
@@ -34,7 +34,7 @@ impl OpenCall {
         let context = &self.invocation.context;
         self.trace = Trace::start(telemetry::NO_TOOL, context);
         let known = self.toolset.list(context.caller()).map(ToolInfo::name);
-        let error = ProtocolError::unknown_tool(name, closest(name, known));
+        let error = ProtocolError::unknown_tool(name, closest_name(name, &Vec::from_iter(known)));
         telemetry::unknown_tool(context.caller(), &error);
         Ending::UnknownTool(Box::new(error))
     }

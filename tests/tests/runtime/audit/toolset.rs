@@ -235,25 +235,75 @@ fn unknown_param() {
 }
 
 #[test]
-fn hidden_link() {
+fn hidden_link_is_advice_once_for_each_variant() {
     let book = || failing!(#[fix = "find another with [`search`]"]);
+    let mended = failing!(#[fix = "find another with [`search`]"] #[fix("book fewer", otherwise)]);
     let search = || tools![search].remove(0).name("find");
-    assert_eq!(
-        broken_by(&toolset([book(), search().scope("read")])),
-        ["hidden-link"]
-    );
+    let advice = |toolset: Toolset| {
+        toolset.audit().assert_clean();
+        toolset.audit().deny("hidden-link").findings().len()
+    };
+    assert_eq!(advice(toolset([book(), search().scope("read")])), 1);
+    let copies = (0..5).map(|n| book().name(format!("book_{n}")));
+    assert_eq!(advice(toolset(copies.chain([search().scope("read")]))), 1);
     let named_only = Toolset::builder()
         .visible_when(|tool, caller| tool.name() == "book" || caller.id().is_some());
     assert_eq!(
-        broken_by(&named_only.tools([book(), search()]).build().unwrap()),
-        ["hidden-link"]
+        advice(named_only.tools([book(), search()]).build().unwrap()),
+        1
     );
-    toolset([book().scope("read"), search().scope("read")])
-        .audit()
-        .assert_clean();
-    toolset([book().scope("write"), search()])
-        .audit()
-        .assert_clean();
+    assert_eq!(
+        advice(toolset([book().scope("read"), search().scope("read")])),
+        0
+    );
+    assert_eq!(advice(toolset([book().scope("write"), search()])), 0);
+    assert_eq!(advice(toolset([mended, search().scope("read")])), 0);
+}
+
+#[test]
+fn only_internal() {
+    #[derive(Debug, ToolFailure)]
+    #[failure(internal)]
+    struct Broken;
+
+    #[derive(Debug, ToolFailure)]
+    #[failure(transparent)]
+    struct Wrapped(Broken);
+
+    #[derive(Debug, ToolFailure)]
+    #[failure(internal, unless(toolfix::Upstream))]
+    struct Sorted(anyhow::Error);
+
+    macro_rules! returning {
+        ($error:ty $(, $argument:ident)?) => {{
+            /// Read.
+            #[mcp_tool]
+            fn read($(#[doc = "Which."] $argument: String)?) -> Result<(), $error> {
+                Ok(())
+            }
+            tools![read].remove(0)
+        }};
+    }
+    assert_rule(
+        "only-internal",
+        returning!(Broken, _path),
+        returning!(Broken),
+    );
+    assert_rule(
+        "only-internal",
+        returning!(Wrapped, _path),
+        returning!(Sorted, _path),
+    );
+    let others = [
+        returning!(toolfix::Failure, _path),
+        returning!(std::convert::Infallible, _path).name("never"),
+    ];
+    toolset(others).audit().assert_clean();
+
+    // What a hook may say is no account of the tool's own errors.
+    let hooked = Toolset::builder().before(|_| async { Ok::<(), toolfix::Upstream>(()) });
+    let hooked = hooked.tool(returning!(Broken, _path)).build().unwrap();
+    assert_eq!(broken_by(&hooked), ["only-internal"]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The text of a declared failure, to the byte.
 
 mod check_with;
+mod choices;
 mod detail;
 mod fixes;
 mod hidden_names;
 mod links;
+mod otherwise;
 mod properties;
 mod upstream;
 
