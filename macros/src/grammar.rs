@@ -10,6 +10,11 @@ pub(crate) fn is_tool_name(name: &str) -> bool {
             .all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b))
 }
 
+/// Whether Anthropic's API takes this as the name of an argument.
+pub(crate) fn is_portable_argument_name(name: &str) -> bool {
+    name.len() <= 64 && is_tool_name(name)
+}
+
 /// Whether this is an HTTP field name (RFC 9110, section 5.1).
 pub(crate) fn is_header_name(name: &str) -> bool {
     !name.is_empty()

@@ -64,14 +64,18 @@ pub fn is_method(path: &Path) -> bool {
 /// For a tool, the type `search` is the marker. For a plain function it is `NotATool`, which is no
 /// `DeclaredTool`. Both go by the user's name, since errors quote it. The outermost `use` comes
 /// first so that the fallback cannot capture a path that is only `search`. A path to nothing fails
-/// there, with rustc's own suggestions.
+/// there, with rustc's own suggestions. A lone name gets none, so it is also used as a value.
 pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
     let Some(last) = path.segments.last() else {
         return TokenStream::new();
     };
     let name = &last.ident;
     let constant = trait_item(name, "DeclaredTool", constant);
+    let as_value = path
+        .get_ident()
+        .map(|name| quote_spanned!(name.span()=> #[allow(deprecated)] let _ = #name;));
     quote_spanned! {name.span()=> {
+        #as_value
         #[allow(deprecated, unused_imports)]
         use #path as __Tool;
         {

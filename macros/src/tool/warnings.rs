@@ -16,9 +16,10 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Path, ReturnType, Type};
 
+use super::argument::Argument;
 use super::check::Tool;
 use super::shape::type_arguments;
-use crate::grammar::is_tool_name;
+use crate::grammar::{is_portable_argument_name, is_tool_name};
 use crate::syntax::plain_type;
 
 /// The protocol allows twice this, but the APIs of widely used models do not.
@@ -28,6 +29,9 @@ const LONGEST_PORTABLE_NAME: usize = 64;
 pub fn items(tool: &Tool, runtime: &Path, users_attrs: &[&[Attribute]]) -> TokenStream {
     let mut items = TokenStream::new();
     if let Some(warning) = of_name(tool) {
+        items.extend(item(&warning, users_attrs));
+    }
+    for warning in tool.arguments().filter_map(of_argument) {
         items.extend(item(&warning, users_attrs));
     }
     if let ReturnType::Type(_, returned) = &tool.sig.output
@@ -81,6 +85,21 @@ fn of_name(tool: &Tool) -> Option<TokenStream> {
         #[deprecated(note = #note)]
         const UNPORTABLE_TOOL_NAME: () = ();
         UNPORTABLE_TOOL_NAME
+    })
+}
+
+fn of_argument(argument: &Argument) -> Option<TokenStream> {
+    let name = argument.name.value();
+    // A flattened argument's name is not sent, and a blank one has an error already.
+    if argument.flatten || name.trim().is_empty() || is_portable_argument_name(&name) {
+        return None;
+    }
+    let note = "Anthropic's API refuses the whole request unless each argument's name is 1 to 64 ASCII \
+                letters, digits, `_`, `.` and `-`: give it such a name with `#[arg(rename = \"…\")]`";
+    Some(quote_spanned! {argument.name.span()=>
+        #[deprecated(note = #note)]
+        const UNPORTABLE_ARGUMENT_NAME: () = ();
+        UNPORTABLE_ARGUMENT_NAME
     })
 }
 

@@ -97,6 +97,7 @@ rules! {
     }
     advice {
         HiddenLink "hidden-link" "Give the failure an `otherwise` fix with no link, or show both tools to the same callers.",
+        ArgumentName "argument-name" "Use 1 to 64 ASCII letters, digits, `_`, `.` and `-`; Anthropic refuses the whole request otherwise.",
         ExclusiveBound "exclusive-bound" "Use `minimum` or `maximum`; Gemini refuses exclusive bounds.",
         NumericEnum "numeric-enum" "Use strings as members, or a range; Gemini takes only enums of strings.",
         UnanchoredPattern "unanchored-pattern" "Start the pattern with `^` and end it with `$`; llama.cpp refuses any other.",

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::places::{at, place_of};
 use crate::audit::finding::Fault;
 use crate::audit::rule::Rule;
+use crate::grammar::is_portable_argument_name;
 use crate::schema::View;
 use crate::schema::pattern::javascript::{refuses, respell};
 use crate::text::quoted;
@@ -22,6 +23,16 @@ pub(super) fn input_schema(root: View<'_>) -> Vec<Fault> {
     for problem in problems {
         faults.push((Rule::InvalidHeader, problem));
     }
+
+    let names = root.properties().map(|(name, _)| name.to_owned());
+    let refused: Vec<_> = names
+        .filter(|name| !is_portable_argument_name(name))
+        .collect();
+    faults.extend(at(
+        Rule::ArgumentName,
+        "some providers refuse the name",
+        &refused,
+    ));
 
     let mut places_by_shape: BTreeMap<(Rule, &str), Vec<String>> = BTreeMap::new();
     walk(root, "", &mut |schema, place| {

@@ -34,6 +34,20 @@ fn found_in_arguments(arguments: impl IntoIterator<Item = Value>) -> Vec<Vec<Str
 }
 
 #[test]
+fn an_arguments_name_that_a_provider_refuses_is_advice() {
+    let long = "n".repeat(65);
+    for (name, count) in [("$filter", 1), ("ids[]", 1), (&long, 1), ("page.size-2", 0)] {
+        let audit = toolset([dynamic(
+            "a",
+            json!({ "properties": { name: { "type": "string" } } }),
+        )])
+        .audit();
+        let audit = audit.allow("undocumented-argument").deny("argument-name");
+        assert_eq!(audit.findings().len(), count, "{name}");
+    }
+}
+
+#[test]
 fn advice_fails_a_test_only_if_it_is_denied() {
     let argument = || taking(json!({ "type": "integer", "enum": [1, 2] }));
     let audit = toolset([dynamic("a", argument()), dynamic("b", argument())]).audit();
