@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::change::{Changes, Origin, Subject, Verb};
+use crate::schema::portable::restore_keywords;
 use crate::schema::view::keywords::{UNIONS, is_definitions, is_prose};
 use crate::schema::{Number, View, equal};
 use crate::text::words::{series, ticked};
@@ -56,12 +57,17 @@ impl Side {
 }
 
 pub(super) fn add(changes: &mut Changes, tool: &str, side: Side, old: &Value, new: &Value) {
+    let (mut old, mut new) = (old.clone(), new.clone());
+    if side == Side::Arguments {
+        restore_keywords(&mut old);
+        restore_keywords(&mut new);
+    }
     Comparison {
         changes,
         tool,
         side,
     }
-    .schemas("", old, new);
+    .schemas("", &old, &new);
 }
 
 struct Comparison<'a> {

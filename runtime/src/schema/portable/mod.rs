@@ -2,11 +2,13 @@
 //! but for `null` in an optional input, which a caller says by leaving the input out, and for
 //! the durations that only ISO 8601 has.
 
+mod moved;
 mod root_union;
 mod strings;
 
 use serde_json::{Value, json};
 
+pub(crate) use self::moved::restore_keywords;
 pub(crate) use self::strings::drop_unadvertised_formats;
 use self::strings::rewrite_strings;
 use super::derived::Direction;
@@ -28,6 +30,10 @@ pub(crate) fn portable(exact: &Value, direction: Direction) -> Value {
     }
     drop_unused_definitions(&mut schema);
     rewrite_strings(&mut schema, direction);
+    if direction == Direction::Input {
+        moved::move_keywords(&mut schema);
+        schema.sort_all_objects();
+    }
     schema
 }
 

@@ -13,8 +13,21 @@ use crate::schema::{Keywords, View, Width};
 /// a year past 9999, `-PT1.5S`, a `|` in a query. A client would throw such a result away.
 const RESULT_FORMATS: [&str; 6] = ["time", "email", "uuid", "ipv4", "ipv6", "hostname"];
 
+/// The formats that OpenAI's strict mode takes for an argument.
+const ARGUMENT_FORMATS: [&str; 9] = [
+    "date",
+    "date-time",
+    "time",
+    "duration",
+    "email",
+    "uuid",
+    "ipv4",
+    "ipv6",
+    "hostname",
+];
+
 /// Starts the line of a description that stands in for a `format`.
-const FORMAT_LINE: &str = "Format: ";
+pub(super) const FORMAT_LINE: &str = "Format: ";
 
 /// The layout of a format that only schemars knows. Validators warn of these, or refuse them.
 fn layout_of_own_format(format: &str) -> Option<&'static str> {
@@ -75,10 +88,13 @@ fn move_format(schema: &mut Keywords, direction: Direction) {
         return;
     };
     let is_of_a_number = format == "double" || Width::named(format).is_some();
+    let advertised: &[&str] = match direction {
+        Direction::Input => &ARGUMENT_FORMATS,
+        Direction::Output => &RESULT_FORMATS,
+    };
     let line = match layout_of_own_format(format) {
         Some(layout) => format!("{FORMAT_LINE}{format} ({layout})"),
-        None if direction == Direction::Input => return,
-        None if is_of_a_number || RESULT_FORMATS.contains(&format.as_str()) => return,
+        None if is_of_a_number || advertised.contains(&format.as_str()) => return,
         None => format!("{FORMAT_LINE}{format}"),
     };
     schema.remove("format");
