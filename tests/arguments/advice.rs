@@ -96,8 +96,8 @@ async fn a_value_of_the_wrong_type_is_told_how_to_travel() {
         ),
         (
             integers,
-            json!("[1,]"),
-            "(trailing comma at line 1 column 4); it must be a list, each item an integer.",
+            json!("[1 2]"),
+            "(expected `,` or `]` at line 1 column 4); it must be a list, each item an integer.",
         ),
         (
             json!({ "type": "string" }),

@@ -198,10 +198,15 @@ async fn an_alias_is_repaired_and_checked_by_the_rules_of_its_name() {
         r#"Edit { text: "7", times: 2, admin: false }"#
     );
     assert_eq!(
-        lines(&toolset, "edit", json!({ "v": { "to": "long", "n": [] } })).await,
+        lines(
+            &toolset,
+            "edit",
+            json!({ "v": { "to": "long", "n": [1, 2] } })
+        )
+        .await,
         [
             r#"`v.text` is "long" (4 characters); it must be a string of at most 3 characters."#,
-            "`v.times` is an empty list; it must be an integer from 0 to 255."
+            "`v.times` is a list of 2 items; it must be an integer from 0 to 255."
         ]
     );
     assert_eq!(

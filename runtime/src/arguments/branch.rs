@@ -44,6 +44,21 @@ pub(super) fn is_blank(value: &Value) -> bool {
     value.is_null() || matches!(value.as_str(), Some("" | "null"))
 }
 
+/// Whether this is one of the ways in which models write "none", when they could have sent `null`.
+pub(super) fn may_stand_for_none(value: &Value) -> bool {
+    const WORDS: [&str; 6] = ["", "null", "none", "nil", "undefined", "n/a"];
+    match value {
+        Value::String(text) => WORDS
+            .iter()
+            .any(|word| text.trim().eq_ignore_ascii_case(word)),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        Value::Number(number) => number.as_f64() == Some(0.0),
+        Value::Bool(is_true) => !is_true,
+        Value::Null => false,
+    }
+}
+
 /// Whether every string that these schemas allow is listed, as the unit variants of an enum are.
 pub(super) fn takes_only_members(checker: &Checker, ids: &[Id]) -> bool {
     checker.with_conjuncts(ids).into_iter().any(|id| {

@@ -1,5 +1,7 @@
-//! Dates in other layouts, where they can be read in only one way.
+//! Dates in other layouts, where they can be read in only one way, and those in the right layout
+//! that no calendar has.
 
+use crate::schema::format::Format;
 use crate::schema::format::time::is_day;
 use crate::text::near::only;
 
@@ -50,6 +52,42 @@ pub(super) fn only_reading(text: &str) -> Option<String> {
         _ => return None,
     };
     Some(format!("{year:04}-{month:02}-{day:02}"))
+}
+
+/// Why a date or a time that is laid out as it should be does not exist, as a sentence.
+pub(super) fn why_there_is_none(format: Format, text: &str) -> Option<String> {
+    let time = match format {
+        Format::Time | Format::LocalTime => text,
+        Format::Date | Format::DateTime | Format::LocalDateTime => {
+            let [year, month, day] = three_numbers(text.get(..10)?, '-', 4)?;
+            if !is_day(year, month, 1) {
+                return Some("There is no such day: months go from 01 to 12.".to_owned());
+            }
+            if !is_day(year, month, day) {
+                let last = (28..=31).rfind(|day| is_day(year, month, *day))?;
+                return Some(format!(
+                    "There is no such day: that month goes from 01 to {last}."
+                ));
+            }
+            text.get(11..).filter(|_| format != Format::Date)?
+        }
+        _ => return None,
+    };
+    let [hour, minute, second] = three_numbers(time.get(..8)?, ':', 2)?;
+    // Second 60 may be a leap second, in a text that fails for another reason.
+    if hour > 23 || minute > 59 || second > 60 {
+        return Some("There is no such time: a day goes from 00:00:00 to 23:59:59.".to_owned());
+    }
+    let offset = time[8..].rsplit_once(['+', '-'])?.1.split_once(':')?;
+    let is_real = read_number(offset.0, 2)? <= 23 && read_number(offset.1, 2)? <= 59;
+    (!is_real).then(|| "There is no such zone: an offset is under 24 hours.".to_owned())
+}
+
+/// Those of `2027-02-30` or `25:00:00`.
+fn three_numbers(text: &str, separator: char, first_digits: usize) -> Option<[u32; 3]> {
+    let mut parts = text.split(separator);
+    let mut next = |digits| read_number(parts.next()?, digits);
+    Some([next(first_digits)?, next(2)?, next(2)?])
 }
 
 /// The date with these parts, if the calendar has it.

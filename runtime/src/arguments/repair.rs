@@ -10,7 +10,7 @@ use super::rounded::{BareNumbers, declares_integer};
 use super::{Repair, RepairKind, client_keys, exceeds_depth, quoted, repairs};
 use crate::failure::Problems;
 use crate::schema::{Checker, Id, Number, Types, Validator};
-use crate::text::near::{is_symbol_in_another_case, only, same_but_for_case};
+use crate::text::near::{is_symbol_in_another_case, only};
 
 /// Whether arguments that are plainly meant well, such as `"2"` for an integer, are repaired.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -212,9 +212,7 @@ impl<'v> Repairer<'v> {
 
     /// `"OPEN"` becomes `"open"`, if that is the only such member of the `enum`.
     fn member_in_another_case(&mut self, ids: &[Id], text: &str) -> Option<Value> {
-        let members = self
-            .checker
-            .string_members(ids, |member| same_but_for_case(member, text));
+        let members = self.checker.members_in_any_case(ids, text);
         let member = only(members.into_iter())?;
         if member == text || is_symbol_in_another_case(member, text) {
             return None;

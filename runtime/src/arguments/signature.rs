@@ -9,12 +9,13 @@ use serde_json::Value;
 use super::aliases::Aliases;
 use super::canonical::canonicalise;
 use super::decode::{Problem, ProblemKind, Undecodable};
-use super::explain::Explainer;
+use super::explain::{Explainer, Flaw};
 use super::place::Segment;
 use super::quick::QuickWay;
 use super::rounded::{BareNumbers, Rounded};
 use super::{
-    Arguments, Repair, Slot, Strictness, Values, client_keys, defaults, repair, repairs, size,
+    Arguments, Repair, Slot, Strictness, Values, client_keys, defaults, markup, repair, repairs,
+    size,
 };
 use crate::Limits;
 use crate::failure::FailureList;
@@ -150,6 +151,9 @@ impl Signature {
             .measure_and_canonicalise(limits)
             .map_err(Rejection::of_limit)?;
         self.guard_secrets(arguments);
+        if markup::may_be_in(arguments) {
+            self.refuse_swallowed(arguments, strictness, limits)?;
+        }
         if self.choices.is_empty()
             && let Some(quick_way) = &self.quick_way
             && let Some(values) = quick_way.admit(&self.checker, &self.slots, arguments, limits)
@@ -369,7 +373,7 @@ impl Signature {
         for choices in &self.choices {
             let sent = self.chosen(choices, arguments.json());
             if sent.len() != 1 {
-                explainer.not_exactly_one(choices, &sent);
+                explainer.not_exactly_one(choices, &sent, arguments.json());
             }
         }
         let mut causes = Vec::new();
@@ -394,18 +398,41 @@ impl Signature {
         Rejection::of_problems(explainer.problems, causes.join("; "))
     }
 
-    /// Refuses arguments that had this key twice. They have two readings, so nothing else is said
-    /// of them.
-    #[cold]
-    pub(crate) fn reject_repeated_key(
+    /// Refuses a call in which one argument is inside another. Both are then not what was meant, so
+    /// nothing else is said of them.
+    #[inline(never)]
+    fn refuse_swallowed(
         &self,
         arguments: &Arguments,
+        strictness: Strictness,
+        limits: &Limits,
+    ) -> Result<(), Box<Rejection>> {
+        let swallowed = markup::swallowed(&self.checker, arguments.json());
+        if swallowed.is_empty() {
+            return Ok(());
+        }
+        let redactor = self.redactor(arguments);
+        let mut explainer = Explainer::new(&self.checker, &redactor, limits);
+        explainer.strictness = strictness;
+        for one in swallowed {
+            explainer.swallowed(one);
+        }
+        Err(Rejection::of_problems(explainer.problems, String::new()))
+    }
+
+    /// Refuses arguments whose text had a flaw at this path. They are not what was sent, so nothing
+    /// else is said of them.
+    #[cold]
+    pub(crate) fn reject_flaw(
+        &self,
+        arguments: &Arguments,
+        flaw: Flaw,
         path: &[Segment],
         limits: &Limits,
     ) -> Box<Rejection> {
         let redactor = self.redactor(arguments);
         let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.repeated_key(&[self.checker.root], arguments.json(), path);
+        explainer.flaw(flaw, &[self.checker.root], arguments.json(), path);
         Rejection::of_problems(explainer.problems, String::new())
     }
 }

@@ -110,7 +110,7 @@ fn has_at_most(text: &str, chars: usize) -> bool {
 
 /// Text that escaping would change cannot be shown as it is, so the model could not copy it. A
 /// number that may have been rounded must not be copied.
-fn can_be_copied(value: &Value) -> bool {
+pub(super) fn can_be_copied(value: &Value) -> bool {
     match value {
         Value::String(text) => escape_to_one_line(text) == *text,
         Value::Number(number) => !Number::of(number).may_be_rounded(),

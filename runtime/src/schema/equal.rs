@@ -29,7 +29,7 @@ pub(crate) fn first_repeat(items: &[Value]) -> Option<usize> {
     items.iter().position(|item| !seen.insert(ByValue(item)))
 }
 
-struct ByValue<'a>(&'a Value);
+pub(super) struct ByValue<'a>(pub(super) &'a Value);
 
 impl PartialEq for ByValue<'_> {
     fn eq(&self, other: &Self) -> bool {

@@ -15,6 +15,8 @@ mod describe;
 mod equal;
 pub(crate) mod format;
 mod labels;
+mod member_index;
+mod members;
 mod node;
 mod normalise;
 #[expect(missing_docs, reason = "for generated code")]

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::format::Format;
+use super::member_index::MemberIndex;
 use super::pattern::Matcher;
 use super::{Number, Types};
 
@@ -43,6 +44,8 @@ pub(crate) struct Node {
     /// What can pass once members, references and unions are counted too.
     pub(crate) allowed_types: Types,
     pub(crate) members: Option<Vec<Value>>,
+    /// Filled in when a value is first looked for among many members.
+    pub(super) member_index: OnceLock<MemberIndex>,
     pub(crate) number: Option<Box<Numeric>>,
     pub(crate) text: Option<Box<Text>>,
     pub(crate) list: Option<Box<List>>,

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::equal::first_repeat;
 use super::node::{List, Logic, Numeric, Text, Width};
-use super::{Checker, Id, Node, Number, Object, Types, Union, equal};
+use super::{Checker, Id, Node, Number, Object, Types, Union};
 
 /// Checks values against one checker. Verdicts are cached by a value's address, so `'v` makes sure
 /// that no value moves or changes while the validator lives.
@@ -321,13 +321,6 @@ impl<'v> Validator<'v> {
 }
 
 impl Node {
-    #[inline]
-    fn has_member(&self, value: &Value) -> bool {
-        self.members
-            .as_ref()
-            .is_none_or(|members| members.iter().any(|member| equal(member, value)))
-    }
-
     /// The `dependentSchemas` whose key the value has.
     pub(crate) fn dependents(&self, value: &Value) -> impl Iterator<Item = Id> {
         let all = self

@@ -182,7 +182,7 @@ fn is_qualified(long: &str, name: &str) -> bool {
 
 /// The places of the items that are most like what was sent, the nearest first. An item that has
 /// nothing in common with it is left out.
-pub(crate) fn nearest_first(sent: &str, items: &[String]) -> Vec<usize> {
+pub(crate) fn nearest_first(sent: &str, items: &[impl AsRef<str>]) -> Vec<usize> {
     const MOST: usize = 40;
     // Counting edits is slow, so it is done only for this many.
     const MOST_COMPARED: usize = 200;
@@ -192,7 +192,7 @@ pub(crate) fn nearest_first(sent: &str, items: &[String]) -> Vec<usize> {
     if let Some(sent) = number(sent)
         && let Some(numbers) = items
             .iter()
-            .map(|item| number(item))
+            .map(|item| number(item.as_ref()))
             .collect::<Option<Vec<_>>>()
     {
         scores.extend(numbers.iter().map(|item| -(item - sent).abs()).zip(0..));
@@ -200,7 +200,7 @@ pub(crate) fn nearest_first(sent: &str, items: &[String]) -> Vec<usize> {
         let sent = comparable(sent);
         let sent_pairs = letter_pairs(&sent);
         for (at, item) in items.iter().enumerate() {
-            let pairs = letter_pairs(&comparable(item));
+            let pairs = letter_pairs(&comparable(item.as_ref()));
             let is_shared = |pair: &&[char; 2]| sent_pairs.binary_search(pair).is_ok();
             let shared = pairs.iter().filter(is_shared).count();
             if shared > 0 {
@@ -210,7 +210,7 @@ pub(crate) fn nearest_first(sent: &str, items: &[String]) -> Vec<usize> {
         }
         keep_best(&mut scores, MOST_COMPARED);
         for (score, at) in &mut scores {
-            let edits = strsim::osa_distance(&sent, &comparable(&items[*at]));
+            let edits = strsim::osa_distance(&sent, &comparable(items[*at].as_ref()));
             *score += 1.0 / (1 + edits) as f64;
         }
     }

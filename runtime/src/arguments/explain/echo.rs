@@ -1,13 +1,15 @@
 //! The parts of a problem's line that quote the caller: the value that was sent, and its
 //! respelling.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::Explainer;
 use crate::arguments::branch::takes_only_members;
 use crate::arguments::quoted::{self, Unreadable};
 use crate::arguments::rounded::BareNumbers;
-use crate::arguments::suggest;
+use crate::arguments::{dates, suggest};
 use crate::failure::Suggestion;
 use crate::schema::{Description, Id, Number, Types};
 use crate::text::near::only;
@@ -45,6 +47,10 @@ impl Explainer<'_> {
                 Ok(inside) if !BareNumbers::of(&inside).is_empty() => {
                     return "JSON in a string".to_owned();
                 }
+                // The hint says more than the parser would.
+                Err(Unreadable::NotJson(_)) if is_meant_as_json && quoted::slip(text).is_some() => {
+                    return format!("{echo}, which is not JSON");
+                }
                 // The parser's message is a reason and a place, and quotes none of the text.
                 Err(Unreadable::NotJson(error)) if is_meant_as_json => {
                     return format!("{echo}, which is not JSON ({error})");
@@ -62,10 +68,32 @@ impl Explainer<'_> {
         echo
     }
 
-    /// How to resend a value of the wrong type, where there is no one value to offer.
-    pub(super) fn hint(&self, ids: &[Id], value: &Value) -> Option<&'static str> {
+    /// What is wrong with a value or how to resend it, where there is no one value to offer.
+    pub(super) fn hint(&self, ids: &[Id], value: &Value) -> Option<Cow<'static, str>> {
+        if self.is_secret(ids) {
+            return None;
+        }
+        if let Value::String(text) = value {
+            let nodes = self.checker.with_branches(ids).into_iter();
+            let mut formats = nodes.filter_map(|id| self.checker[id].text.as_ref()?.format);
+            let nonexistent = formats.find_map(|format| dates::why_there_is_none(format, text));
+            if let Some(why) = nonexistent.filter(|_| !self.holds_a_secret(value)) {
+                return Some(why.into());
+            }
+        }
+        self.hint_for_type(ids, value).map(Cow::Borrowed)
+    }
+
+    fn hint_for_type(&self, ids: &[Id], value: &Value) -> Option<&'static str> {
         let allowed_types = self.checker.allowed_types(ids);
-        if self.is_secret(ids) || allowed_types.has_any(Types::of(value)) {
+        if let Value::String(text) = value
+            && allowed_types.has_any(Types::ARRAY | Types::OBJECT)
+            && takes_only_members(self.checker, ids)
+            && let Some(slip) = quoted::slip(text)
+        {
+            return Some(slip);
+        }
+        if allowed_types.has_any(Types::of(value)) {
             return None;
         }
         let is_too_long = |text: &str| {
@@ -97,13 +125,14 @@ impl Explainer<'_> {
             return None;
         }
         let suggestion = suggest::for_value(self.checker, ids, value, self.limits.echo_chars)?;
-        if self.redactor.has_secrets() {
+        (!self.holds_a_secret(value)).then_some(suggestion)
+    }
+
+    pub(super) fn holds_a_secret(&self, value: &Value) -> bool {
+        self.redactor.has_secrets() && {
             let text = value.to_string();
-            if self.redactor.without_secrets(&text) != text {
-                return None;
-            }
+            self.redactor.without_secrets(&text) != text
         }
-        Some(suggestion)
     }
 
     /// The one tag that was meant. A respelling of one tag counts before a near miss of another.

@@ -2,9 +2,9 @@
 //!
 //! The [`Explainer`] walks down the parts of a value that fail, and keeps the path as it goes. This
 //! file and `object` find the problems, `keys` works out what an unknown key was meant to be, and
-//! `undecodable` locates what only a type's `Deserialize` refused. `wording`, `unknown` and
-//! `transit` write the line for each, `echo` the parts of it that quote the caller, and `rule`
-//! names the rule that was broken.
+//! `undecodable` locates what only a type's `Deserialize` refused. `wording`, `unknown`,
+//! `wrapped` and `transit` write the line for each, `echo` the parts of it that quote the caller,
+//! and `rule` names the rule that was broken.
 
 mod echo;
 mod keys;
@@ -14,9 +14,11 @@ mod transit;
 mod undecodable;
 mod unknown;
 mod wording;
+mod wrapped;
 
 use serde_json::Value;
 
+pub(crate) use self::transit::Flaw;
 use super::branch::Undecided;
 use super::path::Step;
 use super::repair::Strictness;
@@ -109,6 +111,9 @@ impl<'v> Explainer<'v> {
         // Nothing inside a secret is named, since a map's keys are part of it.
         if !(value.is_array() || value.is_object()) || self.is_secret(ids) {
             return self.wrong_value(ids, value);
+        }
+        if self.wrapped_value(ids, value) {
+            return;
         }
         let before = self.problems.count();
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);

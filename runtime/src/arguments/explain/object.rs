@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Explainer;
 use super::keys::{SentObject, UnknownKeys};
-use crate::arguments::branch::{Undecided, is_blank};
+use crate::arguments::branch::Undecided;
 use crate::arguments::path::Step;
 use crate::arguments::resolve::Resolved;
 
@@ -56,13 +56,12 @@ impl<'v> Explainer<'v> {
             return;
         }
         let ids = object.resolved.field(name).ids;
-        let may_mean_absent = value.is_string()
-            && is_blank(value)
+        let may_mean_absent = self.may_mean_none(&ids, value)
             && !object.resolved.requires(name)
             && !ids.iter().any(|id| self.checker[*id].null_clears);
         self.at(Step::Declared(name), |this| {
             if may_mean_absent && !this.validator.passes_all(&ids, value) {
-                this.blank_text(&ids, name, value);
+                this.empty_value(&ids, name, value);
             } else {
                 this.explain(&ids, value);
             }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::failure::ProblemRule;
-use crate::schema::{Checker, Id, Node, Types, equal};
+use crate::schema::{Checker, Id, Node, Types};
 
 /// The rule that a failing value breaks. In a union, the branches that allow its type must agree.
 pub(super) fn broken_by(checker: &Checker, ids: &[Id], value: &Value) -> ProblemRule {
@@ -28,9 +28,7 @@ pub(super) fn broken_by(checker: &Checker, ids: &[Id], value: &Value) -> Problem
 
 /// The first of the node's own rules that the value breaks, given that it breaks one.
 fn own_rule(node: &Node, value: &Value) -> ProblemRule {
-    if let Some(members) = &node.members
-        && !members.iter().any(|member| equal(member, value))
-    {
+    if !node.has_member(value) {
         return ProblemRule::Member;
     }
     if value.is_number() && node.number.is_some() {

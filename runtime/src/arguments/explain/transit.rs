@@ -1,16 +1,24 @@
-//! What JSON itself lets go wrong on the way here: a number that is rounded, and a key that comes
-//! twice.
+//! What goes wrong on the way here: a number that is rounded, a key that comes twice, half a
+//! character, and an argument that ends up inside another.
 
 use serde_json::Value;
 
 use super::Explainer;
 use super::wording::Advice;
+use crate::arguments::markup::Swallowed;
 use crate::arguments::path::Step;
 use crate::arguments::place::Segment;
 use crate::arguments::resolve::Resolved;
 use crate::arguments::rounded::Rounded;
 use crate::failure::ProblemRule;
 use crate::schema::{Description, Id, Types};
+
+/// What only the text of the arguments shows.
+#[derive(Clone, Copy)]
+pub(crate) enum Flaw {
+    RepeatedKey,
+    HalfAPair,
+}
 
 impl<'v> Explainer<'v> {
     pub(in crate::arguments) fn rounded(&mut self, rounded: Rounded<'v>) {
@@ -43,26 +51,55 @@ impl<'v> Explainer<'v> {
         );
     }
 
-    /// Goes down the path, and reports the key at its end.
-    pub(in crate::arguments) fn repeated_key(
+    pub(in crate::arguments) fn swallowed(&mut self, Swallowed { holder, absent }: Swallowed<'v>) {
+        let is_declared = self.checker.property(self.checker.root, holder).is_some();
+        let step = if is_declared {
+            Step::Declared(holder)
+        } else {
+            Step::Sent(holder)
+        };
+        let holder = self.render(&[step]);
+        self.at(Step::Declared(&absent.name), |this| {
+            let Some(location) = this.count_problem() else {
+                return;
+            };
+            let node = &this.checker[absent.node];
+            let is_dropped = this.strictness.takes_for_absent(&Value::Null)
+                || node.allowed_types.has_any(Types::NULL);
+            let null_means_none = !absent.required && !node.null_clears && is_dropped;
+            let hint = format!(
+                "End `{holder}` before that markup. If it belongs in the text, send `{}` as well{}.",
+                location.path,
+                if null_means_none { ", as null if you mean none" } else { "" },
+            );
+            this.list(
+                location,
+                ProblemRule::Missing,
+                &format!("inside `{holder}`, as markup"),
+                "an argument of its own".to_owned(),
+                Some(Advice::Hint(hint.into())),
+            );
+        });
+    }
+
+    /// Goes down the path, and reports the flaw at its end.
+    pub(in crate::arguments) fn flaw(
         &mut self,
+        flaw: Flaw,
         ids: &[Id],
         value: &'v Value,
         path: &'v [Segment],
     ) {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
         match path {
-            [] => self.repeated(
-                "sent more than once",
-                "sent once, with the value that you mean",
-            ),
+            [] => self.list_flaw(flaw, true),
             // Nothing inside a secret is named.
-            _ if self.is_secret(ids) => self.repeated("not valid", "sent with each key once"),
+            _ if self.is_secret(ids) => self.list_flaw(flaw, false),
             [Segment::Index(index), rest @ ..] => {
                 let mut ids = Vec::new();
                 resolved.item(*index, &mut ids);
                 self.at(Step::Index(*index), |this| {
-                    this.repeated_key(&ids, &value[index], rest)
+                    this.flaw(flaw, &ids, &value[index], rest)
                 });
             }
             [Segment::Key(key), rest @ ..] => {
@@ -71,14 +108,24 @@ impl<'v> Explainer<'v> {
                     None if resolved.mentions(key) => (Step::Declared(key), resolved.field(key)),
                     None => (Step::Sent(key), resolved.field(key)),
                 };
-                self.at(step, |this| {
-                    this.repeated_key(&field.ids, &value[key], rest)
-                });
+                self.at(step, |this| this.flaw(flaw, &field.ids, &value[key], rest));
             }
         }
     }
 
-    fn repeated(&mut self, state: &str, expected: &str) {
+    /// `is_here` is false if it is further in than the path shows.
+    fn list_flaw(&mut self, flaw: Flaw, is_here: bool) {
+        let (state, expected) = match flaw {
+            Flaw::RepeatedKey if is_here => (
+                "sent more than once",
+                "sent once, with the value that you mean",
+            ),
+            Flaw::RepeatedKey => ("not valid", "sent with each key once"),
+            Flaw::HalfAPair => (
+                "not valid Unicode, since it has half of a surrogate pair",
+                "written in whole characters, with no `\\ud800` to `\\udfff` on its own",
+            ),
+        };
         if let Some(location) = self.count_problem() {
             self.list(location, ProblemRule::Other, state, expected.into(), None);
         }

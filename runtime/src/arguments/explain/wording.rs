@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Explainer;
 use super::keys::SentObject;
 use super::rule;
-use crate::arguments::branch::is_blank;
+use crate::arguments::branch::{is_blank, may_stand_for_none};
 use crate::arguments::path::{self, Step};
 use crate::arguments::resolve::Resolved;
 use crate::failure::{Problem, ProblemRule, Suggestion};
@@ -126,19 +126,37 @@ impl<'v> Explainer<'v> {
         self.wrong_value_with(ids, value, |this| this.advice(ids, value));
     }
 
-    /// `""` or `"null"` for an optional field. Leaving it out may widen the call, so the model must
-    /// say that it means to.
-    pub(super) fn blank_text(&mut self, ids: &[Id], name: &str, value: &Value) {
+    /// Whether a value that fails may be the model's way to say that it means none. A secret is not
+    /// judged by its value, unless that is blank.
+    pub(super) fn may_mean_none(&self, ids: &[Id], value: &Value) -> bool {
+        if value.is_string() && is_blank(value) {
+            return true;
+        }
+        may_stand_for_none(value)
+            && !self.is_secret(ids)
+            && value.as_str().is_none_or(|word| {
+                self.checker
+                    .members_in_any_case(ids, word.trim())
+                    .is_empty()
+            })
+    }
+
+    /// `""`, `0`, `"None"` or the like for an optional field. Leaving it out may widen the call, so
+    /// the model must say that it means to.
+    pub(super) fn empty_value(&mut self, ids: &[Id], name: &str, value: &Value) {
+        let (way, name) = (self.way_to_send_none(ids), escape_to_one_line(name));
+        let hint = format!("Send a value. {way} only if you mean no `{name}` at all.");
+        self.wrong_value_with(ids, value, |_| Some(Advice::Hint(hint.into())));
+    }
+
+    fn way_to_send_none(&self, ids: &[Id]) -> &'static str {
         let takes_null = self.strictness.takes_for_absent(&Value::Null)
             || self.checker.passes(ids, &Value::Null);
-        let way = if takes_null {
+        if takes_null && !ids.iter().any(|id| self.checker[*id].null_clears) {
             "Send null"
         } else {
             "Leave it out"
-        };
-        let name = escape_to_one_line(name);
-        let hint = format!("Send a value. {way} only if you mean no `{name}` at all.");
-        self.wrong_value_with(ids, value, |_| Some(Advice::Hint(hint.into())));
+        }
     }
 
     fn wrong_value_with(
@@ -163,12 +181,16 @@ impl<'v> Explainer<'v> {
 
     pub(super) fn advice(&self, ids: &[Id], value: &Value) -> Option<Advice> {
         // A blank may mean either, so nothing is offered for it.
-        if is_blank(value) && ids.iter().any(|id| self.checker[*id].null_clears) {
+        let may_mean_none = value.is_null() || self.may_mean_none(ids, value);
+        if may_mean_none && ids.iter().any(|id| self.checker[*id].null_clears) {
             return Some(Advice::Hint(NULL_CLEARS_ADVICE.into()));
+        }
+        if may_mean_none && value.is_string() && self.checker.passes(ids, &Value::Null) {
+            return Some(Advice::Hint("Send null if you mean none.".into()));
         }
         match self.suggestion(ids, value) {
             Some(suggestion) => Some(Advice::Offer(suggestion)),
-            None => self.hint(ids, value).map(|hint| Advice::Hint(hint.into())),
+            None => self.hint(ids, value).map(Advice::Hint),
         }
     }
 
@@ -207,7 +229,7 @@ impl<'v> Explainer<'v> {
         };
         let enums = tags.iter().flat_map(|tag| &self.checker[*tag].members);
         let members = distinct(enums.flatten());
-        let expected = Description::of_members(members.into_iter());
+        let expected = Description::of_members(members, sent.and_then(Value::as_str));
         match sent {
             Some(sent) => {
                 let advice = self.tag_suggestion(tags, sent).map(Advice::Offer);
@@ -238,7 +260,12 @@ impl<'v> Explainer<'v> {
         );
     }
 
-    pub(in crate::arguments) fn not_exactly_one(&mut self, choices: &[String], sent: &[&String]) {
+    pub(in crate::arguments) fn not_exactly_one(
+        &mut self,
+        choices: &[String],
+        sent: &[&String],
+        arguments: &Value,
+    ) {
         for choice in choices {
             self.problems.record_argument(choice);
         }
@@ -254,12 +281,24 @@ impl<'v> Explainer<'v> {
         } else {
             ProblemRule::Other
         };
-        let sent = if sent.is_empty() {
+        let were_sent = if sent.is_empty() {
             "none was".to_owned()
         } else {
             format!("{} were", series(sent.iter().map(ticked), "and"))
         };
-        let line = format!("The call needs {expected}; {sent} sent.");
+        let mut line = format!("The call needs {expected}; {were_sent} sent.");
+        for name in sent {
+            let property = self.checker.property(self.checker.root, name);
+            let (ids, value) = (
+                Vec::from_iter(property.map(|it| it.node)),
+                &arguments[*name],
+            );
+            if self.may_mean_none(&ids, value) && !self.is_secret(&ids) {
+                let (empty, way) = (self.echo(&[], value), self.way_to_send_none(&ids));
+                line +=
+                    &format!(" `{name}` is {empty}, which counts. {way} if you mean no `{name}`.");
+            }
+        }
         self.problems.record_label(String::new(), rule);
         self.problems
             .list(line, Problem::new(String::new(), rule, expected, None));

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use self::dialect::Dialect;
 use self::scalars::{count_range, first_paragraph, has_any, members, numeric, read, types};
+use super::members::merge_long_unions;
 use super::node::{Condition, Contains, List, Logic};
 use super::view::keywords::UNSUPPORTED;
 use super::view::resolve;
@@ -88,6 +89,7 @@ impl Checker {
             .map(|part| compiler.node(part))
             .collect::<Result<_, _>>()?;
         let anything = compiler.node(&Value::Bool(true))?;
+        merge_long_unions(&mut compiler.nodes);
         let mut checker = Self {
             nodes: compiler.nodes,
             root,

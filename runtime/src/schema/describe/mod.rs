@@ -6,16 +6,21 @@
 
 mod collections;
 mod scalars;
+mod unions;
 
 use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
 use super::{Checker, Id, Node, Number, Types, distinct, equal};
+use crate::text::near::nearest_first;
 use crate::text::words::{count, first_few};
 use crate::text::{escape_to_one_line, quoted, truncate};
 
+const OR: &str = ", or ";
 const MEMBERS: usize = 30;
+/// The room for one list of members or of alternatives. A problem has a little more.
+const LIST_BYTES: usize = 1200;
 const MEMBER_CHARS: usize = 80;
 const DESCRIPTION_CHARS: usize = 200;
 /// How many lists, maps and unions deep the words go.
@@ -28,6 +33,8 @@ pub(crate) struct Description<'a> {
     /// The number that the caller sent. A Rust type's own range is mentioned only if this is
     /// outside it.
     sent: Option<Number>,
+    /// The string that the caller sent. Of many members, those nearest to it are shown.
+    sent_text: Option<&'a str>,
     depth: usize,
 }
 
@@ -61,6 +68,22 @@ fn may_exceed_width(node: &Node, sent: Option<&Value>) -> bool {
     node.logic.is_some() || width.is_some_and(|width| !width.holds(sent))
 }
 
+fn may_have_many_members(node: &Node) -> bool {
+    // Fewer than this always fit.
+    const FEW: usize = LIST_BYTES / (MEMBER_CHARS + 4);
+    node.logic.is_some() || node.members.as_ref().is_some_and(|it| it.len() > FEW)
+}
+
+/// How many of these fit in one list. It is at least one.
+fn fitting(items: impl Iterator<Item = impl AsRef<str>>, separator: &str) -> usize {
+    let mut bytes = 0;
+    let fitting = items.take_while(|item| {
+        bytes += item.as_ref().len() + separator.len();
+        bytes <= LIST_BYTES
+    });
+    fitting.count().max(1)
+}
+
 /// Whether a pattern that may apply gives up on the text.
 fn is_too_much_work(checker: &Checker, ids: &[Id], text: &str) -> bool {
     checker
@@ -71,18 +94,19 @@ fn is_too_much_work(checker: &Checker, ids: &[Id], text: &str) -> bool {
 }
 
 impl<'a> Description<'a> {
-    pub(crate) fn of(checker: &'a Checker, ids: &[Id], sent: Option<&Value>) -> Self {
+    pub(crate) fn of(checker: &'a Checker, ids: &[Id], sent: Option<&'a Value>) -> Self {
         Self {
             checker,
             ids: checker.with_conjuncts(ids),
             sent: sent.and_then(Number::of_value),
+            sent_text: sent.and_then(Value::as_str),
             depth: 0,
         }
     }
 
     /// The same as `of(..).words()`, but cached in the node where the words do not depend on
     /// `sent`. Callers tend to repeat a mistake.
-    pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&Value>) -> String {
+    pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&'a Value>) -> String {
         if checker.has_look_around
             && let Some(Value::String(text)) = sent
             && is_too_much_work(checker, ids, text)
@@ -94,6 +118,7 @@ impl<'a> Description<'a> {
         }
         if let &[id] = ids
             && !may_exceed_width(&checker[id], sent)
+            && !(sent.is_some_and(Value::is_string) && may_have_many_members(&checker[id]))
         {
             let words = checker[id]
                 .words
@@ -103,14 +128,26 @@ impl<'a> Description<'a> {
         Self::of(checker, ids, sent).words()
     }
 
-    pub(crate) fn of_members<'m>(members: impl ExactSizeIterator<Item = &'m Value>) -> String {
-        let is_one = members.len() == 1;
-        let members = first_few(members.map(member), MEMBERS);
-        if is_one {
-            members
-        } else {
-            format!("one of {members}")
+    /// If they are too many to list, those nearest to `sent` come first.
+    pub(crate) fn of_members(mut members: Vec<&Value>, sent: Option<&str>) -> String {
+        if let [only] = members[..] {
+            return member(only);
         }
+        let room =
+            |members: &[&Value]| fitting(members.iter().take(MEMBERS).map(|it| member(it)), ", ");
+        if let Some(sent) = sent.filter(|_| room(&members) < members.len()) {
+            let texts = members.iter().map(|it| it.as_str().unwrap_or_default());
+            let nearest = nearest_first(sent, &Vec::from_iter(texts));
+            let others = (0..members.len()).filter(|at| !nearest.contains(at));
+            members = nearest
+                .iter()
+                .copied()
+                .chain(others)
+                .map(|at| members[at])
+                .collect();
+        }
+        let listed = first_few(members.iter().map(|it| member(it)), room(&members));
+        format!("one of {listed}")
     }
 
     /// Whether a string's length may be why it failed.
@@ -178,7 +215,7 @@ impl<'a> Description<'a> {
         if members.is_empty() {
             return None;
         }
-        Some(Self::of_members(members.into_iter()))
+        Some(Self::of_members(members, self.sent_text))
     }
 
     /// The branches of the first union, if there is one.
@@ -208,7 +245,11 @@ impl<'a> Description<'a> {
         if alternatives.is_empty() {
             return None;
         }
-        Some(distinct(alternatives).join(", or "))
+        let alternatives = distinct(alternatives);
+        if fitting(alternatives.iter(), OR) < alternatives.len() {
+            return Some(self.long_union(&union.branches, &alternatives));
+        }
+        Some(alternatives.join(OR))
     }
 
     /// The types that some rule here is about.

@@ -23,7 +23,7 @@ pub(super) use self::scan::Heading;
 pub use self::scan::{Id, Kind};
 use self::scan::{Scanner, Span};
 use crate::Limits;
-use crate::arguments::repeated_key;
+use crate::arguments::{has_half_a_pair, repeated_key};
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::text::words;
 use crate::toolset::Unparsed;
@@ -217,8 +217,8 @@ impl Sizes {
             Some(Unparsed::TooLarge)
         } else if json.len() > SMALL_MESSAGE_BYTES || span.size.depth > DEEPEST_IN_PLACE {
             Some(Unparsed::Text(json.into()))
-        } else if repeated_key(json).is_some() {
-            // rmcp would keep the later value, and dispatch could not tell.
+        } else if repeated_key(json).is_some() || has_half_a_pair(json) {
+            // rmcp would keep the later value, or refuse the message, and dispatch could not tell.
             Some(Unparsed::Text(json.into()))
         } else {
             None

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::threads::Job;
 use super::{Ending, OpenCall, headers, run, settle};
-use crate::arguments::{Arguments, Rejection, Repair, Values, repeated_key};
+use crate::arguments::{
+    Arguments, Flaw, Rejection, Repair, Segment, Values, read_with_half_a_pair, repeated_key,
+};
 use crate::failure::builtin;
 use crate::text::words;
 use crate::tool::invoke::Invocation;
@@ -19,7 +21,7 @@ use crate::{Failure, Limits, ProtocolError, Reply, panic};
 #[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
 #[doc(hidden)]
 pub enum Unparsed {
-    /// JSON that is too large to parse and check on an async thread, or that has a key twice.
+    /// JSON that is too large to parse and check on an async thread, or that has a flaw.
     Text(Arc<[u8]>),
     TooLarge,
     TooDeep,
@@ -62,13 +64,13 @@ impl OpenCall {
         let check = move || {
             // Caught here, so that the arguments come back, and their secrets stay out of the log.
             let admitted = panic::catch(|| {
-                invocation.arguments = Arc::new(parse(&text)?.into());
+                let (parsed, flaw) = parse(&text)?;
+                invocation.arguments = Arc::new(parsed.into());
                 if invocation.arguments.is_object()
-                    && let Some(path) = repeated_key(&text)
+                    && let Some((flaw, path)) = flaw
                 {
                     let (arguments, limits) = (&invocation.arguments, toolset.limits());
-                    let rejection =
-                        (tool.signature()).reject_repeated_key(arguments, &path, limits);
+                    let rejection = (tool.signature()).reject_flaw(arguments, flaw, &path, limits);
                     return Err(Ending::Failure(rejection));
                 }
                 admit(&toolset, &tool, &usage, &mut invocation)
@@ -85,11 +87,27 @@ impl OpenCall {
     }
 }
 
-fn parse(text: &[u8]) -> Result<Value, Ending> {
-    serde_json::from_slice(text).map_err(|error| {
-        let message = format!("The arguments of the call cannot be parsed: {error}");
-        Ending::malformed("malformed_request", ProtocolError::invalid_params(message))
-    })
+/// A flaw, and its path.
+type Flawed = (Flaw, Vec<Segment>);
+
+fn parse(text: &[u8]) -> Result<(Value, Option<Flawed>), Ending> {
+    let error = match serde_json::from_slice(text) {
+        Ok(parsed) => {
+            return Ok((
+                parsed,
+                repeated_key(text).map(|path| (Flaw::RepeatedKey, path)),
+            ));
+        }
+        Err(error) => error,
+    };
+    if let Some((parsed, path)) = read_with_half_a_pair(text) {
+        return Ok((parsed, Some((Flaw::HalfAPair, path))));
+    }
+    let message = format!("The arguments of the call cannot be parsed: {error}");
+    Err(Ending::malformed(
+        "malformed_request",
+        ProtocolError::invalid_params(message),
+    ))
 }
 
 fn admit(

@@ -1,4 +1,4 @@
-//! A key that is sent twice is refused, however the transport reads the call.
+//! A key that is sent twice, or half a character, is refused, however the transport reads the call.
 
 use std::collections::BTreeMap;
 
@@ -97,5 +97,41 @@ async fn it_is_refused_on_stdio_by_a_server_and_by_a_mount() {
                 )
             );
         }
+    }
+}
+
+#[tokio::test]
+async fn half_a_surrogate_pair_is_a_problem_of_its_argument() {
+    let url = serve(Server::new("twice", "0", toolset(tools![take]))).await;
+    let large = format!(r#"{{"value":["{}","\ud83d"]}}"#, "x".repeat(1 << 20));
+    for (arguments, path) in [
+        (r#"{"value":"smile \ud83d"}"#, "value"),
+        (
+            r#"{"ids":[1],"value":["\ufffd",{"a":"\uDE00\ud83d\n"}]}"#,
+            "value[1].a",
+        ),
+        (r#"{"value":"\ud83d\ud83d\ude00"}"#, "value"),
+        (r#"{"value":{"\ud83d":1}}"#, "value"),
+        (r#"{"\ud83d":1}"#, ""),
+        (r#"{"vault":{"sesame":"\ud83d"}}"#, "vault"),
+        (&large, "value[1]"),
+    ] {
+        let report = failure(post(&url, call(Era::Modern, "take", arguments)).await);
+        let paths: Vec<_> = report.problems().iter().map(|it| it.path()).collect();
+        assert_eq!(paths, [path]);
+        assert!(report.text().contains("whole characters"), "{report:?}");
+    }
+    let whole = r#"{"value":["\ud83d\ude00","\\ud83d"]}"#;
+    assert!(is_success(
+        &post(&url, call(Era::Modern, "take", whole)).await
+    ));
+
+    for era in Era::BOTH {
+        let mut client = start_fixture(era).await;
+        client
+            .write_line(&call(era, "echo", r#"{"text":"\ud83d"}"#))
+            .await;
+        let report = failure(Reply::from_response(&client.read().await).unwrap());
+        assert_eq!(report.problems()[0].path(), "text");
     }
 }
