@@ -24,11 +24,14 @@ const _: () = {
                         when: ::core::option::Option::Some(
                             ::core::stringify!(* left > 0),
                         ),
+                        is_otherwise: false,
                     },
                     __private::FixTemplate {
                         pieces: &[
                             __private::Piece::Words("find another flight with "),
                             __private::Piece::Link({
+                                #[allow(deprecated)]
+                                let _ = search;
                                 #[allow(deprecated, unused_imports)]
                                 use search as __Tool;
                                 {
@@ -43,6 +46,7 @@ const _: () = {
                             }),
                         ],
                         when: ::core::option::Option::None,
+                        is_otherwise: false,
                     },
                 ],
                 param: ::core::option::Option::Some(
@@ -81,6 +85,7 @@ const _: () = {
                             }),
                         ],
                         when: ::core::option::Option::None,
+                        is_otherwise: false,
                     },
                 ],
                 param: ::core::option::Option::None,

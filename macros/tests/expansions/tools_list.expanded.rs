@@ -4,6 +4,8 @@ fn tools() -> Vec<Tool> {
     use toolfix::__private;
     const __TOOLS: &[__private::ListedTool] = &[
         {
+            #[allow(deprecated)]
+            let _ = search;
             #[allow(deprecated, unused_imports)]
             use search as __Tool;
             {

@@ -90,3 +90,11 @@ async fn the_callers_own_words_stay_wherever_they_were_in_a_long_argument() {
     let text = shown(arguments, "10.0.0.7 10.0.0.8 password=letmein").await;
     assert!(text.starts_with("10.0.0.7 [private host] password=[redacted]"));
 }
+
+#[tokio::test]
+async fn a_megabyte_that_is_nearly_all_leaks_keeps_both_its_ends() {
+    let words = "password token= Bearer api_key: db.internal http:// 10.0.0 sk- eyJ. ";
+    let text = format!("first {} last", words.repeat(15_000));
+    let text = shown(json!({ "rule": text }), &text).await;
+    assert!(text.contains("\n> first ") && text.contains(" last\nFix: "));
+}

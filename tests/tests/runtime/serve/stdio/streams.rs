@@ -66,7 +66,7 @@ async fn a_request_whose_id_can_be_read_is_answered_however_bad_its_line() {
         let mut client = start_fixture(era).await;
         for (line, code) in [
             (text("1e999"), -32700),
-            (text(r#""\ud800""#), -32700),
+            (call(r#""_meta":{"a":"\ud800"}"#), -32700),
             (text("tru"), -32700),
             (call(&format!(r#""_meta":{{"a":{deep}}}"#)), -32700),
             (
