@@ -43,6 +43,10 @@ pub(super) fn find<'v>(
     };
     let is_own_name = !key.is_empty() && (name == key || name.strip_suffix('s') == Some(key));
     let is_neutral = is_own_name || NEUTRAL_KEYS.iter().any(|it| it.eq_ignore_ascii_case(key));
+    // Where a string is wanted, the whole object may be meant, as JSON text.
+    if !is_neutral && value.is_object() && checker.allowed_types(ids).has_any(Types::STRING) {
+        return None;
+    }
     // Where an object is wanted, the key may be one of its own.
     if checker.allowed_types(&wrapped_ids).has_any(Types::OBJECT) {
         let objects = checker.with_branches(&wrapped_ids).into_iter();
