@@ -75,9 +75,9 @@ pub fn function_constant(path: &Path, constant: &str) -> TokenStream {
         .get_ident()
         .map(|name| quote_spanned!(name.span()=> #[allow(deprecated)] let _ = #name;));
     quote_spanned! {name.span()=> {
-        #as_value
         #[allow(deprecated, unused_imports)]
         use #path as __Tool;
+        #as_value
         {
             #[allow(unused_imports)]
             use __private::NotATool as #name;
