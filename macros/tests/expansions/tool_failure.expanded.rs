@@ -30,10 +30,10 @@ const _: () = {
                         pieces: &[
                             __private::Piece::Words("find another flight with "),
                             __private::Piece::Link({
-                                #[allow(deprecated)]
-                                let _ = search;
                                 #[allow(deprecated, unused_imports)]
                                 use search as __Tool;
+                                #[allow(deprecated)]
+                                let _ = search;
                                 {
                                     #[allow(unused_imports)]
                                     use __private::NotATool as search;

@@ -4,10 +4,10 @@ fn tools() -> Vec<Tool> {
     use toolfix::__private;
     const __TOOLS: &[__private::ListedTool] = &[
         {
-            #[allow(deprecated)]
-            let _ = search;
             #[allow(deprecated, unused_imports)]
             use search as __Tool;
+            #[allow(deprecated)]
+            let _ = search;
             {
                 #[allow(unused_imports)]
                 use __private::NotATool as search;
