@@ -112,7 +112,7 @@ impl<'a> Redactor<'a> {
     }
 
     /// A field's value with its lines kept, each of them clean. If it is far longer than
-    /// `shown_chars`, it loses its middle, since looking for leaks is slow. Secrets are looked for in
+    /// `shown_chars`, it loses its middle, since looking for leaks is slow. Secrets are sought in
     /// all of it, so that no cut can split one.
     pub(crate) fn lines(&self, text: &str, redaction: Redaction, shown_chars: usize) -> Vec<Line> {
         let lines = self.lines_without_secrets(text);

@@ -169,7 +169,7 @@ pub(crate) fn closest_name<'a>(sent: &str, known: &[&'a str]) -> Option<&'a str>
         .or_else(|| only(known().filter(|name| is_qualified(name, bare))))
 }
 
-/// Whether `long` is `name` after a prefix. A single `_` or `-` also joins the words of one name, so
+/// Whether `long` is `name` after a prefix. One `_` or `-` also joins the words of a name, so
 /// `delete_list` is no `list`.
 fn is_qualified(long: &str, name: &str) -> bool {
     let Some(prefix) = long.strip_suffix(name).filter(|_| !name.is_empty()) else {

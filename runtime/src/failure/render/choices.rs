@@ -49,7 +49,7 @@ impl Renderer<'_> {
         Some(first_few(ordered, count))
     }
 
-    /// Says how a value that is offered differs from the one that was sent, if no reader could see it.
+    /// Says how an offered value differs from the one that was sent, if no reader could see it.
     pub(super) fn look_alike_note(
         &self,
         message: &[Part],

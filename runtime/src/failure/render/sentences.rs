@@ -123,7 +123,7 @@ impl Renderer<'_> {
         (!alternatives.is_empty()).then(|| alternatives.join(OR))
     }
 
-    /// The fixes in three groups, of which the first that has any is shown: the ordinary ones, those
+    /// The fixes in three groups, of which the first with any is shown: the ordinary ones, those
     /// marked `otherwise`, and the first that shows an empty value. None has a fix whose `when` is
     /// false, or that links to a tool which the caller does not have.
     fn usable_fixes<'f>(&self, fixes: &'f [Fix]) -> [Vec<&'f Fix>; 3] {

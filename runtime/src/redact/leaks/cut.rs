@@ -61,7 +61,7 @@ pub(super) fn middle(lines: &[String], kept: usize) -> Range<usize> {
 }
 
 impl Excerpt {
-    /// All of the line, or `kept` bytes at each end and what the rules need in order to judge those.
+    /// All of the line, or `kept` bytes at each end and what the rules need to judge those.
     pub(super) fn of(line: String, kept: usize) -> Self {
         let read = kept.saturating_add(MARGIN);
         if line.len() / 2 <= read {

@@ -1,4 +1,4 @@
-//! Keywords of an argument for which some providers refuse the whole request. Each becomes a line of
+//! Keywords of an argument for which some providers refuse a request. Each becomes a line of
 //! the description, and the exact schema still enforces it.
 
 use serde_json::{Value, json};
