@@ -26,6 +26,8 @@ mod log;
 mod mutex;
 mod output;
 mod panic;
+#[cfg(feature = "process")]
+pub mod process;
 mod rate_limit;
 mod redact;
 #[cfg(feature = "redis")]
@@ -57,10 +59,12 @@ pub use self::arguments::RepairKind;
 pub use self::build_error::BuildError;
 pub use self::caller::Caller;
 pub use self::context::{Answer, ToolContext, Unanswered};
-pub use self::failure::{Failure, Kind, Problem, ProblemRule, Report, Then, ToolFailure, Upstream};
+pub use self::failure::{
+    Failure, FileFailure, Kind, Problem, ProblemRule, Report, Then, ToolFailure, Upstream,
+};
 pub use self::handles::{HandleError, Handles};
 pub use self::limits::Limits;
-pub use self::output::{Audience, Content, DynamicResult, Output, Success};
+pub use self::output::{Audience, Content, Cursor, DynamicResult, Output, Page, Success};
 pub use self::rate_limit::Rate;
 #[cfg(feature = "redis")]
 pub use self::redis::Redis;

@@ -257,7 +257,8 @@ fn returns(output: &ReturnType, probe: &Ident) -> TokenStream {
     };
     let sending = trait_item(inferred(value), "ToolResult", "SENDING");
     let raising = trait_item(inferred(error), "ToolError", "RAISING");
-    quote!(#probe.split().open().classify().returns(#sending, #raising))
+    let proof = trait_item(inferred(error), "Explained", "PROOF");
+    quote!(#probe.split().screen(#proof).open().classify().returns(#sending, #raising))
 }
 
 /// `|call, values| callee(…)`, which takes each parameter from the call or from the decoded values.

@@ -145,6 +145,7 @@ impl ::toolfix::__private::DeclaredTool for book {
                 },
                 probe
                     .split()
+                    .screen(<__private::Inferred<_> as __private::Explained>::PROOF)
                     .open()
                     .classify()
                     .returns(

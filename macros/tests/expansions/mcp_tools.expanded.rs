@@ -95,6 +95,9 @@ impl Board {
                         },
                         probe
                             .split()
+                            .screen(
+                                <__private::Inferred<_> as __private::Explained>::PROOF,
+                            )
                             .open()
                             .classify()
                             .returns(

@@ -84,6 +84,7 @@ pub(super) struct CallResponse {
     /// Only a server that sends toolfix's `_meta` states this and `then`.
     failure_kind: Option<Kind>,
     pub(super) then: Option<Then>,
+    pub(super) code: Option<String>,
 }
 
 impl CallResponse {
@@ -93,6 +94,7 @@ impl CallResponse {
             text: truncate(text, TEXT_CHARS).into_owned(),
             failure_kind: None,
             then: None,
+            code: None,
         }
     }
 
@@ -101,6 +103,7 @@ impl CallResponse {
             Reply::Failure(report) => Self {
                 failure_kind: report.kind(),
                 then: report.then(),
+                code: report.code().map(str::to_owned),
                 ..Self::new(ResponseKind::ToolError, report.text())
             },
             Reply::ProtocolError(error) => {

@@ -1,6 +1,8 @@
 //! What a tool knows about the call that it is in.
 
 mod connection;
+#[cfg(feature = "process")]
+mod current;
 pub(crate) mod elicitation;
 mod extensions;
 

@@ -26,7 +26,9 @@ pub(crate) const WAIT_FOR_RESULT: &str = "wait_for_result";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum GivenBy {
     EveryTool,
-    ReadOnlyTools,
+    /// Tools that only read, and have an argument with which to ask for less.
+    ReadsWithArguments,
+    ReadsWithNoArguments,
     ToolsThatMayWrite,
     /// Tools that have a timeout, and are safe to call twice.
     RepeatableToolsWithTimeout,
@@ -52,6 +54,10 @@ pub(crate) enum GivenBy {
     Unanswered,
     /// Tools whose error type holds an [`Upstream`](crate::Upstream).
     Upstream,
+    /// Tools whose error type holds a [`FileFailure`](crate::FileFailure).
+    FileFailure,
+    /// Tools whose error type holds a `process::CommandFailure`.
+    CommandFailure,
     /// Tools that return rmcp's `CallToolResult`, or a [`Reply`](crate::Reply).
     Relays,
     /// Tools that return a [`Reply`](crate::Reply), which may be a JSON-RPC error.
@@ -125,6 +131,14 @@ const NOT_USABLE: &[Piece] = &[
     Words(")"),
 ];
 const SAME_ARGUMENTS: &[Piece] = &[Words("keep the same arguments")];
+const READ_IS_TOO_LARGE: &[Piece] = &[
+    Words("The result has "),
+    Field("size", 0),
+    Words(", over the limit of "),
+    Field("limit", 1),
+    Words(", so it was not sent; nothing was changed"),
+];
+const PROGRAM: Piece = Field("program", 0);
 const WAIT: Source<Duration> = Source::Field("wait");
 
 builtins! {
@@ -198,23 +212,29 @@ builtins! {
     }
     READ_TOO_LARGE {
         code: "output_too_large",
-        given_by: ReadOnlyTools,
+        given_by: ReadsWithArguments,
         kind: Business,
-        message: &[
-            Words("The result is over the limit of "),
-            LIMIT,
-            Words(", so it was not sent; nothing was changed"),
-        ],
-        fix: &[Words("ask for less, with a filter, a range or a lower count")],
+        message: READ_IS_TOO_LARGE,
+        fix: &[Words("ask for less, by changing "), Field("arguments", 2)],
         then: CallAgain,
+    }
+    READ_ALWAYS_TOO_LARGE {
+        code: "output_too_large",
+        given_by: ReadsWithNoArguments,
+        kind: Business,
+        message: READ_IS_TOO_LARGE,
+        fix: &[Words("tell the user that the whole result is too large for this tool to send")],
+        then: Stop,
     }
     OUTPUT_TOO_LARGE {
         code: "output_too_large",
         given_by: ToolsThatMayWrite,
         kind: Business,
         message: &[
-            Words("The call ran, but its result is over the limit of "),
-            LIMIT,
+            Words("The call ran, but its result has "),
+            Field("size", 0),
+            Words(", over the limit of "),
+            Field("limit", 1),
             Words(", so it was not sent"),
         ],
         fix: &[Words(
@@ -508,6 +528,172 @@ builtins! {
         code: "upstream_fault",
         given_by: Upstream,
     }
+    FILE_NOT_FOUND {
+        code: "file_not_found",
+        given_by: FileFailure,
+        kind: NotFound,
+        message: &[Words("There is no such file or folder")],
+        fix: &[Words("use a path that exists, or for a new file one in a folder that exists")],
+        then: CallAgain,
+    }
+    FILE_EXISTS {
+        code: "file_exists",
+        given_by: FileFailure,
+        kind: Business,
+        message: &[Words("A file or folder with that path exists already")],
+        fix: &[Words("use a path that is not taken, unless what is there will do")],
+        then: CallAgain,
+    }
+    NOT_A_FILE {
+        code: "not_a_file",
+        given_by: FileFailure,
+        kind: Input,
+        message: &[Words("That is a folder, and a file is needed")],
+        fix: &[Words("use the path of a file")],
+        then: CallAgain,
+    }
+    NOT_A_FOLDER {
+        code: "not_a_folder",
+        given_by: FileFailure,
+        kind: Input,
+        message: &[Words("That path has a file where a folder is needed")],
+        fix: &[Words("use a path that has a folder there")],
+        then: CallAgain,
+    }
+    FOLDER_NOT_EMPTY {
+        code: "folder_not_empty",
+        given_by: FileFailure,
+        kind: Business,
+        message: &[Words("The folder is not empty")],
+        fix: &[Words("see what it holds, and empty it only if the user wants all of that gone")],
+        then: CallAgain,
+    }
+    FILE_NOT_TEXT {
+        code: "file_not_text",
+        given_by: FileFailure,
+        kind: Input,
+        message: &[Words("The file is not text, or not in a form that this tool reads")],
+        fix: &[Words("use another file, or tell the user that this one cannot be read")],
+        then: CallAgain,
+    }
+    BAD_PATH {
+        code: "bad_path",
+        given_by: FileFailure,
+        kind: Input,
+        message: &[Words("The file system cannot use that path for this")],
+        fix: &[Words("use another path, with short names and no unusual characters")],
+        then: CallAgain,
+    }
+    PATH_DENIED {
+        code: "file_denied",
+        given_by: FileFailure,
+        kind: Denied,
+        message: &[Words("This server may not use that path")],
+        fix: &[Words("use a path inside the folder that this server works in")],
+        then: CallAgain,
+    }
+    FILE_DENIED {
+        code: "file_denied",
+        given_by: FileFailure,
+        kind: Denied,
+        message: &[Words("The file system denies this server access to that path")],
+        fix: &[Words("give this server access to it, or choose another path")],
+        then: AskUser,
+    }
+    DISK_FULL {
+        code: "disk_full",
+        given_by: FileFailure,
+        kind: Upstream,
+        message: &[Words("The disk is full, so the file may be only partly written")],
+        fix: &[Words("free some space on the disk")],
+        then: AskUser,
+    }
+    FILE_FAULT {
+        code: "file_fault",
+        given_by: FileFailure,
+    }
+    COMMAND_FAILED {
+        code: "command_failed",
+        given_by: CommandFailure,
+        kind: Business,
+        message: &[Words("The program \""), PROGRAM, Words("\" failed ("), OUTCOME, Words(")")],
+        fix: &[Words("find the cause from its exit code and its output, and correct that")],
+        then: CallAgainIfSafe,
+    }
+    COMMAND_KILLED {
+        code: "command_killed",
+        given_by: CommandFailure,
+        kind: Upstream,
+        message: &[Words("The program \""), PROGRAM, Words("\" was killed ("), OUTCOME, Words(")")],
+        fix: &[Words("give it less to do if you can, since it may have run out of memory")],
+        then: CallAgainIfSafe,
+    }
+    COMMAND_CANCELLED {
+        code: "command_killed",
+        given_by: CommandFailure,
+        kind: Upstream,
+        message: &[
+            Words("The program \""),
+            PROGRAM,
+            Words("\" was stopped, since the call was cancelled"),
+        ],
+        then: CallAgainIfSafe,
+    }
+    COMMAND_OUTPUT_TOO_LARGE {
+        code: "command_output_too_large",
+        given_by: CommandFailure,
+        kind: Business,
+        message: &[
+            Words("The program \""),
+            PROGRAM,
+            Words("\" succeeded, but printed "),
+            Field("size", 1),
+            Words(", over the limit of "),
+            Field("limit", 2),
+        ],
+        fix: &[Words("ask for less, if you need more than its start and its end")],
+        then: CallAgainIfSafe,
+    }
+    COMMAND_NOT_FOUND {
+        code: "command_not_found",
+        given_by: CommandFailure,
+        kind: NotFound,
+        message: &[
+            Words("The program \""),
+            PROGRAM,
+            Words("\" is not installed, or cannot be run"),
+        ],
+        fix: &[Words("install it where this server can find it and run it")],
+        then: AskUser,
+    }
+    COMMAND_BAD_ARGUMENTS {
+        code: "command_not_started",
+        given_by: CommandFailure,
+        kind: Input,
+        message: &[
+            Words("The program \""),
+            PROGRAM,
+            Words("\" could not start: an argument is too long, or has a NUL character"),
+        ],
+        fix: &[Words("send shorter values, with no NUL character")],
+        then: CallAgain,
+    }
+    COMMAND_NO_FOLDER {
+        code: "command_not_started",
+        given_by: CommandFailure,
+        kind: NotFound,
+        message: &[
+            Words("The program \""),
+            PROGRAM,
+            Words("\" could not start: its working folder does not exist"),
+        ],
+        fix: &[Words("name a folder that exists, or tell the user if the call names none")],
+        then: CallAgain,
+    }
+    COMMAND_FAULT {
+        code: "command_fault",
+        given_by: CommandFailure,
+    }
     RELAYED {
         code: "relayed",
         given_by: Relays,
@@ -528,6 +714,24 @@ builtins! {
 /// The row of the table that this is, if it is one of the library's.
 pub(crate) fn find(spec: &FailureSpec) -> Option<&'static Builtin> {
     ALL.iter().find(|builtin| std::ptr::eq(builtin.spec, spec))
+}
+
+/// Whether this is the code of a `CommandFailure`.
+pub(crate) fn is_of_a_command(code: &str) -> bool {
+    ALL.iter()
+        .any(|it| it.given_by == GivenBy::CommandFailure && it.spec.code == code)
+}
+
+/// Whether the detail of a failure with this code is a program's output or a tool's result, which
+/// keeps its paths, hosts and frames on purpose.
+pub(crate) fn quotes_a_report(code: &str) -> bool {
+    let specs = [
+        &COMMAND_FAILED,
+        &COMMAND_KILLED,
+        &COMMAND_OUTPUT_TOO_LARGE,
+        &OUTPUT_TOO_LARGE,
+    ];
+    specs.iter().any(|spec| spec.code == code)
 }
 
 /// What takes the place of `check_first`'s usual words, which would name the wrong tool.

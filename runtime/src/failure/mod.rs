@@ -7,6 +7,7 @@
 
 pub(crate) mod builtin;
 mod class;
+mod file;
 mod fill;
 mod kind;
 mod problem;
@@ -26,6 +27,7 @@ use std::time::Duration;
 pub use self::class::FieldText;
 pub(crate) use self::class::{Actionable, Class, Redaction};
 use self::class::{Code, Fix, Param, Part, Wait};
+pub use self::file::FileFailure;
 pub use self::kind::{Kind, Then};
 pub use self::problem::{Problem, ProblemRule};
 pub(crate) use self::problem::{ProblemLabel, Problems, Suggestion};
@@ -227,6 +229,20 @@ impl Failure {
             Class::Actionable(actionable) => actionable.details.push(detail),
             Class::Fault { cause } => cause.extend(["; ", &detail.text]),
             Class::NeedsElicitation => {}
+        }
+        self
+    }
+
+    /// Quotes what the caller was meant to read, such as a program's output. Its frames and hosts
+    /// are the data.
+    pub(crate) fn with_report(self, report: String) -> Self {
+        self.with_detail(FieldText::new(report, Redaction::SecretsAndCredentials))
+    }
+
+    /// The log gets an error by its `Debug`, so a fault that takes its place must carry that.
+    pub(crate) fn with_cause(mut self, error: &dyn fmt::Debug) -> Self {
+        if let Class::Fault { cause } = &mut self.0.class {
+            *cause = format!("{error:?}");
         }
         self
     }

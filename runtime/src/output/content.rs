@@ -204,6 +204,15 @@ impl Content {
         }
     }
 
+    /// Whether its audience, if it names one, has the model in it.
+    pub(super) fn is_for_the_model(&self) -> bool {
+        let Block::Foreign(block) = &self.0 else {
+            return true;
+        };
+        let audience = block["annotations"]["audience"].as_array();
+        audience.is_none_or(|audience| audience.contains(&json!(Audience::Assistant)))
+    }
+
     /// The text, if this is a text resource.
     pub(crate) fn resource_text(&self) -> Option<&str> {
         match &self.0 {

@@ -10,6 +10,7 @@ use super::quote::{QUOTED_KEY, quote};
 use super::tags::{TAGS_NOTE, each_string_of_object, show_in_text, show_in_value};
 use super::{Body, Content, NOTE_KEY, Output, OutputSchema, Success};
 use crate::schema::{Checker, Number};
+use crate::text::ends::Ends;
 use crate::text::{TagShown, json_text, show_tags, wants_an_escape};
 
 pub(crate) struct Finisher<'a> {
@@ -30,7 +31,25 @@ pub(crate) enum FirstBlock {
 /// Why a result cannot be sent.
 pub(crate) enum Unfit<'a> {
     BreaksSchema(&'a Checker, Value),
-    TooLarge,
+    /// The excerpt has the start and the end of its text.
+    TooLarge {
+        bytes: usize,
+        excerpt: String,
+    },
+}
+
+impl Unfit<'_> {
+    fn too_large(bytes: usize, content: &[Content]) -> Self {
+        let mut excerpt = Ends::for_a_failure();
+        for block in content.iter().filter(|block| block.is_for_the_model()) {
+            if let Some(text) = block.as_text().or(block.resource_text()) {
+                excerpt.push(text.as_bytes());
+                excerpt.push(b"\n");
+            }
+        }
+        let excerpt = excerpt.into_text();
+        Self::TooLarge { bytes, excerpt }
+    }
 }
 
 /// Whether the value holds an integer past ±(2^53 − 1), which JavaScript rounds.
@@ -149,8 +168,9 @@ impl<'a> Finisher<'a> {
         draft.add_notes(notes);
 
         let mut success = draft.quoted(self.raw);
-        if size(&mut success) > self.most_bytes {
-            return Err(Unfit::TooLarge);
+        let bytes = size(&mut success);
+        if bytes > self.most_bytes {
+            return Err(Unfit::too_large(bytes, success.content()));
         }
         Ok((success, first_block))
     }
@@ -171,14 +191,20 @@ impl<'a> Finisher<'a> {
                 let text = self.set_structured(&mut draft, value)?;
                 draft.content.push(Content::text(text));
             }
-            Body::TooLarge(_text) => return Err(Unfit::TooLarge),
+            Body::TooLarge(mut text) => {
+                if self.schema.is_some_and(|schema| schema.wrapped) {
+                    text.insert_str(0, r#"{"result":"#);
+                    text.push('}');
+                }
+                return Err(Unfit::too_large(text.len(), &[Content::text(text)]));
+            }
             Body::Whole(whole) => {
                 draft = Draft::of(*whole);
                 if let Some(value) = draft.structured.take() {
                     let copy = unescaped_copy(&draft.content, &value);
                     let text = self.set_structured(&mut draft, value)?;
                     if text.len() > self.most_bytes {
-                        return Err(Unfit::TooLarge);
+                        return Err(Unfit::too_large(text.len(), &[Content::text(text)]));
                     }
                     if let Some(copy) = copy.and_then(|index| draft.content[index].body_mut()) {
                         *copy = text;

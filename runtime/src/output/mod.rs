@@ -1,9 +1,12 @@
 //! What a tool returns, and how it becomes a result.
 
 mod content;
+mod cursor;
 mod dynamic;
 mod finish;
 mod image;
+mod page;
+mod paging;
 mod quote;
 mod schema;
 mod tags;
@@ -14,10 +17,14 @@ use serde_json::{Map, Value};
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::content::Block;
 pub use self::content::{Audience, Content};
+pub use self::cursor::Cursor;
+pub(crate) use self::cursor::PATTERN as CURSOR_PATTERN;
 pub use self::dynamic::DynamicResult;
 pub(crate) use self::dynamic::IntoContent;
 pub(crate) use self::dynamic::sealed::Finish;
 pub(crate) use self::finish::{Finisher, FirstBlock, Unfit, has_unsafe_integer};
+pub use self::page::Page;
+pub(crate) use self::paging::{PagedCall, Paging};
 pub(crate) use self::schema::OutputSchema;
 pub(crate) use self::to_json::to_body;
 

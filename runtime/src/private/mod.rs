@@ -33,7 +33,7 @@ pub use self::functions::{
 pub use self::markers::{
     DeclaredTool, ListedTool, Method, Methods, NotATool, ToolMethod, make_all, name_clash,
 };
-pub use self::returns::{ToolError, ToolResult, TypeOf};
+pub use self::returns::{Explained, ToolError, ToolResult, TypeOf};
 pub use self::unless::{OpaqueError, TypedFailure, first_typed_failure};
 pub use crate::arguments::Arguments;
 pub use crate::failure::FailureList;
@@ -54,7 +54,8 @@ pub type Inferred<T> = T;
 pub mod fallbacks {
     pub use super::bounds::NotANumber as _;
     pub use super::returns::{
-        NotContent as _, NotOption as _, NotOutput as _, NotResult as _, NotRmcpResult as _,
+        NotContent as _, NotIoError as _, NotOption as _, NotOutput as _, NotResult as _,
+        NotRmcpResult as _,
     };
 }
 

@@ -1,8 +1,8 @@
 //! Taking a return type apart by its traits, and not by its spelling, so that aliases work.
 //!
-//! Generated code writes `type_of.split().open().classify()`. Each step has an inherent method for
-//! the types that are special to it, and a trait's method for all others. Rust takes the inherent
-//! one where it applies, so each step chooses by type, with no help from the macro.
+//! Generated code writes `type_of.split().screen(…).open().classify()`. Each step has an inherent
+//! method for the types that are special to it, and a trait's method for all others. Rust takes the
+//! inherent one where it applies, so each step chooses by type, with no help from the macro.
 //!
 //! | The function returns | `split` finds `Success`, `Error` | `open` finds `Value` | `classify` finds `Sent` |
 //! |---|---|---|---|
@@ -11,9 +11,11 @@
 //! | `u32` | `u32`, `Infallible` | `u32` | `u32` |
 //!
 //! Each step also keeps the function that does its conversion. [`Classified::returns`] chains them.
+//! `screen` changes nothing in a tool that compiles.
 
 use std::convert::Infallible;
 use std::fmt::Debug;
+use std::io;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -72,6 +74,37 @@ pub trait NotResult<T>: Sized {
 }
 
 impl<T> NotResult<T> for TypeOf<T> {}
+
+/// `screen` demands this of an `io::Error`, so that its compile error can be its own. For any other
+/// error it demands it of `()`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not tell the model what to do next",
+    label = "a tool's error must be a `ToolFailure`",
+    note = "for a path that the caller sends, return `toolfix::FileFailure`, with `.map_err(FileFailure::at(\"path\"))`",
+    note = "for a program that the tool runs, use `toolfix::process::run`, and return its `CommandFailure`",
+    note = "keep any other in an enum with `#[derive(Debug, ToolFailure)]`, in a variant marked `#[failure(internal)]`"
+)]
+pub trait Explained: Sized {
+    const PROOF: TypeOf<Self> = TypeOf::NEW;
+}
+
+#[diagnostic::do_not_recommend]
+impl Explained for () {}
+
+impl<Returned, Success> Split<Returned, Success, io::Error> {
+    /// The error becomes one that passes the later steps, so that the mistake is reported once.
+    pub fn screen(self, _: TypeOf<io::Error>) -> Split<Returned, Success, Infallible> {
+        unreachable!("an `io::Error` has no proof")
+    }
+}
+
+pub trait NotIoError: Sized {
+    fn screen(self, _: TypeOf<()>) -> Self {
+        self
+    }
+}
+
+impl<Returned, Success, Error> NotIoError for Split<Returned, Success, Error> {}
 
 impl<Returned, Value, Error> Split<Returned, Output<Value>, Error> {
     pub fn open(self) -> Opened<Returned, Output<Value>, Value, Error> {

@@ -32,6 +32,8 @@ pub enum Redaction {
     SecretsAndLeaks,
     /// The same, but hosts stay.
     AllButHosts,
+    /// The same, but hosts and stack frames stay.
+    SecretsAndCredentials,
     /// The call's secret arguments alone. This is `verbatim`.
     SecretsOnly,
 }
@@ -41,7 +43,7 @@ impl Redaction {
     pub(crate) fn in_a_fix(self) -> Self {
         match self {
             Self::SecretsAndLeaks | Self::AllButHosts => Self::AllButHosts,
-            Self::SecretsOnly => Self::SecretsOnly,
+            Self::SecretsAndCredentials | Self::SecretsOnly => self,
         }
     }
 }
@@ -119,6 +121,7 @@ impl<'a> Redactor<'a> {
         let sorts = match redaction {
             Redaction::SecretsAndLeaks => Sort::ALL,
             Redaction::AllButHosts => Sort::ALL_BUT_HOSTS,
+            Redaction::SecretsAndCredentials => &[Sort::Credential],
             Redaction::SecretsOnly => return lines.into_iter().map(Line::Shown).collect(),
         };
         leaks::lines(lines, kept_bytes(shown_chars), sorts, |span| {

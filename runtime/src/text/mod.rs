@@ -1,5 +1,6 @@
 //! Making text safe to show: to the model, on a terminal and in a log.
 
+pub(crate) mod ends;
 mod escape;
 mod json;
 pub(crate) mod look_alike;

@@ -9,14 +9,14 @@ use serde_json::json;
 
 use super::telemetry::NO_TOOL;
 use crate::arguments::Signature;
-use crate::failure::FailureList;
 use crate::failure::builtin;
 use crate::failure::spec::{FailureSpec, Template};
+use crate::failure::{Failure, FailureList, FieldText};
 use crate::grammar::{TOOL_NAME_RULE, is_tool_name};
-use crate::output::OutputSchema;
+use crate::output::{OutputSchema, Paging};
 use crate::rate_limit::Quota;
-use crate::schema::Object;
-use crate::text::words::{series, ticked};
+use crate::schema::{Object, distinct};
+use crate::text::words::{series, size, ticked};
 use crate::tool::invoke::{AnyState, Binding, Function};
 use crate::tool::{Input, Mirrored, compile};
 use crate::{Tool, ToolInfo};
@@ -37,6 +37,8 @@ pub(crate) struct BuiltTool {
     pub(super) binding: Arc<Binding>,
     pub(super) function: Function,
     pub(super) output: Option<OutputSchema>,
+    /// Present if it takes a cursor.
+    pub(super) paging: Option<Paging>,
     pub(crate) raw_output: bool,
     pub(crate) timeout: Option<Duration>,
     /// It is true of every tool that only reads.
@@ -101,8 +103,13 @@ impl BuiltTool {
             Input::Schema(schema) => compile::of_schema(schema),
         };
         let mut check_failures = FailureList::default();
+        let mut paging = None;
         match &compiled {
             Ok(compiled) => {
+                match Paging::of(&compiled.signature.checker, output.as_ref()) {
+                    Ok(found) => paging = found,
+                    Err(problem) => problems.push(problem),
+                }
                 check_failures = compiled.signature.check_failures();
                 for choices in &tool.choices {
                     problems.extend(compile::check_choices(choices, &compiled.signature));
@@ -139,6 +146,7 @@ impl BuiltTool {
             }),
             function: tool.function,
             output,
+            paging,
             raw_output: tool.raw_output,
             timeout: tool.timeout,
             task,
@@ -258,12 +266,29 @@ impl BuiltTool {
         }
     }
 
-    pub(super) fn output_too_large(&self) -> &'static FailureSpec {
-        if self.info.is_read_only() {
-            &builtin::READ_TOO_LARGE
-        } else {
+    /// The arguments that might make its result smaller.
+    pub(super) fn ways_to_narrow(&self) -> Vec<&str> {
+        let objects = self.root_objects();
+        let declared = objects.iter().flat_map(|object| object.declared());
+        let mut names = distinct(declared.map(|property| &property.name));
+        names.retain(|name| {
+            let is_cursor = self.paging.as_ref().is_some_and(|it| it.argument == **name);
+            !is_cursor && !self.signature().secrets.contains(name)
+        });
+        names.into_iter().map(String::as_str).collect()
+    }
+
+    pub(super) fn output_too_large(&self, bytes: usize, limit: usize) -> Failure {
+        let arguments = self.ways_to_narrow();
+        let spec = if self.may_write() {
             &builtin::OUTPUT_TOO_LARGE
-        }
+        } else if arguments.is_empty() {
+            &builtin::READ_ALWAYS_TOO_LARGE
+        } else {
+            &builtin::READ_TOO_LARGE
+        };
+        let arguments = series(arguments.iter().map(ticked), "or");
+        spec.fill(&[size(bytes), size(limit), arguments].map(FieldText::of))
     }
 }
 

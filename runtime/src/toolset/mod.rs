@@ -194,7 +194,8 @@ impl Toolset {
         let has_work = tool.task.is_some() || tool.may_write();
         match given_by {
             GivenBy::EveryTool => true,
-            GivenBy::ReadOnlyTools => !tool.may_write(),
+            GivenBy::ReadsWithArguments => !tool.may_write() && !tool.ways_to_narrow().is_empty(),
+            GivenBy::ReadsWithNoArguments => !tool.may_write() && tool.ways_to_narrow().is_empty(),
             GivenBy::ToolsThatMayWrite => tool.may_write(),
             GivenBy::RepeatableToolsWithTimeout => {
                 has_timeout && !is_plain_write && tool.is_repeatable()
@@ -217,6 +218,8 @@ impl Toolset {
             GivenBy::HandleError
             | GivenBy::Unanswered
             | GivenBy::Upstream
+            | GivenBy::FileFailure
+            | GivenBy::CommandFailure
             | GivenBy::Relays
             | GivenBy::RelaysOfErrors => false,
         }

@@ -32,7 +32,7 @@ const LAYERS: &[&[&str]] = &[
     &["failure"],
     &["arguments", "output", "rate_limit", "handles"],
     &["context", "reply"],
-    &["tool", "work"],
+    &["tool", "work", "process"],
     &["toolset"],
     &["private", "rmcp3", "catalog"],
     &["serve", "testing", "audit"],

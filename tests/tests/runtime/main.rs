@@ -12,6 +12,8 @@ mod failure;
 mod handles;
 mod layers;
 mod output;
+#[cfg(unix)]
+mod process;
 mod programs;
 mod rate_limit;
 mod redact;

@@ -1,6 +1,6 @@
 //! A failure as it was really sent, with its values filled in.
 
-use super::wording::{about_accounts, for_a_person, internals, says, vague};
+use super::wording::{about_accounts, for_a_person, internals, says, vague, without_report};
 use crate::audit::finding::{Fault, Finding};
 use crate::audit::rule::Rule;
 use crate::{Caller, ProblemRule, Report, Then, ToolInfo, Toolset};
@@ -34,8 +34,9 @@ pub(crate) fn rendered(
     }
     let message = report.message().unwrap_or_default();
     faults.extend(absent_tool(message, Sentence::Message, is_known));
-    faults.extend(internals(report.text()));
-    faults.extend(about_accounts(report.text()));
+    let text = without_report(report.text(), report.code());
+    faults.extend(internals(&text));
+    faults.extend(about_accounts(&text));
 
     let code = report.code().unwrap_or_default();
     Finding::of_faults(tool, &format!("the failure `{code}` "), faults)

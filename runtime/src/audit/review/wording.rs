@@ -9,6 +9,7 @@ use crate::audit::prose::Prose;
 use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;
 use crate::catalog::FailureRecord;
+use crate::failure::builtin::quotes_a_report;
 use crate::grammar::{VAGUE_PHRASES, says_nothing};
 use crate::redact::{Sort, first_leak};
 
@@ -143,7 +144,7 @@ pub(super) fn refusal(tool: &str, result: &ProbeResult) -> Vec<Fault> {
 
 /// A step for a person, a leak or a hint about accounts, in the server's own words.
 pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<Fault> {
-    let text = without_further_reading(&response.text);
+    let text = without_further_reading(&without_report(&response.text, response.code.as_deref()));
     let mut faults = Vec::new();
     let words = echoes.all();
     if response.then != Some(Then::AskUser) {
@@ -157,6 +158,17 @@ pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<
     faults.extend(unless_echoed(leak, &text, &echoes.values));
     faults.extend(unless_echoed(about_accounts, &text, &words));
     faults
+}
+
+/// A program's output, and a result that was too large, are data and not the server's own words.
+/// Only a credential is out of place there.
+pub(super) fn without_report(text: &str, code: Option<&str>) -> String {
+    let mut lines: Vec<_> = text.lines().collect();
+    if code.is_some_and(quotes_a_report) {
+        let has_credential = |line| first_leak(line, &[Sort::Credential]) == Some(Sort::Credential);
+        lines.retain(|line| !line.starts_with('>') || has_credential(line));
+    }
+    lines.join("\n")
 }
 
 /// "For further information visit https://…" offers background, and is not a step that needs a

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::redact::Line;
+use crate::text::ends::{gap, lines_behind, total};
 
 const PREFIX: &str = "\n> ";
 
@@ -25,7 +26,7 @@ pub(super) fn quote(lines: Vec<Line>, limit: usize) -> String {
     }
 
     // Under a very small limit, the lines matter more than the count of those left out.
-    let gap_width = width(&gap(counts.iter().sum()));
+    let gap_width = width(&gap(total(counts.iter().copied())));
     let has_gap = limit >= 2 * gap_width;
     let room = if has_gap { limit - gap_width } else { limit };
     // No line may take over half the room, so that there is a line from each end.
@@ -36,7 +37,7 @@ pub(super) fn quote(lines: Vec<Line>, limit: usize) -> String {
         .collect();
     let (first, used) = fitting(lines.iter(), room / 2);
     let (last, _) = fitting(lines[first..].iter().rev(), room - used);
-    let left_out: usize = counts[first..lines.len() - last].iter().sum();
+    let left_out = total(counts[first..lines.len() - last].iter().copied());
 
     let mut block = join(&lines[..first]);
     if left_out > 0 && has_gap {
@@ -45,14 +46,10 @@ pub(super) fn quote(lines: Vec<Line>, limit: usize) -> String {
     block + &join(&lines[lines.len() - last..])
 }
 
-fn gap(lines: usize) -> String {
-    Line::LeftOut(lines).into_text()
-}
-
 /// How many lines of the original this is.
 fn stands_for(line: &Line) -> usize {
     match line {
-        Line::Shown(_) => 1,
+        Line::Shown(line) => lines_behind(line),
         Line::LeftOut(lines) => *lines,
     }
 }

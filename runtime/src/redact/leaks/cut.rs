@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::line::REACH;
-use crate::text::words::count;
+use crate::text::ends::gap;
 
 /// How far the rules read past what may be shown.
 const MARGIN: usize = 4 << 10;
@@ -24,7 +24,7 @@ impl Line {
     pub(crate) fn into_text(self) -> String {
         match self {
             Self::Shown(text) => text,
-            Self::LeftOut(lines) => format!("[{} left out]", count(lines, "line")),
+            Self::LeftOut(lines) => gap(lines),
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) use self::cut::boundary;
 use self::frames::is_frame;
 use self::line::{is_word_byte, run_end};
 pub(super) use self::randomness::looks_random;
+use crate::text::ends::{lines_behind, total};
 use crate::text::escape_to_one_line;
 
 const STACK: &str = "[stack trace]";
@@ -53,6 +54,7 @@ pub(super) fn lines(
     was_sent: impl Fn(&str) -> bool,
 ) -> Vec<Line> {
     let middle = cut::middle(&lines, kept_bytes);
+    let left_out = total(lines[middle.clone()].iter().map(|line| lines_behind(line)));
     let mut kept: Vec<Line> = Vec::new();
     let (mut in_key, mut after_python_frame) = (false, false);
     let mut carry = Carry::default();
@@ -67,7 +69,7 @@ pub(super) fn lines(
             carry.pass(&line);
             after_python_frame = is_source || line.trim_start().starts_with("File \"");
             if index == middle.start {
-                kept.push(Line::LeftOut(middle.len()));
+                kept.push(Line::LeftOut(left_out));
             }
             continue;
         }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::output::{CURSOR_PATTERN, Cursor};
 use crate::schema::View;
 use crate::schema::sample::Sampler;
 
@@ -27,6 +28,10 @@ impl<'a> Samples<'a> {
         for alternative in self.0.alternatives(schema) {
             let schema = View::of(&alternative);
             samples.extend_from_slice(schema.list("examples").unwrap_or_default());
+            // A cursor cannot be made up, and has no example since a model would copy it.
+            if schema.text("pattern") == Some(CURSOR_PATTERN) {
+                samples.push(Cursor::default().to_string().into());
+            }
             if let Some(members) = schema.members() {
                 samples.extend_from_slice(members);
                 continue;

@@ -137,7 +137,8 @@ impl OpenCall {
         };
         let arguments = self.invocation.arguments.json();
         // Such a call is often run again on purpose, after a change that we do not see.
-        let may_be_rerun = arguments.as_object().is_none_or(Map::is_empty);
+        let may_be_rerun = arguments.as_object().is_none_or(Map::is_empty)
+            || report.code().is_some_and(builtin::is_of_a_command);
         if may_be_rerun || report.then() != Some(Then::CallAgain) || report.retry_after().is_some()
         {
             return self.end_run_of_failures();

@@ -19,7 +19,7 @@ use crate::arguments::{Values, first_problem};
 use crate::context::elicitation::{CallIdentity, Interruption};
 use crate::failure::spec::FailureSpec;
 use crate::failure::{Raised, builtin};
-use crate::output::{Body, Finisher, Outcome, Unfit, has_unsafe_integer};
+use crate::output::{Body, Finisher, Outcome, PagedCall, Unfit, has_unsafe_integer};
 use crate::text::words;
 use crate::tool::invoke::{Binding, Blocking, Function, Invocation, Running};
 use crate::toolset::hooks::Purpose;
@@ -101,7 +101,13 @@ impl OpenCall {
         self.redact_reports_if_needed();
         match &self.tool.function {
             Function::Asynchronous(start) => {
-                let supervised = self.supervise(&mut start(&self.invocation, values)).await;
+                let supervised = {
+                    let mut function = start(&self.invocation, values);
+                    let supervised = self.supervise(&mut function);
+                    #[cfg(feature = "process")]
+                    let supervised = self.invocation.context.current_in(supervised);
+                    supervised.await
+                };
                 match supervised {
                     Ok(outcome) => self.returned(outcome),
                     Err(stop) => self.stopped(stop, self.tool.timed_out()),
@@ -178,7 +184,10 @@ impl OpenCall {
             if invocation.context.cancellation().is_set() || !start.decide() {
                 return None;
             }
-            let caught = panic::catch(|| function(&invocation, values));
+            let call = || function(&invocation, values);
+            #[cfg(feature = "process")]
+            let call = || invocation.context.current_on_this_thread(call);
+            let caught = panic::catch(call);
             Some(caught.unwrap_or_else(|panic| Err(panic.into())))
         };
         Box::pin(async move {
@@ -245,9 +254,24 @@ impl OpenCall {
 
     fn returned(&self, outcome: Outcome) -> Ending {
         match outcome {
-            Ok(output) => self.to_result(output),
+            Ok(output) => self.to_result(self.paged(output)),
             Err(raised) => Ending::failure(raised),
         }
+    }
+
+    fn paged(&self, output: Output<Body>) -> Output<Body> {
+        let Some(paging) = &self.tool.paging else {
+            return output;
+        };
+        let call = PagedCall {
+            tool: self.tool.info.name(),
+            is_repeatable: self.tool.is_repeatable(),
+            arguments: self.invocation.arguments.json(),
+            secret_arguments: &self.tool.signature().secrets,
+            redactor: &self.redactor(),
+            result_bytes: self.toolset.limits().result_bytes,
+        };
+        paging.finish(output, &call)
     }
 
     fn stopped(&self, stop: Stop, timed_out: &'static FailureSpec) -> Ending {
@@ -318,9 +342,9 @@ impl OpenCall {
                 }
                 Ending::Success(success, first_block)
             }
-            Err(Unfit::TooLarge) => {
-                let limit = words::size(finisher.most_bytes);
-                Ending::failure(self.tool.output_too_large().fill_with(limit))
+            Err(Unfit::TooLarge { bytes, excerpt }) => {
+                let failure = self.tool.output_too_large(bytes, finisher.most_bytes);
+                Ending::failure(failure.with_report(excerpt))
             }
             Err(Unfit::BreaksSchema(checker, value)) => {
                 let (name, redactor) = ("structuredContent", self.redactor());

@@ -44,9 +44,24 @@ fn fetch() -> Result<(), toolfix::Upstream> {
 #[mcp_tool(task, check_with = read)]
 fn export() {}
 
+/// Reads a file.
+#[mcp_tool(read_only)]
+fn open(
+    /// Where it is.
+    path: &str,
+) -> Result<String, toolfix::FileFailure> {
+    fs::read_to_string(path).map_err(toolfix::FileFailure::at("path"))
+}
+
+/// Runs a program.
+#[mcp_tool]
+fn build() -> Result<(), toolfix::process::CommandFailure> {
+    Ok(())
+}
+
 #[test]
 fn the_librarys_failures() {
-    let toolset = toolset(tools![read, write, fetch, export]);
+    let toolset = toolset(tools![read, write, fetch, export, open, build]);
     assert_catalog(&toolset, "catalogs/library.json");
     toolset.audit().assert_clean();
 }

@@ -3,6 +3,7 @@
 mod check_with;
 mod choices;
 mod detail;
+mod files;
 mod fixes;
 mod hidden_names;
 mod links;

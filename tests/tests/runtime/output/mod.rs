@@ -3,10 +3,12 @@
 mod exact;
 mod images;
 mod notes;
+mod pages;
 mod revisions;
 mod rmcp_results;
 mod separators;
 mod tags;
+mod too_large;
 mod values;
 
 use std::collections::BTreeMap;
