@@ -77,18 +77,14 @@ impl Files {
         // cap-std cannot confine a subprocess, so this one gets no path of the caller's. There is
         // no shell, `-e` keeps the pattern from being read as an option, and `-r` follows no links.
         let mut grep = Command::new("grep");
-        grep.args(["-r", "-n", "-I", "-E", "-e", pattern, "."])
+        grep.args(["-r", "-n", "-I", "-E", "--null", "-e", pattern, "."])
             .current_dir(&self.location);
         let found = match process::run(grep).await {
             Ok(output) => output.stdout,
             Err(nothing_found) if nothing_found.exit_code() == Some(1) => Vec::new(),
             Err(failure) => return Err(failure),
         };
-        let found = String::from_utf8_lossy(&found);
-        let mut lines = Vec::from_iter(found.lines());
-        // Each page must see the files in the same order.
-        lines.sort_by_key(|line| line.split(':').next());
-        Ok(Page::new(lines.into_iter().map(str::to_owned), cursor))
+        Ok(Page::new(hits(&String::from_utf8_lossy(&found)), cursor))
     }
 
     fn names_in(&self, path: &str) -> io::Result<Vec<String>> {
@@ -115,6 +111,19 @@ impl Files {
         };
         file.write_all(text.as_bytes())
     }
+}
+
+/// Reads grep's output, in which a NUL ends each path, since a path may have a line break in it.
+fn hits(mut output: &str) -> Vec<String> {
+    let mut hits = Vec::new();
+    while let Some((path, rest)) = output.split_once('\0') {
+        let (line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
+        hits.push((path, line.strip_suffix('\r').unwrap_or(line)));
+        output = rest;
+    }
+    // Each page must see the files in the same order.
+    hits.sort_by_key(|(path, _)| *path);
+    Vec::from_iter(hits.iter().map(|(path, line)| format!("{path}:{line}")))
 }
 
 /// `BufRead::lines` drops the endings, and a model could then not write the file back as it was.

@@ -7,6 +7,10 @@ use super::builtin::{self, GivenBy};
 use super::spec::FailureSpec;
 use super::{Failure, FailureList, ToolFailure};
 
+/// cap-std's refusal, which has no type or kind of its own. Unlike the system's, the model can get
+/// past it by itself.
+const OUTSIDE_THE_FOLDER: &str = "a path led outside of the filesystem";
+
 /// An [`io::Error`] at a path that the caller chose. It knows what each kind means for the model.
 ///
 /// The model is told which argument is at fault. Only the log gets the error's own text, which may
@@ -86,9 +90,9 @@ impl FileFailure {
             ErrorKind::InvalidData => &builtin::FILE_NOT_TEXT,
             // A name with a NUL in it is `InvalidInput`.
             ErrorKind::InvalidFilename | ErrorKind::InvalidInput => &builtin::BAD_PATH,
-            // An error with a payload is not the system's. It is from code that keeps paths inside
-            // a folder, as cap-std does, and the model can get past that by itself.
-            ErrorKind::PermissionDenied if self.error.get_ref().is_some() => &builtin::PATH_DENIED,
+            ErrorKind::PermissionDenied if self.error.to_string() == OUTSIDE_THE_FOLDER => {
+                &builtin::PATH_DENIED
+            }
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => &builtin::FILE_DENIED,
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => &builtin::DISK_FULL,
             _ => &builtin::FILE_FAULT,

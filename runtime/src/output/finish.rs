@@ -165,12 +165,16 @@ impl<'a> Finisher<'a> {
         } else {
             FirstBlock::Unknown
         };
+        let blocks = draft.content.len();
         draft.add_notes(notes);
 
         let mut success = draft.quoted(self.raw);
         let bytes = size(&mut success);
         if bytes > self.most_bytes {
-            return Err(Unfit::too_large(bytes, success.content()));
+            // The excerpt is of the result itself, with no quoting and no notes.
+            let mut content = Draft::of(success).content;
+            content.truncate(blocks);
+            return Err(Unfit::too_large(bytes, &content));
         }
         Ok((success, first_block))
     }

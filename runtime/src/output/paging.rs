@@ -64,14 +64,22 @@ impl Paging {
         };
         // The other half is for the note, and whatever else the result has.
         let most_bytes = call.result_bytes / 2;
+        let start = call.arguments[&self.argument].as_str();
+        let start = start.and_then(Cursor::parse).unwrap_or_default();
         if self.is_whole_result && most_bytes < PAGE_BYTES {
-            let start = call.arguments[&self.argument]
-                .as_str()
-                .and_then(Cursor::parse);
-            shorten(value, start.unwrap_or_default(), most_bytes);
+            shorten(value, start, most_bytes);
         }
+        // No page gives a cursor unless an item follows.
+        let is_past_the_end = self.is_whole_result
+            && start.offset() > 0
+            && value[ITEMS].as_array().is_some_and(Vec::is_empty);
         match next_cursor(value) {
             Some(next) => output.note(self.note(next, call)),
+            None if is_past_the_end => output.note(format!(
+                "The list ends before this cursor, so the cursor is from another list, or the \
+                 list has changed. Without `{}`, the list starts at its first item.",
+                self.argument
+            )),
             None => output,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use memchr::memmem;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdout};
 
@@ -19,8 +20,8 @@ pub(super) struct Capture {
 
 struct Stream {
     kept: Ends,
-    /// What the report has not had yet. It takes whole lines, so that the other stream cannot split
-    /// a credential.
+    /// What the report has not had yet. It takes whole lines and whole PEM blocks, so that the
+    /// other stream cannot split a credential.
     open_line: Vec<u8>,
 }
 
@@ -66,7 +67,12 @@ impl Capture {
     /// Adds a line of ours to stderr.
     pub(super) fn remark(&mut self, remark: &str) {
         self.stdout.close_line(&mut self.report);
-        if !self.stderr.open_line.is_empty() {
+        if self
+            .stderr
+            .open_line
+            .last()
+            .is_some_and(|last| *last != b'\n')
+        {
             self.stderr.push(b"\n", &mut self.report);
         }
         let line = format!("{remark}\n");
@@ -85,7 +91,7 @@ impl Stream {
     fn push(&mut self, chunk: &[u8], report: &mut Ends) {
         self.kept.push(chunk);
         self.open_line.extend(chunk);
-        let ready = match memchr::memrchr(b'\n', &self.open_line) {
+        let ready = match memchr::memrchr(b'\n', without_open_key(&self.open_line)) {
             Some(at) => at + 1,
             // The last byte stays, to show that the line is open.
             None if self.open_line.len() > CHUNK_BYTES => self.open_line.len() - 1,
@@ -97,8 +103,22 @@ impl Stream {
 
     fn close_line(&mut self, report: &mut Ends) {
         if !self.open_line.is_empty() {
-            report.push(&std::mem::take(&mut self.open_line));
+            let rest = std::mem::take(&mut self.open_line);
+            report.push(rest.strip_suffix(b"\n").unwrap_or(&rest));
             report.push(b"\n");
         }
     }
+}
+
+/// What comes before a PEM block that has not ended yet, and may be a private key.
+fn without_open_key(text: &[u8]) -> &[u8] {
+    let Some(begin) = memmem::rfind(text, b"-----BEGIN") else {
+        return text;
+    };
+    let block = &text[begin..];
+    let has_ended = memmem::find(block, b"-----END").is_some_and(|at| block[at..].contains(&b'\n'));
+    if has_ended || block.len() > CHUNK_BYTES {
+        return text;
+    }
+    &text[..begin]
 }

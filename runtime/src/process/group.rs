@@ -18,8 +18,10 @@ impl Group {
             .stderr(Stdio::piped());
         // The wrapper must own the command, which is put back afterwards.
         let mut wrapped = CommandWrap::from(std::mem::replace(command, Command::new("")));
+        // A new session has no terminal, so a prompt for a password fails at once. In a group
+        // alone, the program would be stopped for ever.
         #[cfg(unix)]
-        wrapped.wrap(process_wrap::tokio::ProcessGroup::leader());
+        wrapped.wrap(process_wrap::tokio::ProcessSession);
         #[cfg(windows)]
         wrapped.wrap(process_wrap::tokio::JobObject);
         let child = wrapped.spawn();

@@ -30,7 +30,7 @@ const LEFT_RUNNING: &str = "[the output ends here, though a process still had it
 
 /// Runs a command, or a `&mut` one, to its end. If it succeeds, this gives its exact stdout.
 ///
-/// - It has no stdin, and its stdout and stderr are captured, whatever the command says.
+/// - It has no stdin and no terminal, and its stdout and stderr are captured, whatever the command says.
 /// - It has a process group of its own, or a job on Windows. That whole group is killed when this
 ///   returns, when the future is dropped, and when the call that awaits it is cancelled. That holds
 ///   even in a tool that may write. On a task that you have spawned, no cancellation reaches it.

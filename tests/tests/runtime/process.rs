@@ -262,3 +262,22 @@ async fn what_a_program_leaves_running_ends_and_does_not_hold_up_its_result() {
     lifeline.started().await;
     lifeline.ended().await;
 }
+
+#[tokio::test]
+async fn the_other_stream_cannot_split_a_private_key() {
+    let script = "
+        echo '-----BEGIN PRIVATE KEY-----'; echo MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7
+        sleep 0.1; echo 'warning: this is deprecated' >&2; sleep 0.1
+        echo VJTUt9Us8cKjMzEfYyjiWA4R4; echo '-----END PRIVATE KEY-----'; exit 1";
+    let report = failure_of(script).await;
+    assert_has(report.text(), "> warning: this is deprecated\n");
+    assert!(!report.text().contains("VJTU"), "{}", report.text());
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_program_leads_a_session_and_so_has_no_terminal_to_prompt_on() {
+    let ids = stdout_of("cut -d' ' -f1,6 /proc/$$/stat").await.unwrap();
+    let (process, session) = ids.trim().split_once(' ').unwrap();
+    assert_eq!(process, session);
+}

@@ -78,7 +78,7 @@ impl SqlError {
 
 impl From<rusqlite::Error> for SqlError {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::Error::{InvalidParameterCount, MultipleStatement, SqlInputError};
+        use rusqlite::Error::{InvalidParameterCount, SqlInputError};
 
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy) => Self::Busy,
@@ -93,7 +93,7 @@ impl From<rusqlite::Error> for SqlError {
             ) => Self::BadSql(error.to_string()),
             _ => match error {
                 SqlInputError { msg, .. } => Self::BadSql(msg),
-                MultipleStatement | InvalidParameterCount(..) => Self::BadSql(error.to_string()),
+                InvalidParameterCount(..) => Self::BadSql(error.to_string()),
                 _ => Self::Internal(error.into()),
             },
         }

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
+use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, Row, Statement};
+use rusqlite::{Batch, Connection, Row, Statement};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -131,16 +132,25 @@ fn run_for_caller<T>(
     }
     connection.authorizer(Some(authorise));
     connection.progress_handler(STEPS, Some(move || Instant::now() > deadline));
-    let ran = match connection.prepare(sql) {
-        Ok(empty) if empty.expanded_sql().is_none() => {
-            Err(SqlError::BadSql("it has no statement".to_owned()))
-        }
-        Ok(mut statement) => run(&mut statement),
-        Err(error) => Err(error.into()),
-    };
+    let ran = only_statement(connection, sql).and_then(|mut statement| run(&mut statement));
     connection.authorizer(None::<fn(AuthContext) -> Authorization>);
     connection.progress_handler(0, None::<fn() -> bool>);
     ran
+}
+
+/// `Connection::prepare` recurses once for each extra statement, so a pasted dump would overflow
+/// the stack.
+fn only_statement<'a>(connection: &'a Connection, sql: &str) -> Result<Statement<'a>, SqlError> {
+    let mut statements = Batch::new(connection, sql);
+    let Some(first) = statements.next()? else {
+        return Err(SqlError::BadSql("it has no statement".to_owned()));
+    };
+    // A second statement may be wrong only because the first has not run.
+    if !matches!(statements.next(), Ok(None)) {
+        let why = "it has more than one statement";
+        return Err(SqlError::BadSql(why.to_owned()));
+    }
+    Ok(first)
 }
 
 /// A caller may not reach another file, change a setting, or end a transaction behind its handle.

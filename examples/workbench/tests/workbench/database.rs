@@ -142,3 +142,13 @@ async fn endless_sql_is_stopped() {
         .fails("execute", batch(&id, &[&write]), "rolled_back")
         .await;
 }
+
+#[tokio::test]
+async fn a_pasted_dump_is_refused_and_a_comment_is_no_statement() {
+    let bench = Bench::new();
+    let dump = sql(&"SELECT 1;".repeat(50_000));
+    let report = bench.fails("query", dump, "bad_sql").await;
+    assert!(report.text().contains("more than one statement"));
+    let commented = sql("SELECT 1; -- the only one");
+    assert_eq!(bench.all("query", commented).await, json!([[1]]));
+}

@@ -79,3 +79,13 @@ async fn no_path_leads_out_of_the_folder() {
     assert_eq!(found, json!([]));
     assert_eq!(fs::read_to_string(outside).unwrap(), "private");
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_line_break_in_a_name_makes_no_second_hit() {
+    let bench = Bench::new();
+    let write = json!({ "path": "x\ntodo.txt", "text": "hit" });
+    let () = bench.ok("write_file", write).await;
+    let found = bench.all("search_files", json!({ "pattern": "hit" })).await;
+    assert_eq!(found, json!(["./x\ntodo.txt:1:hit"]));
+}

@@ -45,9 +45,11 @@ async fn each_mistake_with_a_real_file_has_its_own_step() {
 
 #[tokio::test]
 async fn only_the_user_can_mend_the_system_and_the_model_can_mend_its_path() {
-    let outside = Error::new(ErrorKind::PermissionDenied, "/srv/private is outside");
+    let denied = |text| Error::new(ErrorKind::PermissionDenied, text);
+    let outside = denied("a path led outside of the filesystem");
     for (error, code, then) in [
         (outside, "file_denied", Then::CallAgain),
+        (denied("denied at /srv/tmp"), "file_denied", Then::AskUser),
         (
             ErrorKind::PermissionDenied.into(),
             "file_denied",

@@ -211,3 +211,11 @@ proptest! {
         prop_assert_eq!(seen, table);
     }
 }
+
+#[tokio::test]
+async fn the_cursor_of_a_longer_list_does_not_pass_for_an_empty_list() {
+    let toolset = toolset(tools![list]);
+    let cursor = Page::new(rows(500), None).next_cursor().unwrap();
+    let reply = toolset.call("list", json!({ "count": 3, "cursor": cursor }));
+    assert_has(&note_of(&reply.await), "The list ends before this cursor");
+}

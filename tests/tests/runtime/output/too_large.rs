@@ -88,3 +88,16 @@ async fn a_result_that_is_never_made_a_tree_has_its_real_size_too() {
     assert_has(report.text(), &format!("The result has {bytes} bytes"));
     assert_has(report.text(), "\n> {\"result\":[0,0,");
 }
+
+#[tokio::test]
+async fn neither_a_note_nor_quoting_hides_the_end() {
+    /// Read the log in colour.
+    #[mcp_tool(read_only)]
+    fn coloured() -> toolfix::Output<String> {
+        toolfix::Output::new(log().replace("line", "\x1b[31mline")).note("It is rotated daily.")
+    }
+
+    let report = failure(toolset(tools![coloured]).call("coloured", json!({})).await);
+    assert_has(report.text(), "\n> line 100000\nFix: ");
+    assert!(!report.text().contains("hunter2"));
+}
