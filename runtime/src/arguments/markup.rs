@@ -41,12 +41,14 @@ pub(super) fn swallowed<'a>(checker: &'a Checker, arguments: &'a Value) -> Vec<S
             continue;
         };
         each_named_argument(holder, text, |name| {
-            if let Some(&property) = absent.iter().find(|it| it.name == name) {
+            let is_named =
+                |it: &&Property| it.name == name || it.aliases.iter().any(|alias| alias == name);
+            if let Some(property) = absent.iter().copied().find(is_named) {
                 found.push(Swallowed {
                     holder,
                     absent: property,
                 });
-                absent.retain(|it| it.name != name);
+                absent.retain(|it| !is_named(it));
             }
         });
     }
@@ -57,6 +59,8 @@ fn each_named_argument(holder: &str, text: &str, mut visit: impl FnMut(&str)) {
     // An HTML page has `</body>` too, but only after a `<body>`.
     let (mut has_opened_itself, mut has_ended) = (false, false);
     for piece in text.split('<').skip(1) {
+        let first_word = piece.split(|c: char| c.is_whitespace() || c == '>').next();
+        has_opened_itself |= first_word == Some(holder);
         let Some(end) = piece
             .bytes()
             .take(LONGEST_TAG)
@@ -65,6 +69,10 @@ fn each_named_argument(holder: &str, text: &str, mut visit: impl FnMut(&str)) {
             continue;
         };
         let (tag, after) = (&piece[..end], &piece[end + 1..]);
+        // No call is written with an empty element, but settings in XML are.
+        if tag.ends_with('/') {
+            continue;
+        }
         if let Some(closed) = tag.strip_prefix('/') {
             has_ended |= (closed == holder || is_parameter(closed)) && !has_opened_itself;
             continue;
@@ -83,7 +91,7 @@ fn each_named_argument(holder: &str, text: &str, mut visit: impl FnMut(&str)) {
             // `</body><tags>`
             visit(tag);
         }
-        has_opened_itself |= word == holder || is_parameter(word);
+        has_opened_itself |= is_parameter(word);
     }
 }
 

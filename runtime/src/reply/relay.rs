@@ -65,6 +65,7 @@ fn failure_of(report: &Report) -> Failure {
     if let Some(unfinished) = still_running(report) {
         return unfinished;
     }
+    let report = report.without_repeats();
     let mut failure = match report.message() {
         Some(message) => {
             let prefix = report.param().map(|param| format!("`{param}`: "));

@@ -172,12 +172,20 @@ pub(crate) fn closest_name<'a>(sent: &str, known: &[&'a str]) -> Option<&'a str>
 /// Whether `long` is `name` after a prefix. One `_` or `-` also joins the words of a name, so
 /// `delete_list` is no `list`.
 fn is_qualified(long: &str, name: &str) -> bool {
+    // After one of these, a name is that of a tool which undoes the work, or does not do it.
+    const OPPOSITES: [&str; 9] = [
+        "abort", "cancel", "preview", "restore", "revert", "rollback", "stop", "un", "undo",
+    ];
+    let is_opposite = |word: &String| OPPOSITES.contains(&word.as_str());
     let Some(prefix) = long.strip_suffix(name).filter(|_| !name.is_empty()) else {
         return false;
     };
     prefix.ends_with("__")
         || prefix.ends_with(['.', '/', ':'])
-        || (prefix.ends_with(['_', '-']) && words(name).len() > 1 && shares_words(long, name))
+        || (prefix.ends_with(['_', '-'])
+            && words(name).len() > 1
+            && shares_words(long, name)
+            && !words(prefix).iter().any(is_opposite))
 }
 
 /// The places of the items that are most like what was sent, the nearest first. An item that has

@@ -7,6 +7,7 @@ use super::planner::Planner;
 use crate::arguments::all_problems;
 use crate::audit::AuditError;
 use crate::grammar::compile_pattern;
+use crate::schema::portable::restore_keywords;
 use crate::schema::sample::OPAQUE;
 use crate::schema::view::each_subschema_mut;
 use crate::schema::view::keywords::UNSUPPORTED;
@@ -25,6 +26,7 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn new(schema: &Value, example: Option<&Value>) -> Self {
         let mut schema = schema.clone();
+        restore_keywords(&mut schema);
         relax(&mut schema);
         let checker = match Checker::new(&schema) {
             Ok(checker) => checker,

@@ -27,9 +27,11 @@ impl Renderer<'_> {
             return None;
         }
         let sent = sent.and_then(|sent| missed_by(sent, items).or_else(|| texts(sent).next()));
+        // The lines of a private key are known only while they follow its first.
+        let has_key = items.iter().any(|item| item.contains("PRIVATE KEY"));
         let mut first = match sent {
-            Some(sent) => nearest_first(&sent, items),
-            None => Vec::new(),
+            Some(sent) if !has_key => nearest_first(&sent, items),
+            _ => Vec::new(),
         };
         // The place of an item that is redacted would tell how near a guess at it is.
         first.retain(|at| self.can_show(&items[*at], redaction));

@@ -63,7 +63,7 @@ pub(crate) fn restore_keywords(schema: &mut Value) {
             keywords.insert("uniqueItems".into(), true.into());
         } else if let Some(format) = line
             .strip_prefix(FORMAT_LINE)
-            .filter(|it| !it.contains(' '))
+            .filter(|it| it.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')))
             && !keywords.contains_key("format")
         {
             keywords.insert("format".into(), format.into());

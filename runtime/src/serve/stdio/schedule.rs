@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use crate::limits::ServingLimits;
 use crate::serve::intake::{ParsedCall, Weight};
 
-#[expect(clippy::large_enum_variant, reason = "few requests ever wait")]
+#[allow(clippy::large_enum_variant, reason = "few requests ever wait")]
 pub(super) enum Request {
     /// It goes directly to the dispatch, under this revision.
     Direct(ParsedCall, ProtocolVersion),

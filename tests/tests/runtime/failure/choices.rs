@@ -130,3 +130,13 @@ async fn a_look_alike_is_spelt_out_so_that_it_can_be_copied() {
     let lone = offered("id", json!("a b"), json!("a\u{a0}b")).await;
     assert_has(lone.text(), r#"only looks like "a\u00a0b""#);
 }
+
+#[tokio::test]
+async fn the_lines_of_a_private_key_are_not_moved_ahead_of_its_first() {
+    let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
+    let mut lines = vec!["-----BEGIN PRIVATE KEY-----"];
+    lines.extend([line; 25]);
+    lines.push("-----END PRIVATE KEY-----");
+    let report = offered("id", json!("a bad answer, just us"), json!(lines)).await;
+    assert!(!report.text().contains("MIIE"), "{}", report.text());
+}

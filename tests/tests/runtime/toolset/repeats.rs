@@ -164,3 +164,22 @@ async fn a_drill_finds_nothing_wrong_with_the_text() {
     drill.assert_complete();
     assert!(drill.to_markdown().contains("has now failed 3 times"));
 }
+
+#[tokio::test]
+async fn a_gateway_counts_for_each_caller_and_drops_the_count_behind_it() {
+    for name in ["a", "busy"] {
+        let upstream = files();
+        let input = json!({ "type": "object", "properties": { "path": { "type": "string" } } });
+        let forward = toolfix::Tool::dynamic("read", "Read.", input, move |arguments, _| {
+            let upstream = upstream.clone();
+            async move { Ok::<_, Failure>(upstream.call("read", arguments).await) }
+        });
+        let gateway = toolfix_tests::toolset([forward.unwrap()]);
+        let (ada, bob) = (Caller::new("ada"), Caller::new("bob"));
+        let first = failure(gateway.call_as(&ada, "read", path(name)).await);
+        assert_eq!(repeats(&gateway, &ada, path(name)).await, None);
+        let third = failure(gateway.call_as(&bob, "read", path(name)).await);
+        assert_eq!(third.text(), first.text());
+        assert_eq!(repeats(&gateway, &ada, path(name)).await, Some(3));
+    }
+}

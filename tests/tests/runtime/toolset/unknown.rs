@@ -28,6 +28,8 @@ async fn a_name_is_known_under_a_clients_prefix() {
         ("add_chore", Some("home__add_chore")),
         ("delete_list", None),
         ("do_not_list_chores", None),
+        ("undo_list_chores", None),
+        ("cancel_list_chores", None),
         ("bugs__drop_chores", None),
         ("bugs__", None),
     ] {
