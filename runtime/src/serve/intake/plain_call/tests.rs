@@ -78,6 +78,8 @@ fn parts(
     if let Some(arguments) = beside.or(call.extensions.remove()) {
         call.params.arguments = arguments.json().as_object().cloned();
     }
+    // To a tool, absent arguments are empty ones.
+    call.params.arguments.get_or_insert_default();
     Some((id, call.params, meta))
 }
 
