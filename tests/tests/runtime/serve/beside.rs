@@ -240,8 +240,8 @@ impl ServerHandler for ByHand {
     ) -> Result<ListToolsResult, ErrorData> {
         let is_first = page.and_then(|page| page.cursor).is_none();
         let name = if is_first { "first" } else { "second" };
-        let mut list =
-            ListToolsResult::with_all_items(vec![Tool::new(name, "", JsonObject::new())]);
+        let schema = JsonObject::from_iter([("type".to_owned(), json!("object"))]);
+        let mut list = ListToolsResult::with_all_items(vec![Tool::new(name, "", schema)]);
         list.next_cursor = is_first.then(|| "more".to_owned());
         Ok(list)
     }
