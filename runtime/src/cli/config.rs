@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::json_file::read_object;
-use super::options::AuditOptions;
+use super::options::ServerOptions;
 use crate::audit::remote::{Endpoint, Launch, Target, Variable};
 use crate::text::near::closest;
 use crate::text::words::{first_few, ticked};
@@ -26,7 +26,7 @@ const KEYS: &[&str] = &["command", "args", "env", "cwd", "url", "headers"];
 const SERVERS_LISTED: usize = 12;
 
 /// The options may name the server, and may add to its entry or replace parts of it.
-pub(super) fn target(path: &Path, options: &AuditOptions) -> Result<Target, String> {
+pub(super) fn target(path: &Path, options: &ServerOptions) -> Result<Target, String> {
     let file = Value::Object(read_object(path)?);
     let servers = servers(&file);
     let (name, json) = choose(&servers, options.server.as_deref())
@@ -80,7 +80,7 @@ fn choose<'a>(servers: &[Server<'a>], wanted: Option<&str>) -> Result<Server<'a>
 struct Entry<'a> {
     json: &'a Value,
     file: &'a Path,
-    options: &'a AuditOptions,
+    options: &'a ServerOptions,
 }
 
 impl Entry<'_> {

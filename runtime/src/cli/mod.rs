@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::credentials::Credentials;
-use self::options::{AuditOptions, Command, ReportFormat};
+use self::options::{AuditOptions, Command, ReportFormat, ServerOptions};
 use crate::audit::remote::{self, Endpoint, Launch, Outcome, Session, Target};
 use crate::audit::report::text::Colour;
 use crate::audit::{Audit, AuditError, report};
@@ -38,7 +38,7 @@ pub fn main() -> ExitCode {
 /// Audits the server, and prints the report. That is printed even if no call could be judged, for
 /// its notes.
 fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
-    let target = target(options)?;
+    let target = target(&options.server)?;
     let credentials = Credentials::of(&target);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -65,7 +65,7 @@ fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     }
 }
 
-fn target(options: &AuditOptions) -> Result<Target, String> {
+fn target(options: &ServerOptions) -> Result<Target, String> {
     if let Some(file) = &options.config {
         return config::target(file, options);
     }
@@ -85,7 +85,7 @@ async fn audit_until_interrupted(
     target: Target,
     options: &AuditOptions,
 ) -> Result<Outcome, AuditError> {
-    let mut session = Session::new(target, options.timeout);
+    let mut session = Session::new(target, options.server.timeout);
     let selection = options.selection();
     let outcome = tokio::select! {
         // This order installs the signal handlers before the server starts, so that no signal can

@@ -33,7 +33,6 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("target").required(true).args(["url", "config", "command"]))]
 pub(super) struct AuditOptions {
     /// Call this tool with broken input (repeatable)
     #[arg(long = "tool", value_name = "NAME")]
@@ -57,6 +56,14 @@ pub(super) struct AuditOptions {
     /// The form of the report
     #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
     pub(super) format: ReportFormat,
+    #[command(flatten)]
+    pub(super) server: ServerOptions,
+}
+
+// How to reach the MCP server. clap would show a doc comment here as the command's own.
+#[derive(Args)]
+#[command(group = ArgGroup::new("target").required(true).args(["url", "config", "command"]))]
+pub(super) struct ServerOptions {
     /// How long to wait for the server to start, and for each answer
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     pub(super) timeout: Duration,

@@ -100,7 +100,7 @@ fn redirect(attempt: Attempt) -> Action {
 
 /// The message of the innermost error. The outer ones name Rust types, and may repeat a URL that
 /// holds a credential.
-pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
     match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(inner)) => root_cause(inner),
         Some(StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_)) => {

@@ -11,15 +11,19 @@ use crate::audit::rule::Rule;
 
 const MOST_PAGES: usize = 1000;
 
-pub(super) struct ListedTool {
-    pub(super) name: String,
+pub(crate) struct ListedTool {
+    pub(crate) name: String,
     /// As the server sent it, which may not be as the protocol says.
     entry: Value,
 }
 
 impl ListedTool {
-    pub(super) fn input_schema(&self) -> &Value {
+    pub(crate) fn input_schema(&self) -> &Value {
         &self.entry["inputSchema"]
+    }
+
+    pub(crate) fn description(&self) -> &str {
+        self.entry["description"].as_str().unwrap_or_default()
     }
 
     pub(super) fn name_and_schema(&self) -> String {
@@ -40,7 +44,7 @@ impl ListedTool {
 /// The protocol makes `""` a cursor like any other, so it is followed. Some servers write it for
 /// "no more", and then refuse it or take it for the start. So the list also ends if it brings an
 /// error, or nothing but known tools.
-pub(super) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, String> {
+pub(crate) async fn fetch(session: &mut Session) -> Result<Vec<ListedTool>, String> {
     let mut tools: Vec<ListedTool> = Vec::new();
     let mut params = json!({});
     for _ in 0..MOST_PAGES {
@@ -90,7 +94,7 @@ pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut names = HashSet::new();
     for tool in tools {
-        let description = tool.entry["description"].as_str().unwrap_or_default();
+        let description = tool.description();
         let output = tool.entry.get("outputSchema").filter(|it| !it.is_null());
         findings.extend(listing(
             &tool.name,

@@ -1,8 +1,8 @@
 //! The audit of a server from outside: list its tools, review them, and probe those that the user
 //! selected.
 
-mod http;
-mod list;
+pub(crate) mod http;
+pub(crate) mod list;
 mod prober;
 mod process;
 mod progress;
@@ -13,7 +13,7 @@ pub(crate) use self::http::Endpoint;
 use self::list::ListedTool;
 use self::prober::{Obstacle, Prober};
 pub(crate) use self::process::{Launch, Variable};
-use self::progress::ProgressLine;
+pub(crate) use self::progress::ProgressLine;
 use self::selection::Calls;
 pub(crate) use self::selection::{Example, Selection};
 pub(crate) use self::session::{Session, Target};

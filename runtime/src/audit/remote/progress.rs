@@ -11,13 +11,13 @@ const LOG_INTERVAL: Duration = Duration::from_secs(5);
 const LINE_CHARS: usize = 72;
 const ERASE_LINE: &str = "\r\u{1B}[K";
 
-pub(super) struct ProgressLine {
+pub(crate) struct ProgressLine {
     is_terminal: bool,
     last_logged: Instant,
 }
 
 impl ProgressLine {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         Self {
             is_terminal: io::stderr().is_terminal() && !is_dumb,
@@ -25,7 +25,7 @@ impl ProgressLine {
         }
     }
 
-    pub(super) fn show(&mut self, step: &str) {
+    pub(crate) fn show(&mut self, step: &str) {
         let step = escape_for_terminal(step);
         if self.is_terminal {
             let _ = write!(io::stderr(), "{ERASE_LINE}{}", truncate(&step, LINE_CHARS));

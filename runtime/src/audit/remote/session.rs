@@ -61,7 +61,7 @@ impl Session {
 
     /// Does nothing if the connection is open. Otherwise it opens with `initialize`, as most
     /// clients do, and with `server/discover` if that is refused.
-    pub(super) async fn connect(&mut self) -> Result<(), AuditError> {
+    pub(crate) async fn connect(&mut self) -> Result<(), AuditError> {
         if self.client.is_some() {
             return Ok(());
         }
@@ -91,7 +91,7 @@ impl Session {
 
     /// The JSON-RPC response, or why there is none. It is untyped both ways, since either side may
     /// break the protocol.
-    pub(super) async fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
+    pub(crate) async fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
         let client = self.client.as_ref().ok_or("there is no connection")?;
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         let error = match timeout(self.timeout, client.send_request(request)).await {
@@ -109,7 +109,7 @@ impl Session {
     }
 
     /// An error that quotes what the server has printed.
-    pub(super) fn error_with_output(&self, reason: String) -> AuditError {
+    pub(crate) fn error_with_output(&self, reason: String) -> AuditError {
         let captured = self.output.lock();
         let mut details = Vec::new();
         if let Some(line) = &captured.stdout_noise {
