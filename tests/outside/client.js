@@ -1,4 +1,4 @@
-// Makes the calls of a file such as calls.json with both official TypeScript clients.
+// Makes the calls of a file such as calls.json with both official TypeScript clients, and an old one.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -9,10 +9,15 @@ import * as v1 from "@modelcontextprotocol/sdk/client/index.js";
 import * as v1Stdio from "@modelcontextprotocol/sdk/client/stdio.js";
 import * as v1Http from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import * as old from "old-sdk/client/index.js";
+import * as oldStdio from "old-sdk/client/stdio.js";
+import * as oldHttp from "old-sdk/client/streamableHttp.js";
+import * as oldTypes from "old-sdk/types.js";
 
 const sdk = { ...v1, ...v1Stdio, ...v1Http, elicit: ElicitRequestSchema };
 const client = { ...v2, ...v2Stdio, elicit: "elicitation/create" };
 const flavours = [
+  { label: "sdk 1.22", library: { ...old, ...oldStdio, ...oldHttp, elicit: oldTypes.ElicitRequestSchema } },
   { label: "sdk 1", library: sdk },
   { label: "client 2", library: client, revision: "2025-11-25" },
   { label: "client 2", library: client, revision: "2026-07-28", options: { versionNegotiation: { mode: "auto" } } },
@@ -45,6 +50,9 @@ async function visit({ library, revision, options }, { tools, resources, prompts
     questions.push(params.message);
     return { action: "accept", content: call.answer };
   });
+  // An event that the client cannot parse shows only here.
+  const errors = [];
+  peer.onerror = (error) => errors.push(error);
   await peer.connect(transport(library, server));
   try {
     if (revision) assert.equal(peer.getNegotiatedProtocolVersion(), revision);
@@ -66,6 +74,7 @@ async function visit({ library, revision, options }, { tools, resources, prompts
       if (call.keep) kept = result.structuredContent[call.keep];
     }
     assert.deepEqual(questions, calls.flatMap(({ question }) => question ?? []));
+    assert.deepEqual(errors, []);
   } finally {
     await peer.close();
   }
