@@ -57,6 +57,8 @@ struct Search<'a> {
     unsalted_call: String,
     takes_results: bool,
     waiter: &'a str,
+    /// Redis's time at the first look, or 0 for that look itself.
+    began: u64,
 }
 
 fn to_text(reply: &Reply) -> String {
@@ -186,17 +188,21 @@ impl Store for RedisStore {
     ) -> Pending<'a, Result<Earlier, Outage>> {
         Box::pin(async move {
             let waiter = random_token();
-            let search = Search {
+            let mut search = Search {
                 call: in_hex(self.digest(intent)),
                 unsalted_call: unsalted_digest(intent),
                 takes_results: takes == Takes::ResultsToo,
                 waiter: &waiter,
+                began: 0,
             };
-            let mut step = self.0.step("take_over", "");
-            step.arg(json!(search).to_string());
             let patience = Instant::now() + self.0.grace() + self.0.pause();
             loop {
-                let (found, since): (String, u64) = self.0.run(&step).await?;
+                let mut step = self.0.step("take_over", "");
+                step.arg(json!(search).to_string());
+                let (found, since, now): (String, u64, u64) = self.0.run(&step).await?;
+                if search.began == 0 {
+                    search.began = now;
+                }
                 if is_ticket(&found) {
                     let owner = intent.context.caller().owner();
                     let record = Record::new(&self.0, &found, owner, Some(waiter));
@@ -204,7 +210,9 @@ impl Store for RedisStore {
                 }
                 // After a loss, replicas get a grace to write their records anew.
                 let is_fresh = self.0.redis.has_just_lost_its_data(since, self.0.grace());
-                if (found != "unsure" && !is_fresh) || Instant::now() >= patience {
+                let is_unsure = (found == "unsure" || is_fresh) && Instant::now() < patience;
+                // A silence ends by itself, when the lease is renewed or runs out.
+                if !is_unsure && found != "silent" {
                     return Ok(if found.is_empty() {
                         Earlier::None
                     } else {

@@ -9,7 +9,8 @@
 --   step       ARGV[5] onwards              answer
 --   add        head, state, if_lost         0, or the milliseconds until there may be room
 --   save       head, state, if_lost, reply  as `read`, without the reply
---   take_over  search                       the id, 'awaited', 'unsure' or ''; and when Redis began to hold its data
+--   take_over  search                       the id, 'awaited', 'unsure', 'silent' or ''; when Redis began to hold its data;
+--                                           and the time
 --   spend      token, lifetime              1 if the state that ARGV[3] names had not been used
 --   read       owner, waiter                status, state, reply, age, flags, answers; or nil
 --   answer     owner, keys and responses    nil
@@ -181,7 +182,8 @@ local function write(head)
     set(id, 'format', 1, 'owner', head.owner, 'caller', head.caller, 'call', call, 'began', now - head.age,
       'if_lost', ARGV[7], 'salted', 1)
   end
-  set(id, 'status', head.status, 'state', ARGV[6], 'reply', ARGV[8] or '', 'lease_until', now + settings.lease)
+  set(id, 'status', head.status, 'state', ARGV[6], 'reply', ARGV[8] or '', 'lease_until', now + settings.lease,
+    'saved_at', now)
   redis.call('HDEL', key(id), 'grace_until')
   note_interest(head)
   local lifetime = settings.result_lifetime + (head.status == 'working' and settings.lease or 0)
@@ -221,20 +223,23 @@ local function suits(of, search)
   return search.takes_results and is ~= 'cancelled' and not field(of, 'incomplete')
 end
 
--- A call that waits may have died with its replica, which shows only after a grace.
-local function standing_of(of)
+-- A call that waits may have died with its replica. On another replica than the work's, that shows after a grace
+-- ('unsure'). The work's own replica is 'silent' until it has renewed its lease since the search began, or lost it.
+local function standing_of(of, search)
+  local lease_until = tonumber(field(of, 'lease_until'))
   if has_waiter(of) then
     return 'unsure'
-  elseif not is_awaited(of) then
+  elseif not is_awaited(of) or field(of, 'status') == 'lost' then
     return 'unclaimed'
-  elseif field(of, 'status') ~= 'lost' and not field(of, 'grace_until') then
-    return 'awaited'
-  elseif field(of, 'later_write') then
-    -- That write may have been this one's retry.
-    return ''
+  elseif field(of, 'status') ~= 'working' and lease_until < now then
+    return 'unclaimed'
   end
-  return field(of, 'status') == 'lost' and 'unclaimed' or 'unsure'
+  -- A replica's lease may be shorter or longer than ours, so the time of its last save is kept too.
+  local saved_at = tonumber(field(of, 'saved_at')) or lease_until - settings.lease
+  return search.began > 0 and saved_at >= search.began and 'awaited' or 'silent'
 end
+
+local DOUBT = { [''] = 0, awaited = 1, unsure = 2, silent = 3 }
 
 local function take_over(search)
   local equals, salt = {}, redis.call('GET', salt_key)
@@ -248,12 +253,12 @@ local function take_over(search)
     if field(of, 'waiter:' .. search.waiter) then
       return of
     elseif suits(of, search) then
-      local standing = standing_of(of)
+      local standing = standing_of(of, search)
       if standing == 'unclaimed' then
         if not oldest or tonumber(field(of, 'began')) < tonumber(field(oldest, 'began')) then
           oldest = of
         end
-      elseif otherwise ~= 'unsure' and standing ~= '' then
+      elseif DOUBT[standing] > DOUBT[otherwise] then
         otherwise = standing
       end
     end
@@ -301,7 +306,7 @@ elseif step == 'take_over' then
   local since, a_month = prefix .. ':since', 30 * 24 * 60 * 60
   redis.call('SET', since, now, 'NX')
   redis.call('EXPIRE', since, a_month)
-  return { take_over(cjson.decode(ARGV[5])), redis.call('GET', since) }
+  return { take_over(cjson.decode(ARGV[5])), redis.call('GET', since), now }
 elseif step == 'spend' then
   local name = prefix .. ':spent:' .. id
   redis.call('SET', name, ARGV[5], 'NX', 'PX', ARGV[6])

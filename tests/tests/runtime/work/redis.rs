@@ -355,23 +355,6 @@ async fn work_outlives_a_lease_that_ran_out_and_a_record_that_was_lost() {
     assert_eq!(collect(wait).await["result"]["structuredContent"]["run"], 1);
 }
 
-#[tokio::test]
-#[ignore = "needs redis-server"]
-async fn a_retry_after_a_replica_was_killed_is_warned_once_if_that_is_known_by_then() {
-    let store = Store::start();
-    let (jobs, other, record) = killed_in_mid_call(&store).await;
-    store.command(&["HSET", &record, "lease_until", "1"]);
-    assert_failure(
-        &other.call("export", json!({ "label": "a" })).await,
-        "work_lost",
-    );
-    jobs.release().await;
-    assert_eq!(
-        structured(other.call("export", json!({ "label": "a" })).await)["run"],
-        1
-    );
-}
-
 /// Gives another replica, and the key of the dead one's record.
 async fn killed_in_mid_call(store: &Store) -> (Arc<Jobs>, Toolset, String) {
     let mut doomed = Client::start(SERVERS, &["long", "patient", &store.url()], Era::Modern).await;
@@ -394,18 +377,17 @@ async fn killed_in_mid_call(store: &Store) -> (Arc<Jobs>, Toolset, String) {
 
 #[tokio::test]
 #[ignore = "needs redis-server"]
-async fn after_a_retry_has_run_no_call_joins_the_record_of_a_replica_that_was_killed() {
+async fn a_retry_does_not_run_while_a_replica_that_was_killed_holds_its_lease() {
     let (store, label) = (Store::start(), json!({ "label": "a" }));
     let (jobs, other, record) = killed_in_mid_call(&store).await;
     store.command(&["HSET", &record, "lease_until", "9000000000000"]);
-    for (run, status) in [(1, "working"), (2, "working"), (3, "lost")] {
-        store.command(&["HSET", &record, "status", status]);
-        jobs.release().await;
-        assert_eq!(
-            structured(other.call("export", label.clone()).await)["run"],
-            run
-        );
-    }
+    jobs.release().await;
+    let mut retry = std::pin::pin!(other.call("export", label.clone()));
+    let early = tokio::time::timeout(Duration::from_secs(1), &mut retry).await;
+    assert!(early.is_err(), "{early:?}");
+    store.command(&["HSET", &record, "lease_until", "1"]);
+    assert_failure(&retry.await, "work_lost");
+    assert_eq!(structured(other.call("export", label).await)["run"], 1);
 }
 
 /// Sign in, slowly.
