@@ -97,6 +97,7 @@ fn words(name: &str) -> Vec<String> {
 
 /// Whether the text is a symbol that `sent` spells in another case. In a word the case means
 /// nothing, but `MW` is a billion `mW`. A symbol has one or two letters, or three in mixed case.
+/// Four or five count if both spellings are mixed and one has a capital inside, as `Mbps` and `MBps`.
 /// Each side of a `/` counts by itself, as in `MiB/s`.
 pub(crate) fn is_symbol_in_another_case(text: &str, sent: &str) -> bool {
     let mut sides = text.split('/').zip(sent.split('/'));
@@ -104,15 +105,21 @@ pub(crate) fn is_symbol_in_another_case(text: &str, sent: &str) -> bool {
 }
 
 fn is_one_symbol_in_another_case(text: &str, sent: &str) -> bool {
-    let letters = |word: &str| Vec::from_iter(word.chars().filter(|c| c.is_alphabetic()).take(4));
+    let letters = |word: &str| Vec::from_iter(word.chars().filter(|c| c.is_alphabetic()).take(6));
     let is_mixed = |letters: &[char]| {
         letters.iter().any(|c| c.is_uppercase()) && letters.iter().any(|c| c.is_lowercase())
     };
+    let has_inner_capital = |letters: &[char]| letters.iter().skip(1).any(|c| c.is_uppercase());
     let (own, sent) = (letters(text), letters(sent));
     let is_symbol = match own.len() {
         1 | 2 => true,
         // `MHz` is written as a symbol whatever it is taken for, and `Low` is not.
-        3 => is_mixed(&own) || (is_mixed(&sent) && sent[1..].iter().any(|c| c.is_uppercase())),
+        3 => is_mixed(&own) || (is_mixed(&sent) && has_inner_capital(&sent)),
+        4 | 5 => {
+            is_mixed(&own)
+                && is_mixed(&sent)
+                && (has_inner_capital(&own) || has_inner_capital(&sent))
+        }
         _ => false,
     };
     is_symbol && own != sent
