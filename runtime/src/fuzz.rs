@@ -7,7 +7,6 @@ use serde_json::Value;
 use tokio::io::AsyncRead;
 
 use crate::Limits;
-pub use crate::arguments::Arguments;
 use crate::grammar::tokenise;
 use crate::redact::{Redaction, Redactor};
 use crate::schema::format::Format;
@@ -15,7 +14,7 @@ use crate::schema::pattern::javascript;
 pub use crate::serve::intake::{Id, Kind};
 use crate::serve::intake::{Incoming, Measured, Sizes};
 pub use crate::serve::stdio::line::BadLine;
-use crate::serve::stdio::line::LineReader;
+use crate::serve::stdio::line::{Line, LineReader};
 pub use crate::toolset::Unparsed;
 
 /// A longer message is scanned piece by piece.
@@ -54,13 +53,15 @@ pub async fn read_lines(
     let mut lines = Vec::new();
     while !reader.has_ended() {
         reader.read().await;
-        lines.push(reader.take().map(|(line, _)| line.into_message()));
+        let messages = match reader.take() {
+            Line::One(message) => vec![message],
+            Line::Batch(messages) => messages,
+        };
+        for parsed in messages {
+            lines.push(parsed.map(|(message, _)| message.for_rmcp()));
+        }
     }
     lines
-}
-
-pub fn arguments_as_json(arguments: &Arguments) -> &Value {
-    arguments.json()
 }
 
 /// The source of each of a pattern's tokens.

@@ -23,6 +23,7 @@ pub mod fuzz;
 mod handles;
 mod limits;
 mod log;
+mod meter;
 mod mutex;
 mod output;
 mod panic;

@@ -6,9 +6,6 @@ use std::time::Duration;
 /// messages is lower.
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 
-/// Roughly the memory of the smallest JSON object once it is parsed: one node of a B-tree.
-pub(crate) const OBJECT_BYTES: usize = 640;
-
 const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.
@@ -243,8 +240,8 @@ impl Limits {
         self
     }
 
-    /// How long a call waits for its turn: for a thread or, over HTTP, for memory to run in. It
-    /// then gets `-32603`, which says that nothing was done. The default is 30 seconds.
+    /// How long a call waits for its turn: for a thread, for room to run in, or for a connection.
+    /// It then gets `-32603`, which says that nothing was done. The default is 30 seconds.
     ///
     /// A tool that has a timeout waits for a thread that long instead, and a
     /// [task](crate::Tool::task) that has none waits as long as it takes.

@@ -41,3 +41,16 @@ pub fn code_and_text(answer: &Value) -> (&str, &str) {
         text,
     )
 }
+
+/// Only a `Server` names itself in each result.
+pub fn without_server_info(mut answer: Value) -> Value {
+    if let Some(Value::Object(result)) = answer.get_mut("result")
+        && let Some(Value::Object(meta)) = result.get_mut("_meta")
+    {
+        meta.remove("io.modelcontextprotocol/serverInfo");
+        if meta.is_empty() {
+            result.remove("_meta");
+        }
+    }
+    answer
+}

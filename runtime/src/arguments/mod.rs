@@ -31,6 +31,7 @@ mod slot;
 mod suggest;
 mod surrogates;
 mod types;
+mod unrepeated;
 mod vet;
 mod wrapper;
 
@@ -53,4 +54,5 @@ pub(crate) use self::surrogates::has_half_a_pair;
 pub(crate) use self::surrogates::read_with_half_a_pair;
 pub(crate) use self::types::decode_clearable;
 pub use self::types::{ArgumentType, Check, Values};
+pub(crate) use self::unrepeated::Unrepeated;
 pub(crate) use self::vet::vet;

@@ -18,7 +18,7 @@ pub(crate) use self::relay::relayed_result;
 pub(crate) use self::task::{Method, TaskFacts};
 pub use self::task::{Task, TaskStatus};
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::write::ResultType;
+pub(crate) use self::write::{Revision, SERVER_INFO_KEY};
 use crate::failure::{Provenance, Report};
 use crate::output::{Content, FirstBlock, Success};
 use crate::redact::Redactor;

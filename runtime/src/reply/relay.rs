@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 
+use super::write::SERVER_INFO_KEY;
 use super::{ProtocolError, Reply, is_ticket};
 use crate::failure::builtin::{self, GivenBy};
 use crate::failure::{FailureList, Raised, Report};
@@ -12,7 +13,11 @@ use crate::{Failure, Output};
 impl Finish for Reply {
     fn finish(self) -> Outcome {
         let cause = match self {
-            Self::Success(success) => return Ok(Output::new(Body::Whole(Box::new(success)))),
+            Self::Success(mut success) => {
+                // The result is ours from here on.
+                success.meta.remove(SERVER_INFO_KEY);
+                return Ok(Output::new(Body::Whole(Box::new(success))));
+            }
             Self::Failure(report) => return Err(failure_of(&report).into()),
             Self::ProtocolError(error) if error.refuses_arguments() => {
                 return Err(refusal_of(&error).into());

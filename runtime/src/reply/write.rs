@@ -6,17 +6,47 @@ use serde_json::{Value, json};
 use super::{Outgoing, Reply};
 use crate::output::FirstBlock;
 
-/// Only 2026-07-28 has the key `resultType`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Where in its `_meta` a result names the server that sent it.
+pub(crate) const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
+
+/// The revision that a response is written for.
+#[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "stdio"), allow(dead_code))]
-pub(crate) enum ResultType {
-    Written,
-    LeftOut,
+pub(crate) enum Revision<'a> {
+    Older,
+    /// A result has a `resultType`, and names the server.
+    Latest {
+        server_info: &'a Value,
+    },
 }
 
 fn write(out: &mut Vec<u8>, before: &str, value: &impl Serialize) -> serde_json::Result<()> {
     out.extend_from_slice(before.as_bytes());
     serde_json::to_writer(out, value)
+}
+
+/// Writes a result's `_meta`, which is not empty, and adds the server's name if that is due.
+fn write_meta(
+    out: &mut Vec<u8>,
+    meta: &impl Serialize,
+    revision: Revision,
+) -> serde_json::Result<()> {
+    write(out, r#","_meta":"#, meta)?;
+    if let Revision::Latest { server_info } = revision {
+        out.pop();
+        write_server_info(out, b",", server_info)?;
+    }
+    Ok(())
+}
+
+/// Writes the last member of a `_meta`, and closes that.
+fn write_server_info(out: &mut Vec<u8>, before: &[u8], info: &Value) -> serde_json::Result<()> {
+    for piece in [before, b"\"", SERVER_INFO_KEY.as_bytes()] {
+        out.extend_from_slice(piece);
+    }
+    write(out, "\":", info)?;
+    out.push(b'}');
+    Ok(())
 }
 
 impl Outgoing {
@@ -26,12 +56,12 @@ impl Outgoing {
         &self,
         out: &mut Vec<u8>,
         id: &impl Serialize,
-        result_type: ResultType,
+        revision: Revision,
     ) -> serde_json::Result<()> {
         write(out, r#"{"jsonrpc":"2.0","id":"#, id)?;
-        let opening = match result_type {
-            ResultType::Written => r#","result":{"resultType":"complete","content":"#,
-            ResultType::LeftOut => r#","result":{"content":"#,
+        let opening = match revision {
+            Revision::Latest { .. } => r#","result":{"resultType":"complete","content":"#,
+            Revision::Older => r#","result":{"content":"#,
         };
         match &self.reply {
             Reply::Success(success) => {
@@ -46,19 +76,27 @@ impl Outgoing {
                         _ => write(out, "", structured)?,
                     }
                 }
-                if !success.meta.is_empty() {
+                if success.meta.contains_key(SERVER_INFO_KEY) {
                     write(out, r#","_meta":"#, &success.meta)?;
+                } else if !success.meta.is_empty() {
+                    write_meta(out, &success.meta, revision)?;
+                } else if let Revision::Latest { server_info } = revision {
+                    write_server_info(out, br#","_meta":{"#, server_info)?;
                 }
                 out.extend_from_slice(br#","isError":false}"#);
             }
             Reply::Failure(report) => {
                 out.extend_from_slice(opening.as_bytes());
                 write(out, r#"[{"type":"text","text":"#, &report.text())?;
-                write(out, r#"}],"isError":true,"_meta":"#, &report.meta())?;
+                out.extend_from_slice(br#"}],"isError":true"#);
+                write_meta(out, &report.meta(), revision)?;
                 out.push(b'}');
             }
             other => {
-                let (key, value) = other.to_member();
+                let (key, mut value) = other.to_member();
+                if let ("result", Revision::Latest { server_info }) = (key, revision) {
+                    value["_meta"][SERVER_INFO_KEY] = server_info.clone();
+                }
                 write(out, ",", &key)?;
                 write(out, ":", &value)?;
             }

@@ -54,14 +54,9 @@ impl Mount {
         mut request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        // Our own transports send the arguments beside the request.
-        let (arguments, unparsed) = match take_extension(&mut context) {
-            Some(arguments) => (arguments, None),
-            None => {
-                let in_place = Value::Object(request.arguments.take().unwrap_or_default());
-                (in_place.into(), take_extension(&mut context))
-            }
-        };
+        let arguments = Value::Object(request.arguments.take().unwrap_or_default()).into();
+        // Our own transports keep large arguments from rmcp.
+        let unparsed = take_extension(&mut context);
         let caller = self.identify(&context).map_err(wire::error)?;
         let revision = revision::of_request(&context);
         let mut call = self.dispatch(Asked {

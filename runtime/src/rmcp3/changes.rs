@@ -4,7 +4,6 @@
 //! older client is told for as long as its session lasts.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -34,14 +33,27 @@ struct Acceptance {
     listings: Arc<Listings>,
 }
 
-/// The address of what the client sent in `initialize`, which its watcher keeps alive. A `Peer` has
-/// no id.
+/// A `Peer` has no id, so we give it one, in the `_meta` of what it keeps of its client. It is
+/// random, since a client could send that member itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct SessionKey(usize);
+struct SessionKey(u64);
 
 impl SessionKey {
-    fn of<T>(peer_info: &Arc<T>) -> Self {
-        Self(Arc::as_ptr(peer_info).addr())
+    const MEMBER: &str = "toolfix/session";
+
+    fn of(peer: &Peer<RoleServer>) -> Option<Self> {
+        let client = peer.peer_info()?;
+        client.meta.as_ref()?.get(Self::MEMBER)?.as_u64().map(Self)
+    }
+
+    /// `None` if the client has no session.
+    fn give_to(peer: &Peer<RoleServer>) -> Option<Self> {
+        let mut client = Arc::unwrap_or_clone(peer.peer_info()?);
+        let key = getrandom::u64().expect("the operating system gives random bytes");
+        let meta = client.meta.get_or_insert_default();
+        meta.insert(Self::MEMBER.to_owned(), key.into());
+        peer.set_peer_info(client);
+        Some(Self(key))
     }
 }
 
@@ -62,6 +74,17 @@ impl Subscriber {
 impl Subscribers {
     fn sessions(&self) -> MutexGuard<'_, HashMap<SessionKey, Subscriber>> {
         lock(&self.sessions)
+    }
+
+    /// `None` if there is no session, or it is being watched for already.
+    fn add_session(&self, peer: &Peer<RoleServer>, subscriber: Subscriber) -> Option<SessionKey> {
+        let mut sessions = self.sessions();
+        if SessionKey::of(peer).is_some_and(|key| sessions.contains_key(&key)) {
+            return None;
+        }
+        let key = SessionKey::give_to(peer)?;
+        sessions.insert(key, subscriber);
+        Some(key)
     }
 
     fn note_acceptance(&self, listings: Arc<Listings>) {
@@ -145,8 +168,7 @@ impl Mount {
     /// Tells a client from before 2026-07-28 of each change to its list, from now until its session
     /// ends.
     pub fn on_initialized(&self, context: &NotificationContext<RoleServer>) {
-        let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
-        else {
+        let Some(subscribers) = &self.subscribers else {
             return;
         };
         let Some(caller) = self.sender_of(context) else {
@@ -154,10 +176,8 @@ impl Mount {
         };
         let replacements = self.live.replacements();
         let subscriber = Subscriber::knowing(&self.listings(), caller);
-        let key = SessionKey::of(&peer_info);
-        match subscribers.sessions().entry(key) {
-            Entry::Occupied(_) => return,
-            Entry::Vacant(place) => place.insert(subscriber),
+        let Some(key) = subscribers.add_session(&context.peer, subscriber) else {
+            return;
         };
         let (mount, subscribers) = (self.clone(), Arc::clone(subscribers));
         let peer = context.peer.clone();
@@ -167,7 +187,6 @@ impl Mount {
                 () = mount.serving.closing.wait() => {}
             }
             subscribers.sessions().remove(&key);
-            drop(peer_info);
         });
     }
 
@@ -200,12 +219,12 @@ impl Mount {
 
     /// A session's token may have gained or lost scopes since it began.
     pub(super) fn note_listing(&self, context: &Context, caller: &Caller, listings: &Listings) {
-        let (Some(subscribers), Some(peer_info)) = (&self.subscribers, context.peer.peer_info())
+        let (Some(subscribers), Some(key)) = (&self.subscribers, SessionKey::of(&context.peer))
         else {
             return;
         };
         let subscriber = Subscriber::knowing(listings, caller.clone());
-        if let Some(own) = subscribers.sessions().get_mut(&SessionKey::of(&peer_info)) {
+        if let Some(own) = subscribers.sessions().get_mut(&key) {
             *own = subscriber;
         }
     }

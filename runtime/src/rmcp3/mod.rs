@@ -65,7 +65,7 @@ pub(crate) use self::identify::caller_of_request;
 pub(crate) use self::identify::take_extension;
 use self::listing::ListingCache;
 #[cfg(any(feature = "stdio", feature = "http"))]
-pub(crate) use self::revision::VERSION_KEY;
+pub(crate) use self::revision::{VERSION_KEY, of_request as revision_of_request};
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::wire::{convert, error as error_data, response};
 use crate::toolset::{Serving, Threads, panic_outside_a_tool};

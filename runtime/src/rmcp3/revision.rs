@@ -22,7 +22,7 @@ use crate::text::{drives_the_display, json_literal, json_text};
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
 /// rmcp's own method copies and parses the text, which the usual revision can be spared.
-pub(super) fn of_request(context: &super::Context) -> Option<ProtocolVersion> {
+pub(crate) fn of_request(context: &super::Context) -> Option<ProtocolVersion> {
     const USUAL: ProtocolVersion = ProtocolVersion::V_2026_07_28;
     match context.meta.get(VERSION_KEY) {
         Some(Value::String(named)) if named == USUAL.as_str() => Some(USUAL),

@@ -1,13 +1,16 @@
 //! Taking a call from its bytes to the dispatch, and its reply to bytes, with no rmcp between.
 //!
-//! This is only for a [plain call](super::intake::PlainCall) that rmcp would have nothing to say
+//! This is only for a [plain call](PlainCall) that rmcp would have nothing to say
 //! about. If anything is amiss or unusual, the call goes to rmcp, which knows the right error.
 
-use rmcp::model::{ProtocolVersion, RequestMetaObject};
+use std::sync::Arc;
+
+use rmcp::model::{JsonObject, ProtocolVersion, RequestMetaObject};
 use rmcp::{Peer, RoleServer, ServerHandler};
+use serde_json::Value;
 
 use super::Handler;
-use super::intake::ParsedCall;
+use super::intake::PlainCall;
 use crate::Caller;
 use crate::context::Extensions;
 use crate::grammar::is_tool_name;
@@ -19,6 +22,7 @@ pub(super) struct Direct {
     mount: Mount,
     has_handler_beside: bool,
     speaks_latest: bool,
+    pub(super) server_info: Arc<Value>,
 }
 
 pub(super) const LATEST: ProtocolVersion = ProtocolVersion::V_2026_07_28;
@@ -29,6 +33,7 @@ impl Direct {
             mount: handler.mount.clone(),
             has_handler_beside: handler.beside.is_some(),
             speaks_latest: handler.supported_protocol_versions().contains(&LATEST),
+            server_info: Arc::new(handler.server_info()),
         }
     }
 
@@ -36,7 +41,7 @@ impl Direct {
     /// client has agreed on with `initialize`.
     pub(super) fn revision_of(
         &self,
-        call: &ParsedCall,
+        call: &PlainCall,
         session: Option<ProtocolVersion>,
     ) -> Option<ProtocolVersion> {
         // rmcp writes the stream for progress, and holds back reports after a cancellation.
@@ -59,7 +64,7 @@ impl Direct {
     /// With no `peer`, the call must be one that has no session.
     pub(super) fn answer(
         &self,
-        call: ParsedCall,
+        call: PlainCall,
         revision: ProtocolVersion,
         caller: Caller,
         extensions: Extensions,
@@ -68,7 +73,7 @@ impl Direct {
         self.mount.dispatch(Asked {
             id: &call.id,
             name: &call.name,
-            arguments: call.arguments,
+            arguments: (call.arguments).unwrap_or_else(|| Value::Object(JsonObject::new()).into()),
             unparsed: None,
             meta: call.meta,
             extensions,

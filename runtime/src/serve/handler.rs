@@ -7,12 +7,15 @@ use std::sync::Arc;
 use rmcp::model::*;
 use rmcp::service::SubscriptionContext;
 use rmcp::{ErrorData, ServerHandler};
+use serde_json::{Value, json};
 
 use super::beside::{Beside, Context, Erased, Notified, Page, caught_now, or_empty};
 use super::pace::{Pace, parking};
+use super::result_meta::ResultMeta;
 use crate::Limits;
 use crate::budget::Held;
-use crate::rmcp3::{Mount, take_extension};
+use crate::reply::SERVER_INFO_KEY;
+use crate::rmcp3::{Mount, revision_of_request, take_extension};
 
 type Answer<T> = Result<T, ErrorData>;
 
@@ -41,13 +44,29 @@ impl Handler {
         &self.limits
     }
 
-    /// rmcp's future for a request has room for that of every method here, and is copied several
-    /// times. So each is boxed.
-    fn run<'a, T>(
+    /// What each result says of the server. Its icons, which may be large, are left out.
+    pub(super) fn server_info(&self) -> Value {
+        let Implementation { name, version, .. } = &self.info.server_info;
+        json!({ "name": name, "version": version })
+    }
+
+    /// Answers a request at the transport's pace, and names the server in the result.
+    fn run<'a, T: ResultMeta, F: Future<Output = Answer<T>> + Send + 'a>(
         &'a self,
-        answering: impl Future<Output = T> + Send + 'a,
-    ) -> impl Future<Output = T> + Send + 'a {
-        parking(self.pace.as_deref(), Box::pin(answering))
+        cx: Context,
+        answer: impl FnOnce(Context) -> F + Send + 'a,
+    ) -> impl Future<Output = Answer<T>> + Send + 'a {
+        // rmcp's future for a request has room for that of every method here, and is copied several
+        // times. So each is boxed.
+        let answering = Box::pin(async move {
+            let names_server = revision_of_request(&cx).is_some_and(|it| !it.has_initialize());
+            let mut result = answer(cx).await?;
+            if names_server && let Some(meta) = result.meta() {
+                meta.entry(SERVER_INFO_KEY).or_insert(self.server_info());
+            }
+            Ok(result)
+        });
+        parking(self.pace.as_deref(), answering)
     }
 
     /// The handler beside, if a task that the toolset does not know may be its own.
@@ -61,7 +80,7 @@ impl Handler {
 macro_rules! passed_on {
     ($(fn $name:ident($request:ty) -> $result:ty, $method:literal $(or $mend:ident)?;)*) => {$(
         fn $name(&self, request: $request, cx: Context) -> impl Future<Output = Answer<$result>> + Send + '_ {
-            self.run(async move {
+            self.run(cx, move |cx| async move {
                 let answer = match &self.beside {
                     Some(beside) => {
                         beside.ask_within_limit(&self.mount, cx, |it, cx| it.$name(request, cx)).await
@@ -79,7 +98,7 @@ macro_rules! passed_on {
 macro_rules! about_a_task {
     ($(fn $name:ident($request:ty) -> $result:ty;)*) => {$(
         fn $name(&self, request: $request, cx: Context) -> impl Future<Output = Answer<$result>> + Send + '_ {
-            self.run(async move {
+            self.run(cx, move |cx| async move {
                 let Some(beside) = self.with_tasks() else {
                     return self.mount.$name(request, cx).await;
                 };
@@ -162,7 +181,7 @@ impl ServerHandler for Handler {
         page: Page,
         cx: Context,
     ) -> impl Future<Output = Answer<ListToolsResult>> + Send + '_ {
-        self.run(async move {
+        self.run(cx, move |cx| async move {
             let cursor = page.as_ref().and_then(|page| page.cursor.as_deref());
             let is_first = cursor.is_none_or(str::is_empty);
             let Some(beside) = &self.beside else {
@@ -184,9 +203,9 @@ impl ServerHandler for Handler {
     fn call_tool(
         &self,
         request: CallToolRequestParams,
-        mut cx: Context,
+        cx: Context,
     ) -> impl Future<Output = Answer<CallToolResponse>> + Send + '_ {
-        self.run(async move {
+        self.run(cx, move |mut cx| async move {
             // Left among the extensions, it would be held by any work that the tool spawns with its
             // context.
             let _room: Option<Held> = take_extension(&mut cx);
@@ -215,7 +234,7 @@ impl ServerHandler for Handler {
     }
 
     fn listen(&self, cx: SubscriptionContext) -> impl Future<Output = Answer<()>> + Send + '_ {
-        self.run(async move {
+        let listening = Box::pin(async move {
             let ours = self
                 .mount
                 .notify_changes(cx.request_context().clone(), cx.sink().clone());
@@ -223,7 +242,8 @@ impl ServerHandler for Handler {
                 Some(beside) => beside.listen(cx, ours).await,
                 None => ours.await,
             }
-        })
+        });
+        parking(self.pace.as_deref(), listening)
     }
 
     about_a_task! {
@@ -252,7 +272,7 @@ impl ServerHandler for Handler {
         request: CustomRequest,
         cx: Context,
     ) -> impl Future<Output = Answer<CustomResult>> + Send + '_ {
-        self.run(async move {
+        self.run(cx, move |cx| async move {
             let Some(beside) = &self.beside else {
                 return Err(ErrorData::new(
                     ErrorCode::METHOD_NOT_FOUND,

@@ -8,6 +8,7 @@ mod http;
 pub(crate) mod intake;
 #[cfg_attr(not(feature = "stdio"), allow(dead_code))]
 mod pace;
+mod result_meta;
 #[cfg(feature = "stdio")]
 pub(crate) mod stdio;
 mod unserved;

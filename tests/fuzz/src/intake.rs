@@ -66,7 +66,9 @@ pub(crate) fn id_of(message: &Value) -> Id {
 pub(crate) fn kind_of(message: &Value) -> Kind {
     match message.get("method") {
         Some(method) if method == "tools/call" => Kind::Call,
+        Some(method) if method == "subscriptions/listen" => Kind::Subscription,
         Some(_) => Kind::OtherMethod,
+        None if message.is_array() => Kind::List,
         None if message.get("result").is_some() || message.get("error").is_some() => Kind::Answer,
         None => Kind::Unknown,
     }

@@ -2,10 +2,10 @@ use std::io::Cursor;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt};
-use toolfix::fuzz::{BadLine, Id, Kind, Unparsed, arguments_as_json, read_lines};
+use toolfix::fuzz::{BadLine, Id, Kind, Unparsed, read_lines};
 
 use crate::intake::{CALL, id_of, kind_of, limits, message, unambiguous};
 
@@ -57,7 +57,10 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
         return;
     };
     if let Id::Known(id) = id_of(&value)
-        && matches!(kind_of(&value), Kind::Call | Kind::OtherMethod)
+        && matches!(
+            kind_of(&value),
+            Kind::Call | Kind::Subscription | Kind::OtherMethod
+        )
     {
         match &outcome {
             Ok(JsonRpcMessage::Request(request)) => assert_eq!(request.id, id),
@@ -70,18 +73,16 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
     {
         return;
     }
+    // rmcp does not read these, and the intake may refuse them.
+    if value.pointer("/params/notifications/taskIds").is_some() {
+        return;
+    }
     // The intake makes `{}` of that.
     if value.pointer("/params/arguments") == Some(&json!(null)) {
         return;
     }
     if let Ok(theirs) = serde_json::from_slice::<ClientJsonRpcMessage>(line) {
-        let mut ours = outcome.expect("rmcp takes this line");
-        if let JsonRpcMessage::Request(request) = &mut ours
-            && let ClientRequest::CallToolRequest(call) = &mut request.request
-            && let Some(beside) = call.extensions.remove()
-        {
-            call.params.arguments = arguments_as_json(&beside).as_object().cloned();
-        }
+        let ours = outcome.expect("rmcp takes this line");
         assert_eq!(json!(ours), json!(theirs));
     }
 }

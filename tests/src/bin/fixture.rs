@@ -241,6 +241,7 @@ fn set_limit(limits: Limits, name: &str, value: usize) -> anyhow::Result<Limits>
         "running_bytes" => limits.running_bytes(value),
         "running_requests" => limits.stdio_running_requests(value),
         "stall_millis" => limits.stdio_stall_timeout(Duration::from_millis(value.try_into()?)),
+        "queue_millis" => limits.queue_timeout(Duration::from_millis(value.try_into()?)),
         "blocking_threads" => limits.blocking_threads(value),
         "unsent_bytes" => limits.stdio_unsent_bytes(value),
         "waiting_bytes" => limits.waiting_bytes(value),

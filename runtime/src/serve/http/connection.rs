@@ -43,10 +43,14 @@ const MOST_REFUSALS: usize = 32;
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Serves each new connection until `shutdown` resolves. Gives the connections that are open then.
+///
+/// When all places are taken, new connections wait. Once that has lasted for `patience`, they are
+/// refused until there is a place again.
 pub(super) async fn accept_until(
     mut listener: TcpListener,
     router: Router,
     limits: HttpLimits,
+    patience: Duration,
     shutdown: impl Future<Output = ()>,
 ) -> GracefulShutdown {
     let open = GracefulShutdown::new();
@@ -54,9 +58,15 @@ pub(super) async fn accept_until(
     let refusals = Budget::new(MOST_REFUSALS);
     let overload = Arc::new(Overload::default());
     let mut shutdown = pin!(shutdown);
+    let mut has_waited_in_vain = false;
     loop {
         let next = async {
-            places.one_is_free().await;
+            let wait = if has_waited_in_vain {
+                Duration::ZERO
+            } else {
+                patience
+            };
+            has_waited_in_vain = timeout(wait, places.one_is_free()).await.is_err();
             // axum's `accept` tries again after an error, such as too many open files.
             Listener::accept(&mut listener).await
         };
@@ -75,6 +85,7 @@ pub(super) async fn accept_until(
             }
             continue;
         };
+        has_waited_in_vain = false;
         let requests = places.requests.clone();
         let serving = open.watch(serve(
             stream,

@@ -15,6 +15,12 @@ pub(super) fn error_body(error: ErrorData, id: Option<RequestId>) -> Body {
     text.expect("an error of ours is JSON").into()
 }
 
+/// What rmcp says of a session that has ended.
+pub(super) fn no_session() -> Response {
+    let body = Body::from("Not Found: Session not found");
+    (StatusCode::NOT_FOUND, body).into_response()
+}
+
 pub(super) fn overloaded(overload: &Overload, id: Option<RequestId>) -> Response {
     let error = error_data(overload.refusal());
     error_response(StatusCode::SERVICE_UNAVAILABLE, error, id)

@@ -1,19 +1,21 @@
 //! Serving Streamable HTTP.
 
+mod batch;
 mod call;
 mod connection;
 mod cors;
 mod credentials;
 mod errors;
+mod events;
 mod exposure;
 mod gate;
 mod hosts;
-mod keep_alive;
+mod late;
 mod limits;
 mod oauth;
+mod outgoing;
 mod places;
 mod receive;
-mod separators;
 mod service;
 mod sessions;
 mod signals;
@@ -193,14 +195,14 @@ impl Server {
         let direct = Direct::of(&self.handler);
         let handler = Arc::new(self.handler);
         // The host, the origin and the size of the body have been checked before rmcp gets them.
-        let mut config = StreamableHttpServerConfig::default()
+        let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .disable_allowed_origins()
             .with_max_request_body_bytes(usize::MAX)
             .with_json_response(true)
             // A session opens its streams as its client's revision allows.
-            .with_sse_retry(None);
-        config.sse_keep_alive = Some(limits.keep_alive);
+            .with_sse_retry(None)
+            .with_sse_keep_alive(None);
         let protocol =
             StreamableHttpService::new(move || Ok(Arc::clone(&handler)), sessions.clone(), config);
         HttpService::new(service::Inner {
@@ -265,6 +267,7 @@ impl Server {
             exposure::refuse_unless_local(listener.local_addr()?, &self.http.hosts)?;
         }
         let limits = self.http.limits;
+        let patience = self.handler.limits().serving.queue_timeout;
         let background = Background(Arc::clone(self.handler.mount.serving()));
         let oauth = self.http.gate.oauth.clone();
         if let Some(oauth) = &oauth {
@@ -279,7 +282,8 @@ impl Server {
                 std::future::ready(response)
             });
         }
-        let connections = connection::accept_until(listener, router, limits, shutdown).await;
+        let connections =
+            connection::accept_until(listener, router, limits, patience, shutdown).await;
         let finishing = async { tokio::join!(connections.shutdown(), service.shutdown()) };
         background.stop(finishing).await;
         service.abort();

@@ -18,19 +18,17 @@ use http::{Response, StatusCode};
 use http_body::Body as _;
 use http_body_util::BodyExt;
 use rmcp::ErrorData;
-use rmcp::model::RequestId;
+use rmcp::model::{ErrorCode, RequestId};
 use tokio::time::Instant;
 
-use super::errors::{error_response, overloaded};
+use super::errors::{error_response, no_session, overloaded};
 use super::sessions::{BoundedSessions, Withdrawal};
 use super::waiting_room::{Seat, WaitingRoom};
-use super::{keep_alive, places};
+use super::{events, places};
 use crate::budget::{Budget, Held};
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::caller_of_request;
-use crate::serve::intake::{
-    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight,
-};
+use crate::serve::intake::{Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes};
 use crate::toolset::Overload;
 use crate::{Caller, Limits};
 
@@ -55,6 +53,8 @@ pub(super) struct Receiver {
 pub(super) struct Received {
     pub(super) heading: Heading,
     content: Content,
+    /// The message again, if it is a plain call.
+    pub(super) call: Option<PlainCall>,
     /// Only a large body has one.
     seat: Option<Seat>,
 }
@@ -80,20 +80,38 @@ impl Receiver {
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
-        let (Measured { heading, content }, seat) =
-            self.read(&caller_of_request(request), body).await?;
+        let (mut incoming, seat) = self.read(&caller_of_request(request), body).await?;
+        if let Some((call, weight)) = incoming.plain_call() {
+            let heading = Heading {
+                id: Id::Known(call.id.clone()),
+                kind: Kind::Call,
+            };
+            let content = Content {
+                text: incoming.into_text(),
+                unparsed: None,
+                weight,
+            };
+            return Ok(Received {
+                heading,
+                content,
+                call: Some(call),
+                seat,
+            });
+        }
+        let Measured { heading, content } = incoming.take();
         match content {
             Ok(content) => Ok(Received {
                 heading,
                 content,
+                call: None,
                 seat,
             }),
             Err(error) => {
-                let id = match heading.id {
-                    Id::Known(id) => Some(id),
-                    _ => None,
+                let status = match error.code {
+                    ErrorCode::INVALID_REQUEST => StatusCode::PAYLOAD_TOO_LARGE,
+                    _ => StatusCode::BAD_REQUEST,
                 };
-                Err(error_response(StatusCode::PAYLOAD_TOO_LARGE, error, id).into())
+                Err(error_response(status, error, request_id(&heading)).into())
             }
         }
     }
@@ -103,8 +121,8 @@ impl Receiver {
     pub(super) async fn in_turn<F: Future<Output = Response<Body>>>(
         &self,
         mut request: Parts,
-        received: Received,
-        pass_on: impl FnOnce(Parts, Body) -> F,
+        mut received: Received,
+        pass_on: impl FnOnce(Parts, Received) -> F,
     ) -> Response<Body> {
         let id = received.request_id();
         let pending = (id.clone()).and_then(|id| self.sessions.announce(&request.headers, id));
@@ -112,21 +130,20 @@ impl Receiver {
             // A cancellation or the answer to a question needs neither a place nor room, since it
             // may be what frees some.
             if received.heading.id == Id::Absent || received.heading.kind == Kind::Answer {
-                let body = received.into_body(&mut request);
-                return pass_on(request, body).await;
+                return pass_on(request, received).await;
             }
             let Ok(place) = places::for_request(&request) else {
                 return overloaded(&self.overload, id);
             };
-            if !is_plain_subscription(&request, &received) {
+            if !is_plain_subscription(&received) {
                 let caller = caller_of_request(&request);
                 let Some(room) = self.room_for(&caller, &received).await else {
                     return overloaded(&self.overload, id);
                 };
                 request.extensions.insert(room);
             }
-            let body = received.into_body(&mut request);
-            holding(place, pass_on(request, body).await)
+            received.seat = None;
+            holding(place, pass_on(request, received).await)
         };
         let withdrawn = async move {
             match pending {
@@ -179,7 +196,7 @@ impl Receiver {
         Box::pin(waiting).await.ok()
     }
 
-    async fn read<B>(&self, caller: &Caller, body: B) -> Result<(Measured, Option<Seat>), Refusal>
+    async fn read<B>(&self, caller: &Caller, body: B) -> Result<(Incoming, Option<Seat>), Refusal>
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
@@ -222,21 +239,15 @@ impl Receiver {
             }
             incoming.push(&data.copy_to_bytes(data.remaining()));
         }
-        let shortcut = |text: &[u8]| PlainCall::parse(text)?.into_text(Weight::of_text(text));
-        match incoming.take_small(shortcut) {
-            Some(call) => Ok((call, seat)),
-            None => Ok((incoming.take(), seat)),
-        }
+        Ok((incoming, seat))
     }
 }
 
 impl Received {
     /// Gives the text that rmcp may parse. The request gets any arguments that were taken out of
     /// the text as an extension.
-    fn into_body(self, request: &mut Parts) -> Body {
-        if let Some(arguments) = self.content.parsed {
-            request.extensions.insert(arguments);
-        } else if let Some(arguments) = self.content.unparsed {
+    pub(super) fn into_body(self, request: &mut Parts) -> Body {
+        if let Some(arguments) = self.content.unparsed {
             request.extensions.insert(arguments);
         }
         self.content.text.into()
@@ -247,24 +258,24 @@ impl Received {
         &self.content.text
     }
 
-    /// The id, if this is a request and its id could be read.
     pub(super) fn request_id(&self) -> Option<RequestId> {
-        match &self.heading.id {
-            Id::Known(id) if self.heading.kind != Kind::Answer => Some(id.clone()),
-            _ => None,
-        }
+        request_id(&self.heading)
+    }
+}
+
+/// The id, if the message is a request and its id could be read.
+fn request_id(heading: &Heading) -> Option<RequestId> {
+    match &heading.id {
+        Id::Known(id) if heading.kind != Kind::Answer => Some(id.clone()),
+        _ => None,
     }
 }
 
 /// A subscription never ends, so it would keep its room from calls for good. One of the usual size
-/// takes none, and is bounded by the share of connections. rmcp refuses a request whose header and
-/// body disagree.
-fn is_plain_subscription(request: &Parts, received: &Received) -> bool {
+/// takes none, and is bounded by the share of connections.
+fn is_plain_subscription(received: &Received) -> bool {
     const USUAL_BYTES: usize = 2048;
-    let is_listen = |method| method == "subscriptions/listen";
-    received.heading.kind == Kind::OtherMethod
-        && received.text().len() <= USUAL_BYTES
-        && request.headers.get("mcp-method").is_some_and(is_listen)
+    received.heading.kind == Kind::Subscription && received.text().len() <= USUAL_BYTES
 }
 
 /// A response that is a stream keeps its request's place until it ends.
@@ -283,11 +294,8 @@ fn holding(place: Option<Held>, response: Response<Body>) -> Response<Body> {
 /// What rmcp would have said, had it known of the request.
 fn response_to(withdrawal: Withdrawal) -> Response<Body> {
     match withdrawal {
-        Withdrawal::Cancelled => keep_alive::event_stream(Body::empty()),
-        Withdrawal::SessionEnded => {
-            let body = Body::from("Not Found: Session not found");
-            (StatusCode::NOT_FOUND, body).into_response()
-        }
+        Withdrawal::Cancelled => events::response(futures_util::stream::empty()),
+        Withdrawal::SessionEnded => no_session(),
     }
 }
 

@@ -16,13 +16,14 @@ use tower_service::Service;
 
 use super::gate::Gate;
 use super::hosts::Hosts;
-use super::receive::Receiver;
+use super::late::{self, Responding};
+use super::receive::{Received, Receiver};
 use super::sessions::BoundedSessions;
-use super::{call, cors, keep_alive, separators};
+use super::{batch, call, cors, outgoing};
 use crate::rmcp3::Mount;
 use crate::serve::Handler;
 use crate::serve::direct::Direct;
-use crate::serve::intake::{Kind, ParsedCall};
+use crate::serve::intake::Kind;
 
 type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 
@@ -110,25 +111,38 @@ impl Inner {
         {
             return refusal;
         }
+        if kind == Kind::List {
+            let in_turn = |request, received| self.in_turn(request, received);
+            let batch = batch::respond(&self.receiver, &self.sessions, request, received, in_turn);
+            return Box::pin(batch).await;
+        }
         let id = received.request_id();
-        let inner = Arc::clone(self);
-        let responding = Box::pin(async move {
-            let pass_on = |request, body| inner.answer(request, body);
-            inner.receiver.in_turn(request, received, pass_on).await
-        });
+        let responding = self.in_turn(request, received);
         if kind != Kind::Call {
             return responding.await;
         }
-        keep_alive::respond(responding, id, self.keep_alive).await
+        late::respond(responding, id, self.keep_alive).await
     }
 
-    async fn answer(&self, mut request: Parts, body: Body) -> Response<Body> {
-        if let Some(call) = request.extensions.remove::<ParsedCall>() {
+    /// Answers a message once there is room for it.
+    fn in_turn(self: &Arc<Self>, request: Parts, received: Received) -> Responding {
+        let inner = Arc::clone(self);
+        Box::pin(async move {
+            let answer = |request, received| inner.answer(request, received);
+            inner.receiver.in_turn(request, received, answer).await
+        })
+    }
+
+    async fn answer(&self, mut request: Parts, mut received: Received) -> Response<Body> {
+        if let Some(call) = received.call.take() {
             if call::can_go_directly(&self.direct, &call, &request.headers) {
                 return call::answer(&self.direct, call, request).await;
             }
-            request.extensions.insert(call.arguments);
+            if let Some(session) = call::session_for(&self.sessions, &call, &request.headers) {
+                return Box::pin(call::answer_in(session, call, request)).await;
+            }
         }
+        let body = received.into_body(&mut request);
         self.pass_on(request, body).await
     }
 
@@ -200,6 +214,7 @@ where
         let inner = Arc::clone(&self.0);
         Box::pin(async move {
             let (parts, body) = request.into_parts();
+            let keep_alive = inner.keep_alive;
             let in_flight = (parts.method == Method::POST).then(|| inner.in_flight.subscribe());
             let response = if let Some(response) = inner.gate.answer_itself(&parts) {
                 response
@@ -213,7 +228,7 @@ where
             } else {
                 inner.respond(parts, body).await
             };
-            let response = separators::escape_in(response).await;
+            let response = outgoing::finish(response, keep_alive).await;
             Ok(response.map(|body| ResponseBody {
                 body,
                 _in_flight: in_flight,

@@ -8,16 +8,18 @@
 //!
 //! The usual small call needs no measuring, and is read as a [`PlainCall`].
 
+mod batch;
 mod plain_call;
 mod put_back;
 mod scan;
+mod subscription;
 
 use std::mem;
 
 use rmcp::ErrorData;
 
-pub(crate) use self::plain_call::ParsedCall;
-pub(super) use self::plain_call::PlainCall;
+pub(super) use self::batch::{has_batches, messages_in};
+pub(crate) use self::plain_call::PlainCall;
 pub(super) use self::put_back::put_arguments_back;
 pub(super) use self::scan::Heading;
 pub use self::scan::{Id, Kind};
@@ -25,16 +27,12 @@ use self::scan::{Scanner, Span};
 use crate::Limits;
 use crate::arguments::{has_half_a_pair, repeated_key};
 use crate::limits::SMALL_MESSAGE_BYTES;
+use crate::meter::memory_of_text;
 use crate::text::words;
 use crate::toolset::Unparsed;
 
-/// The most memory that a byte of text takes as a tree, which is in `{"":{"":…}}`.
-const TREE_BYTES_PER_BYTE: usize = 128;
-
-/// A text up to this long is taken at its worst, which saves looking at it. That comes to 128 KiB,
-/// so that by default the limit on the number of running requests is met before the one on their
-/// memory.
-const UNMEASURED_BYTES: usize = 1 << 10;
+/// A running call holds its arguments twice: as they were sent, and as its function has them.
+const COPIES_IN_WORK: usize = 2;
 
 /// serde_json parses 127 levels, of which the message and its `params` take two.
 const DEEPEST_IN_PLACE: usize = 125;
@@ -60,7 +58,7 @@ pub(crate) struct Sizes {
 /// A message that has arrived.
 pub(crate) struct Measured {
     pub(crate) heading: Heading,
-    /// The error says which limit the message is over.
+    /// The error says which limit the message is over, or what its client lacks.
     pub(crate) content: Result<Content, ErrorData>,
 }
 
@@ -69,9 +67,6 @@ pub(crate) struct Content {
     pub(crate) text: Vec<u8>,
     /// Large arguments, which were taken out of `text`.
     pub(crate) unparsed: Option<Unparsed>,
-    /// Present for a [`PlainCall`], whose arguments were too.
-    #[cfg(feature = "http")]
-    pub(super) parsed: Option<ParsedCall>,
     pub(super) weight: Weight,
 }
 
@@ -86,14 +81,10 @@ pub(crate) struct Weight {
 impl Weight {
     /// The weight of a text that is parsed whole.
     pub(super) fn of_text(text: &[u8]) -> Self {
-        let bytes = if text.len() <= UNMEASURED_BYTES {
-            text.len() * TREE_BYTES_PER_BYTE
-        } else {
-            text.len().saturating_add(scan::tree_bytes(text))
-        };
+        let tree = memory_of_text(text);
         Self {
-            waiting: bytes,
-            in_work: bytes,
+            waiting: tree,
+            in_work: tree.saturating_mul(COPIES_IN_WORK),
         }
     }
 }
@@ -133,15 +124,25 @@ impl Incoming {
         self.length > self.sizes.message_bytes
     }
 
-    /// Offers a small message to `parse`. If that takes it, the next message can begin.
-    pub(super) fn take_small<T>(&mut self, parse: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+    /// The message, if it is a plain call.
+    pub(super) fn plain_call(&self) -> Option<(PlainCall, Weight)> {
         if self.length > SMALL_MESSAGE_BYTES {
             return None;
         }
-        let parsed = parse(&self.bytes)?;
+        Some((PlainCall::parse(&self.bytes)?, Weight::of_text(&self.bytes)))
+    }
+
+    /// After a plain call, lets the next message begin.
+    #[cfg(feature = "stdio")]
+    pub(super) fn clear(&mut self) {
         self.bytes.clear();
         self.length = 0;
-        Some(parsed)
+    }
+
+    /// The text of a plain call, which has no need to be measured.
+    #[cfg(feature = "http")]
+    pub(super) fn into_text(self) -> Vec<u8> {
+        self.bytes
     }
 
     /// Takes the message, so that the next can begin.
@@ -150,13 +151,15 @@ impl Incoming {
         let whole = mem::replace(self, Self::new(self.sizes));
         let is_too_long = whole.is_too_long();
         let (heading, arguments) = whole.scanner.finish();
-        let content = if is_too_long {
+        let arguments = arguments.filter(|_| heading.kind == Kind::Call);
+        let mut content = if is_too_long {
             Err(over_the_limit("The message", self.sizes.message_bytes))
-        } else if heading.kind == Kind::Call {
-            self.sizes.content(whole.bytes, arguments)
         } else {
-            self.sizes.content(whole.bytes, None)
+            self.sizes.content(whole.bytes, arguments)
         };
+        if heading.kind == Kind::Subscription {
+            content = content.and_then(|it| subscription::check(&it.text).map(|()| it));
+        }
         Measured { heading, content }
     }
 
@@ -198,13 +201,12 @@ impl Sizes {
         let mut weight = Weight::of_text(&text);
         if let (Some(Unparsed::Text(json)), Some(span)) = (&arguments, &span) {
             weight.waiting = weight.waiting.saturating_add(json.len());
-            weight.in_work = weight.waiting.saturating_add(span.size.tree_bytes);
+            let in_work = span.size.memory().saturating_mul(COPIES_IN_WORK);
+            weight.in_work = weight.in_work.saturating_add(in_work.max(json.len()));
         }
         Ok(Content {
             text,
             unparsed: arguments,
-            #[cfg(feature = "http")]
-            parsed: None,
             weight,
         })
     }
@@ -229,23 +231,4 @@ impl Sizes {
 fn over_the_limit(what: &str, bytes: usize) -> ErrorData {
     let message = format!("{what} is over the limit of {}", words::size(bytes));
     ErrorData::invalid_request(message, None)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_small_message_weighs_by_its_shape() {
-        let weight = |value: &str| {
-            let text = format!(r#"{{"params":{{"arguments":{{"value":{value}}}}}}}"#);
-            Weight::of_text(text.as_bytes()).in_work
-        };
-        let code = format!(r#""{}""#, "{},".repeat(5000));
-        assert!((15_000..20_000).contains(&weight(&code)));
-        let objects = format!("[{}0]", r#"{"":0},"#.repeat(2000));
-        assert!(weight(&objects) > 2000 * 640);
-        // What follows a tree must not hide it.
-        assert!(weight(&format!(r#"{objects}}}}}}},"a":{{{{"#)) > 2000 * 640);
-    }
 }

@@ -1,4 +1,4 @@
-//! Giving a call its arguments again, for a handler that is not ours.
+//! Giving a call its large arguments again, for a handler that is not ours.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
-use crate::arguments::{Arguments, repeated_key};
+use crate::arguments::repeated_key;
 use crate::rmcp3::take_extension;
 use crate::serve::unserved::unserved;
 use crate::toolset::Unparsed;
@@ -17,9 +17,6 @@ pub(in crate::serve) async fn put_arguments_back(
     call: &mut CallToolRequestParams,
     context: &mut RequestContext<RoleServer>,
 ) -> Result<Option<Unparsed>, ErrorData> {
-    if let Some(mut arguments) = take_extension::<Arguments>(context) {
-        call.arguments = arguments.json_mut().as_object_mut().map(std::mem::take);
-    }
     let json = match take_extension(context) {
         Some(Unparsed::Text(json)) => json,
         other => return Ok(other),

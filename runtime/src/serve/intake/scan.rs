@@ -17,14 +17,10 @@ use rmcp::model::RequestId;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::limits::OBJECT_BYTES;
+use crate::meter::{Meter, Size};
 
 /// The longest key, id or method that is read.
 const TOKEN_BYTES: usize = 1024;
-
-// Roughly what serde_json allocates: a list of four values, and one more value with its string.
-const LIST_BYTES: usize = 144;
-const ITEM_BYTES: usize = 64;
 
 /// What a message says of itself.
 #[derive(Debug, Default, PartialEq)]
@@ -49,9 +45,13 @@ pub enum Kind {
     Unknown,
     /// Its method is `tools/call`.
     Call,
+    /// Its method is `subscriptions/listen`.
+    Subscription,
     OtherMethod,
     /// It has a `result` or an `error`, and no method.
     Answer,
+    /// It is a list, and may be a batch of messages.
+    List,
 }
 
 /// Where a value is in the message, and how large it is.
@@ -59,17 +59,6 @@ pub enum Kind {
 pub(super) struct Span {
     pub(super) range: Range<usize>,
     pub(super) size: Size,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Size {
-    pub(super) depth: usize,
-    /// No more than its length as compact JSON before escaping, since an escape, a number and a
-    /// literal each count as one byte. Arguments that pass are measured exactly once they are
-    /// parsed.
-    pub(super) least_bytes: usize,
-    /// An estimate of its memory once parsed, apart from the contents of strings.
-    pub(super) tree_bytes: usize,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -100,21 +89,6 @@ enum Place {
     InKey,
     InValue(Key),
     AfterMessage,
-    /// No member is looked for, and all is measured.
-    Throughout,
-}
-
-/// What the last byte was part of.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Lexeme {
-    #[default]
-    Punctuation,
-    /// A number or a literal.
-    Word,
-    String,
-    Backslash,
-    /// A `\u` escape, with this many digits to come.
-    Digits(u8),
 }
 
 #[derive(Default)]
@@ -122,13 +96,11 @@ pub(super) struct Scanner {
     position: usize,
     object: Object,
     place: Place,
-    lexeme: Lexeme,
     /// The text of the key, id or method being read.
     token: Vec<u8>,
     value_start: usize,
-    /// How many of the value's own brackets are open.
-    open_brackets: usize,
-    size: Size,
+    /// It starts afresh with each value.
+    meter: Meter,
     heading: Heading,
     arguments: Option<Span>,
 }
@@ -141,16 +113,11 @@ impl Scanner {
 
     pub(super) fn feed(&mut self, mut bytes: &[u8]) {
         while let Some(&byte) = bytes.first() {
-            let length = if self.lexeme == Lexeme::String && !is_special_in_string(byte) {
-                let run = bytes.iter().position(|byte| is_special_in_string(*byte));
-                let run = run.unwrap_or(bytes.len());
-                self.keep(&bytes[..run]);
-                self.count(run);
-                run
-            } else {
-                self.step(byte);
-                1
-            };
+            let mut length = 1;
+            if self.meter.is_in_string() || !self.steer(byte) {
+                length = self.meter.step(bytes);
+                self.keep(&bytes[..length]);
+            }
             self.position = self.position.saturating_add(length);
             bytes = &bytes[length..];
         }
@@ -161,37 +128,19 @@ impl Scanner {
         (self.heading, self.arguments)
     }
 
-    fn step(&mut self, byte: u8) {
-        let next = match (self.lexeme, byte) {
-            (Lexeme::Punctuation | Lexeme::Word, _) => return self.step_outside_string(byte),
-            (Lexeme::String, b'"') => {
-                self.count(1);
-                Lexeme::Punctuation
-            }
-            (Lexeme::String, _) => {
-                self.count(1);
-                Lexeme::Backslash
-            }
-            (Lexeme::Backslash, b'u') => Lexeme::Digits(4),
-            (Lexeme::Backslash, _) => Lexeme::String,
-            // An escape that is cut short must not swallow the end of its string.
-            (Lexeme::Digits(_), b'"') => Lexeme::Punctuation,
-            (Lexeme::Digits(_), b'\\') => Lexeme::Backslash,
-            (Lexeme::Digits(1), _) => Lexeme::String,
-            (Lexeme::Digits(left), _) => Lexeme::Digits(left - 1),
-        };
-        self.lexeme = next;
-        self.keep(&[byte]);
-    }
-
-    fn step_outside_string(&mut self, byte: u8) {
-        let previous = mem::take(&mut self.lexeme);
-        let is_outermost = self.open_brackets == 0;
+    /// Follows the message's own punctuation. `false` means that the byte is part of a key or of a
+    /// value.
+    fn steer(&mut self, byte: u8) -> bool {
+        let is_outermost = self.meter.open_brackets == 0;
         match (self.place, byte) {
             (Place::AfterMessage, _) => {}
             (Place::BeforeMessage, b'{') => self.begin_key(),
             // White space, and the bytes of a byte order mark.
             (Place::BeforeMessage, b' ' | b'\t' | b'\r' | b'\n' | 0xEF | 0xBB | 0xBF) => {}
+            (Place::BeforeMessage, b'[') => {
+                self.heading.kind = Kind::List;
+                self.place = Place::AfterMessage;
+            }
             (Place::BeforeMessage, _) => self.place = Place::AfterMessage,
             (Place::InKey, b':') => self.begin_value(),
             (Place::InKey, b'}') => self.end_object(),
@@ -207,43 +156,9 @@ impl Scanner {
                 self.end_value(key);
                 self.end_object();
             }
-            _ => {
-                self.keep(&[byte]);
-                self.measure(byte, previous);
-            }
+            _ => return false,
         }
-    }
-
-    /// Counts a byte that is outside any string.
-    fn measure(&mut self, byte: u8, previous: Lexeme) {
-        let mut allocated = 0;
-        match byte {
-            b' ' | b'\t' | b'\r' | b'\n' => return,
-            b'"' => self.lexeme = Lexeme::String,
-            b'{' | b'[' => {
-                self.open_brackets = self.open_brackets.saturating_add(1);
-                self.size.depth = self.size.depth.max(self.open_brackets);
-                allocated = if byte == b'{' {
-                    OBJECT_BYTES
-                } else {
-                    LIST_BYTES
-                };
-            }
-            b'}' | b']' => self.open_brackets = self.open_brackets.saturating_sub(1),
-            b',' | b':' => allocated = ITEM_BYTES,
-            _ => {
-                self.lexeme = Lexeme::Word;
-                if previous == Lexeme::Word {
-                    return;
-                }
-            }
-        }
-        self.count(1);
-        self.size.tree_bytes = self.size.tree_bytes.saturating_add(allocated);
-    }
-
-    fn count(&mut self, bytes: usize) {
-        self.size.least_bytes = self.size.least_bytes.saturating_add(bytes);
+        true
     }
 
     /// Keeps one byte more than a token may have, by which `parse_token` knows one that is too
@@ -280,8 +195,7 @@ impl Scanner {
         self.place = Place::InValue(key);
         self.token.clear();
         self.value_start = self.position.saturating_add(1);
-        self.open_brackets = 0;
-        self.size = Size::default();
+        self.meter = Meter::default();
     }
 
     fn end_value(&mut self, key: Key) {
@@ -290,13 +204,14 @@ impl Scanner {
             Key::Method => {
                 self.heading.kind = match self.parse_token::<String>().as_deref() {
                     Some("tools/call") => Kind::Call,
+                    Some("subscriptions/listen") => Kind::Subscription,
                     _ => Kind::OtherMethod,
                 };
             }
             Key::Arguments => {
                 self.arguments = Some(Span {
                     range: self.value_start..self.position,
-                    size: self.size,
+                    size: self.meter.size,
                 });
             }
             Key::Result | Key::Error | Key::Params | Key::Other => {}
@@ -304,26 +219,12 @@ impl Scanner {
     }
 
     fn end_object(&mut self) {
-        self.open_brackets = 0;
+        self.meter = Meter::default();
         self.place = match mem::take(&mut self.object) {
             Object::Params => Place::InValue(Key::Other),
             Object::Message => Place::AfterMessage,
         };
     }
-}
-
-/// An estimate of the memory of a whole text once parsed, apart from the contents of strings.
-pub(super) fn tree_bytes(text: &[u8]) -> usize {
-    let mut scanner = Scanner {
-        place: Place::Throughout,
-        ..Scanner::default()
-    };
-    scanner.feed(text);
-    scanner.size.tree_bytes
-}
-
-fn is_special_in_string(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\\')
 }
 
 #[cfg(test)]

@@ -12,9 +12,9 @@ use super::outbox::Outbox;
 use crate::Caller;
 use crate::context::Extensions;
 use crate::mutex::lock;
-use crate::reply::ResultType;
+use crate::reply::Revision;
 use crate::serve::direct::Direct;
-use crate::serve::intake::ParsedCall;
+use crate::serve::intake::PlainCall;
 use crate::serve::pace::{Pace, parking};
 
 pub(super) struct DirectCalls {
@@ -58,7 +58,7 @@ impl DirectCalls {
         self.has_initialized |= self.peer.get().is_none();
     }
 
-    pub(super) fn revision_of(&self, call: &ParsedCall) -> Option<ProtocolVersion> {
+    pub(super) fn revision_of(&self, call: &PlainCall) -> Option<ProtocolVersion> {
         let peer = self.peer.get()?;
         let client = self.has_initialized.then(|| peer.peer_info()).flatten();
         let session = client.map(|client| client.protocol_version.clone());
@@ -68,17 +68,14 @@ impl DirectCalls {
     /// Aborting the Tokio task cancels the call.
     pub(super) fn start(
         &self,
-        call: ParsedCall,
+        call: PlainCall,
         revision: ProtocolVersion,
         outbox: Outbox,
         pace: Arc<Pace>,
     ) -> AbortHandle {
         let id = call.id.clone();
-        let result_type = if revision.has_initialize() {
-            ResultType::LeftOut
-        } else {
-            ResultType::Written
-        };
+        let server_info =
+            (!revision.has_initialize()).then(|| Arc::clone(&self.direct.server_info));
         let (caller, peer) = (self.caller.clone(), self.peer.get());
         let mut answering = self
             .direct
@@ -87,9 +84,13 @@ impl DirectCalls {
         let task = tokio::spawn(async move {
             let outgoing = parking(Some(&pace), pin!(&mut answering)).await;
             {
+                let revision = match &server_info {
+                    Some(server_info) => Revision::Latest { server_info },
+                    None => Revision::Older,
+                };
                 // Under one lock, so that the id is free by the time that the client has the answer.
                 let mut answered = lock(&answered);
-                let _ = outbox.push_with(|line| outgoing.write_response(line, &id, result_type));
+                let _ = outbox.push_with(|line| outgoing.write_response(line, &id, revision));
                 answered.push(id);
             }
             pace.wake();

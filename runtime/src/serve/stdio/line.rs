@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::streams::{BUFFER_BYTES, Input};
 use crate::serve::intake::{
-    Content, Heading, Id, Incoming, Kind, Measured, ParsedCall, PlainCall, Sizes, Weight,
+    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight, messages_in,
 };
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -17,19 +17,29 @@ pub(crate) struct LineReader {
     /// has something else to do, and calls it again later.
     line: Incoming,
     has_ended: bool,
+    /// Set once the client has agreed on a revision that has them.
+    pub(super) takes_batches: bool,
 }
 
 /// What a line holds.
 #[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
 pub(crate) enum Line {
-    Call(ParsedCall),
+    One(Parsed),
+    Batch(Vec<Parsed>),
+}
+
+pub(crate) type Parsed = Result<(Message, Weight), BadLine>;
+
+#[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
+pub(crate) enum Message {
+    Call(PlainCall),
     Other(ClientJsonRpcMessage),
 }
 
-impl Line {
-    pub(crate) fn into_message(self) -> ClientJsonRpcMessage {
+impl Message {
+    pub(crate) fn for_rmcp(self) -> ClientJsonRpcMessage {
         match self {
-            Self::Call(call) => call.into_message(),
+            Self::Call(call) => JsonRpcMessage::Request(call.into_request()),
             Self::Other(message) => message,
         }
     }
@@ -53,6 +63,7 @@ impl LineReader {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             line: Incoming::new(sizes),
             has_ended: false,
+            takes_batches: false,
         }
     }
 
@@ -76,18 +87,29 @@ impl LineReader {
         }
     }
 
-    /// Takes the message out of the line that was read.
-    pub(crate) fn take(&mut self) -> Result<(Line, Weight), BadLine> {
-        let shortcut = |line: &[u8]| {
-            Some((
-                Line::Call(PlainCall::parse(line)?.into_parsed()),
-                Weight::of_text(line),
-            ))
-        };
-        match self.line.take_small(shortcut) {
-            Some(call) => Ok(call),
-            None => parse(self.line.take()),
+    /// Takes what the line that was read holds.
+    pub(crate) fn take(&mut self) -> Line {
+        if let Some((call, weight)) = self.line.plain_call() {
+            self.line.clear();
+            return Line::One(Ok((Message::Call(call), weight)));
         }
+        let measured = self.line.take();
+        if measured.heading.kind != Kind::List || !self.takes_batches {
+            return Line::One(parse(measured));
+        }
+        match measured.content.and_then(|it| self.parse_batch(&it.text)) {
+            Ok(messages) => Line::Batch(messages),
+            Err(error) => Line::One(Err(BadLine::Request(None, error.into()))),
+        }
+    }
+
+    fn parse_batch(&mut self, batch: &[u8]) -> Result<Vec<Parsed>, ErrorData> {
+        let mut messages = Vec::new();
+        for text in messages_in(batch.strip_prefix(BYTE_ORDER_MARK).unwrap_or(batch))? {
+            self.line.push(text);
+            messages.push(parse(self.line.take()));
+        }
+        Ok(messages)
     }
 }
 
@@ -96,15 +118,14 @@ fn first_line_length(bytes: &[u8]) -> usize {
     memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1)
 }
 
-fn parse(Measured { heading, content }: Measured) -> Result<(Line, Weight), BadLine> {
+fn parse(Measured { heading, content }: Measured) -> Parsed {
     let Content {
         text,
         unparsed,
         weight,
-        ..
     } = match content {
         Ok(content) => content,
-        Err(too_long) => return Err(BadLine::unreadable(heading, too_long)),
+        Err(refusal) => return Err(BadLine::unreadable(heading, refusal)),
     };
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
     let mut message: ClientJsonRpcMessage = match serde_json::from_slice(text) {
@@ -118,7 +139,7 @@ fn parse(Measured { heading, content }: Measured) -> Result<(Line, Weight), BadL
     if let (JsonRpcMessage::Request(call), Some(arguments)) = (&mut message, unparsed) {
         call.request.extensions_mut().insert(arguments);
     }
-    Ok((Line::Other(message), weight))
+    Ok((Message::Other(message), weight))
 }
 
 impl BadLine {
@@ -135,7 +156,7 @@ impl BadLine {
     fn invalid(heading: Heading) -> Self {
         let error = ErrorData::invalid_request("Invalid request", None);
         match (&heading.id, heading.kind) {
-            (Id::Absent, Kind::Unknown) => Self::Request(None, error.into()),
+            (Id::Absent, Kind::Unknown | Kind::List) => Self::Request(None, error.into()),
             (Id::Unreadable, kind) if kind != Kind::Answer => Self::Request(None, error.into()),
             _ => Self::unreadable(heading, error),
         }

@@ -1,5 +1,6 @@
 //! Serving on the standard streams.
 
+mod batches;
 mod calls;
 mod hosted;
 pub(crate) mod line;

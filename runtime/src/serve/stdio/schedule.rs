@@ -10,12 +10,12 @@ use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 use crate::limits::ServingLimits;
-use crate::serve::intake::{ParsedCall, Weight};
+use crate::serve::intake::{PlainCall, Weight};
 
 #[allow(clippy::large_enum_variant, reason = "few requests ever wait")]
 pub(super) enum Request {
     /// It goes directly to the dispatch, under this revision.
-    Direct(ParsedCall, ProtocolVersion),
+    Direct(PlainCall, ProtocolVersion),
     ForRmcp(JsonRpcRequest<ClientRequest>),
 }
 
@@ -35,6 +35,12 @@ impl Request {
     }
 }
 
+struct Waiting {
+    request: Request,
+    weight: Weight,
+    since: Instant,
+}
+
 struct Running {
     bytes: usize,
     /// That of a direct call.
@@ -50,10 +56,12 @@ pub(super) struct Schedule {
     /// Those of them that are subscriptions. They never end, so no other request may wait for them.
     subscriptions: HashSet<RequestId>,
     bytes_in_work: usize,
-    queue: VecDeque<(Request, Weight)>,
+    queue: VecDeque<Waiting>,
     waiting_bytes: usize,
     /// Since when the queue has been full and has not moved.
     stalled_since: Option<Instant>,
+    /// No wait counts as having begun before this. It is `None` while waits are not timed.
+    timed_since: Option<Instant>,
 }
 
 /// A request with this id is running already. rmcp would answer only one of the two.
@@ -69,6 +77,7 @@ impl Schedule {
             queue: VecDeque::new(),
             waiting_bytes: 0,
             stalled_since: None,
+            timed_since: None,
         }
     }
 
@@ -124,31 +133,62 @@ impl Schedule {
         if let Some(task) = self.finish(id) {
             task.abort();
         }
-        if let Some(index) = self
-            .queue
-            .iter()
-            .position(|(request, _)| request.id() == id)
-        {
+        if let Some(index) = self.queue.iter().position(|it| it.request.id() == id) {
             self.remove(index);
         }
     }
 
     pub(super) fn enqueue(&mut self, request: Request, weight: Weight) {
         self.waiting_bytes += weight.waiting;
-        self.queue.push_back((request, weight));
+        self.queue.push_back(Waiting {
+            request,
+            weight,
+            since: Instant::now(),
+        });
     }
 
     /// The request that has waited longest, if there is room for it.
     pub(super) fn dequeue(&mut self) -> Option<(Request, Weight)> {
-        let (_, weight) = self.queue.front()?;
-        if !self.has_room_for(*weight) {
+        if !self.has_room_for(self.queue.front()?.weight) {
             return None;
         }
         self.remove(0)
     }
 
+    /// The request that has waited longest, if its time is up and there is still no room for it.
+    pub(super) fn take_overdue(&mut self) -> Option<Request> {
+        self.timed_since.get_or_insert_with(Instant::now);
+        if !self.time_left()?.is_zero() || self.has_room_for(self.queue.front()?.weight) {
+            return None;
+        }
+        self.remove(0).map(|(request, _)| request)
+    }
+
+    /// Each wait starts again at the next [`take_overdue`](Self::take_overdue).
+    pub(super) fn stop_the_clock(&mut self) {
+        self.timed_since = None;
+    }
+
+    /// Resolves when the time of the request that has waited longest is up.
+    pub(super) fn next_overdue(&self) -> impl Future<Output = ()> + use<> {
+        let time_left = self.time_left();
+        async move {
+            match time_left {
+                Some(time_left) => tokio::time::sleep(time_left).await,
+                None => std::future::pending().await,
+            }
+        }
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        let since = self.queue.front()?.since.max(self.timed_since?);
+        Some(self.limits.queue_timeout.saturating_sub(since.elapsed()))
+    }
+
     fn remove(&mut self, index: usize) -> Option<(Request, Weight)> {
-        let (request, weight) = self.queue.remove(index)?;
+        let Waiting {
+            request, weight, ..
+        } = self.queue.remove(index)?;
         self.waiting_bytes -= weight.waiting;
         self.stalled_since = None;
         Some((request, weight))

@@ -6,7 +6,8 @@
 //!
 //! Once the queue is full too, reading stops, and the client's writes block. If the queue then does
 //! not move for a while, reading goes on and new requests are refused, so a cancellation always
-//! gets through. That takes a client who reads its answers, or else the refusals would pile up.
+//! gets through. That takes a client who reads its answers, or else the refusals would pile up. A
+//! request that has been in the queue for too long is refused too.
 //!
 //! rmcp's own transport gives calls in flight five seconds after the input ends. This one waits for
 //! them all, for as long as someone can read their answers.
@@ -17,19 +18,20 @@ use std::sync::Arc;
 
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage, ServerNotification,
+    ServerJsonRpcMessage, ServerNotification, ServerResult,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 
 use super::Settings;
+use super::batches::Batches;
 use super::calls::DirectCalls;
-use super::line::{BadLine, Line, LineReader};
+use super::line::{BadLine, Line, LineReader, Message, Parsed};
 use super::outbox::Outbox;
 use super::schedule::{Request, Schedule};
 use super::streams::{OutputWatch, Streams};
 use crate::rmcp3::error_data;
-use crate::serve::intake::{Sizes, Weight};
+use crate::serve::intake::{Sizes, Weight, has_batches};
 use crate::serve::pace::Pace;
 use crate::toolset::{Overload, Serving};
 
@@ -38,6 +40,7 @@ pub(super) struct LineTransport {
     outbox: Outbox,
     output_watch: OutputWatch,
     schedule: Schedule,
+    batches: Batches,
     direct: Option<DirectCalls>,
     overload: Overload,
     pace: Arc<Pace>,
@@ -60,9 +63,11 @@ enum Event {
 impl LineTransport {
     pub(super) fn new(streams: Streams, settings: Settings) -> Self {
         let limits = &settings.limits;
+        let outbox = Outbox::new(streams.output, limits.serving.unsent_bytes);
         Self {
             lines: LineReader::new(streams.input, Sizes::of(limits)),
-            outbox: Outbox::new(streams.output, limits.serving.unsent_bytes),
+            batches: Batches::new(outbox.clone(), limits.serving.unsent_bytes),
+            outbox,
             output_watch: streams.output_watch,
             schedule: Schedule::new(limits.serving),
             direct: settings.direct,
@@ -80,20 +85,30 @@ impl LineTransport {
 
     /// The message of the line that was read, if rmcp is to have it now.
     fn accept_line(&mut self) -> Option<ClientJsonRpcMessage> {
-        let (line, weight) = match self.lines.take() {
+        match self.lines.take() {
+            Line::One(parsed) => self.accept(parsed),
+            Line::Batch(messages) => {
+                self.write_unasked(|this| this.batches.open(messages));
+                None
+            }
+        }
+    }
+
+    fn accept(&mut self, parsed: Parsed) -> Option<ClientJsonRpcMessage> {
+        let (message, weight) = match parsed {
             Ok(parsed) => parsed,
             Err(bad_line) => return self.reject(bad_line),
         };
         self.finish_direct_calls();
-        let revision = match (&line, &self.direct) {
-            (Line::Call(call), Some(direct)) => direct.revision_of(call),
+        let revision = match (&message, &self.direct) {
+            (Message::Call(call), Some(direct)) => direct.revision_of(call),
             _ => None,
         };
-        let message = match (line, revision) {
-            (Line::Call(call), Some(revision)) => {
+        let message = match (message, revision) {
+            (Message::Call(call), Some(revision)) => {
                 return self.start_or_hold(Request::Direct(call, revision), weight);
             }
-            (line, _) => line.into_message(),
+            (message, _) => message.for_rmcp(),
         };
         if let JsonRpcMessage::Request(request) = message {
             if let (ClientRequest::InitializeRequest(_), Some(direct)) =
@@ -107,6 +122,9 @@ impl LineTransport {
             && let Some(id) = cancelled(&note.notification)
         {
             self.schedule.cancel(id);
+            if self.batches.awaits(id) {
+                self.write_unasked(|this| this.batches.settle(id, None));
+            }
         } else if let Some(id) = answered(&message) {
             self.server_requests.remove(id);
         }
@@ -137,6 +155,7 @@ impl LineTransport {
                 return Some(message);
             }
         }
+        self.refuse_the_overdue();
         if !self.lines.has_ended() {
             return None;
         }
@@ -146,6 +165,22 @@ impl LineTransport {
         let id = self.server_requests.extract_if(|_| true).next()?;
         let error = ErrorData::internal_error("The client has gone", None);
         Some(JsonRpcMessage::error(error, Some(id)))
+    }
+
+    /// While the client is behind with its reading, the wait is its own doing, and is not timed.
+    fn refuse_the_overdue(&mut self) {
+        while !self.outbox.is_full() {
+            let Some(request) = self.schedule.take_overdue() else {
+                return;
+            };
+            self.refuse_for_overload(&request);
+        }
+        self.schedule.stop_the_clock();
+    }
+
+    fn refuse_for_overload(&mut self, request: &Request) {
+        let error = error_data(self.overload.refusal());
+        self.refuse(Some(request.id().clone()), error);
     }
 
     fn may_start(&self, request: &Request, weight: Weight) -> bool {
@@ -177,10 +212,7 @@ impl LineTransport {
 
     fn hold(&mut self, request: Request, weight: Weight) {
         if self.schedule.queue_is_full() {
-            self.refuse(
-                Some(request.id().clone()),
-                error_data(self.overload.refusal()),
-            );
+            self.refuse_for_overload(&request);
         } else {
             self.schedule.enqueue(request, weight);
         }
@@ -201,9 +233,21 @@ impl LineTransport {
 
     /// Answers a request that rmcp never sees.
     fn refuse(&mut self, id: Option<RequestId>, error: ErrorData) {
+        self.write_unasked(|this| this.push(&JsonRpcMessage::error(error, id)));
+    }
+
+    /// Writes what `push` puts in the outbox, when rmcp has not asked to send anything.
+    fn write_unasked(&mut self, push: impl FnOnce(&mut Self) -> io::Result<()>) {
         self.has_overfilled_outbox = self.outbox.is_full();
-        if self.outbox.push(&JsonRpcMessage::error(error, id)).is_ok() {
+        if push(self).is_ok() {
             tokio::spawn(self.outbox.clone().drain());
+        }
+    }
+
+    fn push(&mut self, message: &ServerJsonRpcMessage) -> io::Result<()> {
+        match answered(message) {
+            Some(id) if self.batches.awaits(id) => self.batches.settle(id, Some(message)),
+            _ => self.outbox.push(message),
         }
     }
 
@@ -287,7 +331,12 @@ impl Transport<RoleServer> for LineTransport {
         {
             self.server_requests.remove(id);
         }
-        let queued = self.outbox.push(&message);
+        if let JsonRpcMessage::Response(response) = &message
+            && let ServerResult::InitializeResult(agreed) = &response.result
+        {
+            self.lines.takes_batches = has_batches(&agreed.protocol_version);
+        }
+        let queued = self.push(&message);
         if matches!(message, JsonRpcMessage::Notification(_)) && self.outbox.is_full() {
             // rmcp drops this future if the call is cancelled, and a full outbox lets no other
             // request in.
@@ -304,6 +353,12 @@ impl Transport<RoleServer> for LineTransport {
                 self.pace.parking().await;
                 continue;
             }
+            if let Some(parsed) = self.batches.next_message() {
+                match self.accept(parsed) {
+                    Some(message) => return Some(message),
+                    None => continue,
+                }
+            }
             if self.is_held_up() {
                 if let Some(message) = self.next_without_reading() {
                     return Some(message);
@@ -312,6 +367,7 @@ impl Transport<RoleServer> for LineTransport {
                 let event = tokio::select! {
                     biased;
                     () = pace.parking() => Event::Change,
+                    () = self.schedule.next_overdue() => Event::Change,
                     event = self.next_event() => event,
                 };
                 match event {

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::threads::Job;
 use super::{Ending, OpenCall, headers, run, settle};
 use crate::arguments::{
-    Arguments, Flaw, Rejection, Repair, Segment, Values, read_with_half_a_pair, repeated_key,
+    Arguments, Flaw, Rejection, Repair, Segment, Unrepeated, Values, read_with_half_a_pair,
+    repeated_key,
 };
 use crate::failure::builtin;
 use crate::text::words;
@@ -91,6 +92,9 @@ impl OpenCall {
 type Flawed = (Flaw, Vec<Segment>);
 
 fn parse(text: &[u8]) -> Result<(Value, Option<Flawed>), Ending> {
+    if let Ok(Unrepeated(parsed)) = serde_json::from_slice(text) {
+        return Ok((parsed, None));
+    }
     let error = match serde_json::from_slice(text) {
         Ok(parsed) => {
             return Ok((

@@ -5,6 +5,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
+use toolfix_tests::response::without_server_info;
 use toolfix_tests::web::eventually;
 
 const SERVER: &str = env!("CARGO_BIN_EXE_conformance_server");
@@ -20,7 +21,8 @@ const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
 /// The cases whose answers are meant to differ. rmcp keeps the last of a key that is sent twice,
-/// and refuses `null`, which some clients send for no arguments.
+/// and refuses `null`, which some clients send for no arguments. Besides, a mount does not know its
+/// host's name, so only a `Server` gives that in each result.
 const MEANT: [&str; 2] = ["a key twice", "arguments null"];
 
 /// Each has a name, and the `params` of a `tools/call` as text.
@@ -150,7 +152,7 @@ async fn over_stdio(which: &str, revision: &str) -> Vec<Value> {
             .unwrap();
         if message.contains(r#""id":"#) {
             let line = eventually(lines.next_line()).await.unwrap().unwrap();
-            answers.push(serde_json::from_str(&line).unwrap());
+            answers.push(without_server_info(serde_json::from_str(&line).unwrap()));
         }
     }
     answers.split_off(1)
@@ -239,7 +241,7 @@ async fn over_http(url: &str, revision: &str) -> Vec<(String, (u16, Value))> {
     for (id, (case, headers, params)) in cases.into_iter().enumerate() {
         let (status, _, message) =
             post(url, &headers, request(id + 1, "tools/call", &params)).await;
-        answers.push((case, (status, message)));
+        answers.push((case, (status, without_server_info(message))));
     }
     answers
 }

@@ -1,5 +1,6 @@
 //! `Server`, on each transport.
 
+mod batches;
 mod beside;
 mod differential;
 mod http;
@@ -7,4 +8,6 @@ mod measuring;
 mod plain_call;
 mod protocol_schema;
 mod repeated_keys;
+mod server_info;
 mod stdio;
+mod subscriptions;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use toolfix::prelude::*;
 use toolfix::{Limits, Rate, Reply};
+use toolfix_tests::response::without_server_info;
 use toolfix_tests::web::{Web, serve};
 use toolfix_tests::wire::Era;
 
@@ -136,7 +137,8 @@ async fn a_call_over_the_wire_ends_as_it_does_the_general_way_in_process() {
         let message = Era::Modern.request(1, "tools/call", params, &json!({}));
         let body = message.to_string().replace(r#""HERE""#, &arguments);
         let response = client.bare(Method::POST).body(body).send().await.unwrap();
-        let over_the_wire = Reply::from_response(&response.json().await.unwrap()).unwrap();
+        let response = without_server_info(response.json().await.unwrap());
+        let over_the_wire = Reply::from_response(&response).unwrap();
 
         let in_process = general.call("show", arguments.parse().unwrap()).await;
         assert_eq!(over_the_wire, in_process, "{arguments}");

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use futures_core::Stream;
+use futures_util::Stream;
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue};
 use rmcp::model::{
@@ -46,11 +46,15 @@ impl BoundedSessions {
     }
 
     /// Finds a session, and notes that it is in use.
-    fn touch(&self, id: &SessionId) -> Result<Arc<Session>, Error> {
-        let session = self.open().get(id).cloned();
-        let session = session.ok_or_else(|| Error::SessionNotFound(id.clone()))?;
+    pub(in crate::serve::http) fn touch(&self, id: &str) -> Option<Arc<Session>> {
+        let session = self.open().get(id).cloned()?;
         session.touch();
-        Ok(session)
+        Some(session)
+    }
+
+    fn find(&self, id: &SessionId) -> Result<Arc<Session>, Error> {
+        self.touch(id)
+            .ok_or_else(|| Error::SessionNotFound(id.clone()))
     }
 
     /// Puts rmcp's id of a session in place of the client's.
@@ -174,7 +178,7 @@ impl SessionManager for BoundedSessions {
         let answer = self.local.initialize_session(id, message).await?;
         if let JsonRpcMessage::Response(response) = &answer
             && let ServerResult::InitializeResult(agreed) = &response.result
-            && let Ok(session) = self.touch(id)
+            && let Some(session) = self.touch(id)
         {
             session.note_revision(&agreed.protocol_version);
         }
@@ -182,7 +186,7 @@ impl SessionManager for BoundedSessions {
     }
 
     async fn has_session(&self, id: &SessionId) -> Result<bool, Error> {
-        Ok(self.touch(id).is_ok())
+        Ok(self.touch(id).is_some())
     }
 
     /// rmcp calls this however a session has ended.
@@ -196,7 +200,7 @@ impl SessionManager for BoundedSessions {
         id: &SessionId,
         message: ClientJsonRpcMessage,
     ) -> Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static, Error> {
-        Ok(self.touch(id)?.request(message).await?)
+        Ok(self.find(id)?.request(message).await?)
     }
 
     async fn accept_message(
@@ -207,7 +211,7 @@ impl SessionManager for BoundedSessions {
         if let JsonRpcMessage::Notification(note) = &message
             && let ClientNotification::CancelledNotification(cancelled) = &note.notification
             && let Some(request_id) = &cancelled.params.request_id
-            && let Ok(session) = self.touch(id)
+            && let Some(session) = self.touch(id)
         {
             session.pending.cancel(request_id).await;
             session.note_cancellation(request_id);
@@ -219,7 +223,7 @@ impl SessionManager for BoundedSessions {
         &self,
         id: &SessionId,
     ) -> Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static, Error> {
-        Ok(self.touch(id)?.listen().await?)
+        Ok(self.find(id)?.listen().await?)
     }
 
     async fn resume(
@@ -227,7 +231,7 @@ impl SessionManager for BoundedSessions {
         id: &SessionId,
         last_event_id: String,
     ) -> Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static, Error> {
-        Ok(self.touch(id)?.resume(last_event_id.parse()?).await?)
+        Ok(self.find(id)?.resume(last_event_id.parse()?).await?)
     }
 }
 

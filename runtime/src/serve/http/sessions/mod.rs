@@ -7,6 +7,6 @@ mod table;
 
 pub(super) use self::manager::BoundedSessions;
 pub(super) use self::pending::Withdrawal;
-pub(super) use self::session::session_ended;
+pub(super) use self::session::{Session, session_ended};
 
-const SESSION_ID: &str = "mcp-session-id";
+pub(super) const SESSION_ID: &str = "mcp-session-id";

@@ -9,11 +9,11 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_core::Stream;
+use futures_util::Stream;
 use rmcp::ErrorData;
 use rmcp::model::{
     ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ProtocolVersion, RequestId,
@@ -41,7 +41,7 @@ const RETRY: Duration = Duration::from_secs(3);
 /// rmcp's number for the channel of one request.
 type Channel = u64;
 
-pub(super) struct Session {
+pub(in crate::serve::http) struct Session {
     handle: LocalSessionHandle,
     /// The id that its client gets. For an anonymous client that is the only credential, so it is
     /// not rmcp's own id, which rmcp logs.
@@ -51,6 +51,8 @@ pub(super) struct Session {
     /// Whose limit it counts against.
     pub(super) caller: String,
     pub(super) pending: PendingRequests,
+    /// Set once `initialize` has been answered.
+    revision: OnceLock<ProtocolVersion>,
     most_broken: usize,
     state: Mutex<State>,
     /// Read-locked while a stream is being resumed.
@@ -67,9 +69,6 @@ struct State {
     unanswered: HashMap<Channel, Unanswered>,
     /// How many streams are open for messages that belong to no request.
     listeners: usize,
-    /// Whether a stream may open with an event that has only an id, from which to resume it. That
-    /// is new in 2025-11-25, and older clients try to parse the event as a message.
-    takes_empty_events: bool,
     has_ended: bool,
 }
 
@@ -93,7 +92,7 @@ pub(super) struct Usage {
 }
 
 /// The events for one HTTP response.
-pub(super) struct Events {
+pub(in crate::serve::http) struct Events {
     session: Arc<Session>,
     receiver: StreamableHttpMessageReceiver,
     /// It goes before the receiver's events.
@@ -116,7 +115,6 @@ impl Session {
             broken: VecDeque::new(),
             unanswered: HashMap::new(),
             listeners: 0,
-            takes_empty_events: false,
             has_ended: false,
         };
         Self {
@@ -125,6 +123,7 @@ impl Session {
             owner: caller.owner(),
             caller: caller.label(),
             pending: PendingRequests::default(),
+            revision: OnceLock::new(),
             most_broken,
             state: Mutex::new(state),
             resuming: tokio::sync::RwLock::default(),
@@ -140,7 +139,17 @@ impl Session {
     }
 
     pub(super) fn note_revision(&self, revision: &ProtocolVersion) {
-        self.state().takes_empty_events = *revision >= ProtocolVersion::V_2025_11_25;
+        self.revision.get_or_init(|| revision.clone());
+    }
+
+    pub(in crate::serve::http) fn revision(&self) -> Option<&ProtocolVersion> {
+        self.revision.get()
+    }
+
+    /// Whether a stream may open with an event that has only an id, from which to resume it. That
+    /// is new in 2025-11-25, and older clients try to parse the event as a message.
+    fn takes_empty_events(&self) -> bool {
+        self.revision() >= Some(&ProtocolVersion::V_2025_11_25)
     }
 
     pub(super) fn note_cancellation(&self, id: &RequestId) {
@@ -171,7 +180,7 @@ impl Session {
         }
     }
 
-    pub(super) async fn request(
+    pub(in crate::serve::http) async fn request(
         self: Arc<Self>,
         mut message: ClientJsonRpcMessage,
     ) -> Result<Events, SessionError> {
@@ -282,7 +291,7 @@ impl Events {
                 None => ready!(self.receiver.inner.poll_recv(cx)),
             };
             let is_empty = event.as_ref().is_some_and(|it| it.message.is_none());
-            if !is_empty || self.session.state().takes_empty_events {
+            if !is_empty || self.session.takes_empty_events() {
                 return Poll::Ready(event);
             }
         }

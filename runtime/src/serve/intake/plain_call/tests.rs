@@ -3,12 +3,10 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
-use rmcp::model::{
-    CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, GetMeta, RequestMetaObject,
-};
+use rmcp::model::{ClientJsonRpcMessage, GetMeta, JsonRpcMessage};
 
 use super::*;
-use crate::serve::intake::Weight;
+use crate::arguments::repeated_key;
 
 /// JSON texts to put where they may not belong. The last three are objects.
 const VALUES: &[&str] = &[
@@ -29,6 +27,7 @@ const VALUES: &[&str] = &[
     "[]",
     r#"["a",{}]"#,
     r#"{"a":1,"a":2}"#,
+    r#"{"a":[{"b":1,"\u0062":2}]}"#,
     "{}",
     r#"{"a":1,"b":[2.0,{"é":"\n"}]}"#,
     r#"{"progressToken":7,"io.modelcontextprotocol/protocolVersion":"2026-07-28"}"#,
@@ -68,18 +67,12 @@ fn object(
 /// All that a tool can see of a call.
 fn parts(
     message: ClientJsonRpcMessage,
-    beside: Option<Arguments>,
 ) -> Option<(RequestId, CallToolRequestParams, RequestMetaObject)> {
     let (request, id) = message.into_request()?;
     let meta = request.get_meta().clone();
-    let ClientRequest::CallToolRequest(mut call) = request else {
+    let ClientRequest::CallToolRequest(call) = request else {
         return None;
     };
-    if let Some(arguments) = beside.or(call.extensions.remove()) {
-        call.params.arguments = arguments.json().as_object().cloned();
-    }
-    // To a tool, absent arguments are empty ones.
-    call.params.arguments.get_or_insert_default();
     Some((id, call.params, meta))
 }
 
@@ -123,25 +116,16 @@ fn whatever_it_reads_rmcp_reads_alike() {
         ..ProptestConfig::default()
     };
     let compare = |line: String| {
-        let Some(on_stdio) = PlainCall::parse(line.as_bytes()) else {
+        let Some(call) = PlainCall::parse(line.as_bytes()) else {
             return Ok(());
         };
         taken.set(taken.get() + 1);
-        let by_rmcp = |text: &[u8], beside| parts(serde_json::from_slice(text).ok()?, beside);
-        let expected = by_rmcp(line.as_bytes(), None);
-        prop_assert_eq!(
-            &parts(on_stdio.into_parsed().into_message(), None),
-            &expected,
-            "{}",
-            line
-        );
-
-        let over_http = PlainCall::parse(line.as_bytes()).unwrap();
-        let measured = over_http.into_text(Weight::of_text(&[])).unwrap();
-        let content = measured.content.unwrap();
-        prop_assert_eq!(
-            by_rmcp(&content.text, content.parsed.map(|call| call.arguments)),
-            expected,
+        let ours = parts(JsonRpcMessage::Request(call.into_request()));
+        let by_rmcp = serde_json::from_str(&line).ok().and_then(parts);
+        prop_assert_eq!(ours, by_rmcp, "{}", line);
+        let repeated = repeated_key(line.as_bytes()).map(|path| format!("{path:?}"));
+        prop_assert!(
+            repeated.is_none_or(|path| path.contains("_meta")),
             "{}",
             line
         );

@@ -144,6 +144,25 @@ async fn a_connection_over_the_limit_waits_for_a_place() {
 }
 
 #[tokio::test]
+async fn a_connection_whose_place_does_not_come_is_refused() {
+    let toolset = Toolset::builder().limits(toolfix::Limits::default().queue_timeout(SHORT));
+    let server = Server::new("connections", "0", toolset.build().unwrap());
+    let url = serve(server.max_connections(1)).await;
+    let status_of_next = async || {
+        let mut status = [0; 12];
+        let mut next = connect(&url, LAST_REQUEST).await;
+        eventually(next.read_exact(&mut status)).await.unwrap();
+        status
+    };
+    let first = connect(&url, "").await;
+    for _ in 0..3 {
+        assert_eq!(&status_of_next().await, b"HTTP/1.1 503");
+    }
+    drop(first);
+    eventually(async { while &status_of_next().await != b"HTTP/1.1 404" {} }).await;
+}
+
+#[tokio::test]
 async fn a_client_that_takes_none_of_its_response_loses_its_place() {
     let url = serve(server().max_connections(1).write_timeout(SHORT * 5)).await;
     let _not_reading = connect(&url, &call_for_huge()).await;

@@ -50,6 +50,25 @@ async fn a_cancellation_is_read_behind_a_full_queue() {
 }
 
 #[tokio::test]
+async fn a_request_whose_turn_does_not_come_is_refused_and_never_runs() {
+    for era in Era::BOTH {
+        let limits = ["running_requests=1", "queue_millis=50"];
+        let mut client = Client::start(FIXTURE, &limits, era).await;
+        let running = start_endless_call(&mut client).await;
+        for _ in 0..3 {
+            let refusal = client.call("scarce", json!({})).await;
+            let message = refusal["error"]["message"].as_str().unwrap();
+            assert!(message.contains("nothing was done"), "{refusal}");
+        }
+        client.cancel(running).await;
+        assert_eq!(
+            client.call("scarce", json!({})).await["result"]["isError"],
+            false
+        );
+    }
+}
+
+#[tokio::test]
 async fn the_refusals_of_one_overload_are_one_line_in_the_log() {
     let options = [
         "running_requests=1",
@@ -85,7 +104,11 @@ async fn slow_calls_hold_up_no_other() {
 
 #[tokio::test]
 async fn a_client_that_does_not_read_is_made_to_wait_and_loses_nothing() {
-    let limits = ["unsent_bytes=10000", "waiting_bytes=100000"];
+    let limits = [
+        "unsent_bytes=10000",
+        "waiting_bytes=100000",
+        "queue_millis=1",
+    ];
     let mut client = Client::start(FIXTURE, &limits, Era::Modern).await;
     let mut owed = BTreeSet::new();
     // A line this short is written whole or not at all. A slow machine only ends the loop sooner.

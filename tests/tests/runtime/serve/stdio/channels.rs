@@ -1,7 +1,7 @@
 //! Each class of failure on its channel.
 
 use serde_json::json;
-use toolfix_tests::response::code_and_text;
+use toolfix_tests::response::{code_and_text, without_server_info};
 use toolfix_tests::wire::Era;
 
 use crate::programs::{assert_still_serves, start_fixture};
@@ -13,6 +13,8 @@ async fn a_success_and_a_failure_are_exact() {
         let typed = |mut result: serde_json::Value| {
             if era == Era::Modern {
                 result["resultType"] = json!("complete");
+                result["_meta"]["io.modelcontextprotocol/serverInfo"] =
+                    json!({ "name": "fixture", "version": "1.2.3" });
             }
             result
         };
@@ -39,12 +41,9 @@ async fn a_success_and_a_failure_are_exact() {
             "code": "invalid_arguments", "kind": "input", "message": "Invalid arguments for `echo`; nothing was done.",
             "fix": "correct these arguments.", "then": "call_again", "problems": [{ "path": "seats", "expected": "an integer from 1 to 9", "rule": "range" }],
         });
-        assert_eq!(
-            answer["result"]["_meta"],
-            json!({ "toolfix/failure": facts })
-        );
+        assert_eq!(answer["result"]["_meta"]["toolfix/failure"], facts);
 
-        let result = client.call("blocks", json!({})).await["result"].take();
+        let result = without_server_info(client.call("blocks", json!({})).await)["result"].take();
         let kinds: Vec<_> = result["content"]
             .as_array()
             .unwrap()
