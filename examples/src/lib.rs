@@ -2,6 +2,7 @@
 
 pub mod basket;
 pub mod flights;
+pub mod tour;
 
 /// Sends the log to stderr, where an MCP client collects it. Without a subscriber, no failure is
 /// logged.

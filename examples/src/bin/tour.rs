@@ -1,7 +1,6 @@
 //! Starts a server as a child process, calls it through rmcp's client, and prints what a model
 //! would read.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -13,37 +12,8 @@ use rmcp::{RoleClient, ServiceError, ServiceExt};
 use serde_json::{Value, json};
 use toolfix::Reply;
 use toolfix::prelude::*;
-use toolfix_examples::basket::Shop;
-use toolfix_examples::flights;
 
 const BASKET_LIFETIME: Duration = Duration::from_secs(2);
-
-/// Share a fare equally. It has a bug, on purpose: it lets `people` be zero.
-#[mcp_tool(read_only)]
-fn split_fare(euros: u32, people: u32) -> u32 {
-    euros / people
-}
-
-/// Print the timetable for some months. It hands off after a second, and not the usual 25, to keep the tour short.
-#[mcp_tool(read_only, task, hand_off_after = "1s")]
-async fn print_timetable(
-    #[context] cx: &ToolContext,
-    #[arg(range = 1..=12)] months: u64,
-) -> String {
-    for done in 0..months {
-        cx.progress(done, months, "setting the months in type");
-        tokio::time::sleep(Duration::from_millis(400)).await;
-    }
-    format!("The timetable for {months} months is printed.")
-}
-
-/// Refund a booking. The bank is slow, and the timeout is short, on purpose.
-#[mcp_tool(timeout = "1s")]
-fn refund(#[state] refunds: &AtomicU32, booking: String) -> String {
-    std::thread::sleep(Duration::from_millis(1500));
-    let so_far = refunds.fetch_add(1, Ordering::SeqCst) + 1;
-    format!("Booking {booking} is refunded. Refunds so far: {so_far}.")
-}
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
@@ -53,10 +23,7 @@ async fn main() -> anyhow::Result<()> {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
         log.with_max_level(tracing_subscriber::filter::LevelFilter::ERROR)
             .init();
-        let toolset = flights::toolset()
-            .tools(Shop::new(BASKET_LIFETIME).into_tools())
-            .state(AtomicU32::new(0))
-            .tools(tools![print_timetable, refund, split_fare]);
+        let toolset = toolfix_examples::tour::toolset(BASKET_LIFETIME);
         let server = Server::new("flights", env!("CARGO_PKG_VERSION"), toolset.build()?);
         server.serve_stdio().await?;
         return Ok(());
