@@ -15,6 +15,8 @@ pub mod catalog;
 #[doc(hidden)]
 pub mod cli;
 mod context;
+#[cfg(feature = "cli")]
+mod eval;
 mod failure;
 mod flag;
 #[cfg(feature = "__fuzz")]

@@ -22,6 +22,11 @@ pub(super) struct Credentials {
 
 impl Credentials {
     pub(super) fn of(target: &Target) -> Self {
+        Self::with_key(target, None)
+    }
+
+    /// Those of the server, and a model's key.
+    pub(super) fn with_key(target: &Target, key: Option<&str>) -> Self {
         let given = match target {
             Target::Stdio(launch) => {
                 let variables = launch.variables.iter();
@@ -31,7 +36,7 @@ impl Credentials {
             }
             Target::Http(endpoint) => endpoint.headers(),
         };
-        let mut values = Vec::new();
+        let mut values = Vec::from_iter(key);
         for (name, value) in given {
             let name = name.to_uppercase();
             if NAME_PARTS.iter().any(|part| name.contains(part)) {

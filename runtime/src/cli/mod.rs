@@ -1,9 +1,10 @@
 //! The `toolfix` command. Only its entry point is public, for the binary.
 //!
-//! This folder reads the options and prints. The audit itself is in `audit::remote`.
+//! This folder reads the options and prints. The work itself is in `audit::remote` and `eval`.
 
 mod config;
 mod credentials;
+mod eval;
 mod json_file;
 mod options;
 
@@ -24,15 +25,29 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
-    let Command::Audit(options) = Command::parse();
-    match run(&options) {
-        Ok(audit) if audit.findings().is_empty() => ExitCode::SUCCESS,
-        Ok(_) => HAS_FINDINGS.into(),
-        Err(error) => {
-            print_error(&error);
-            COULD_NOT_RUN.into()
-        }
-    }
+    let ending = match Command::parse() {
+        Command::Audit(options) => run(&options).map(|audit| match audit.findings() {
+            [] => ExitCode::SUCCESS,
+            _ => HAS_FINDINGS.into(),
+        }),
+        Command::Eval(options) => eval::run(&options),
+    };
+    ending.unwrap_or_else(|error| {
+        print_error(&error);
+        COULD_NOT_RUN.into()
+    })
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T, AuditError>>) -> Result<T, AuditError> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| format!("cannot start: {error}"))?;
+    let outcome = runtime.block_on(work);
+    // Dropping the runtime would wait for a DNS lookup that is under way, which cannot be
+    // cancelled.
+    runtime.shutdown_background();
+    outcome
 }
 
 /// Audits the server, and prints the report. That is printed even if no call could be judged, for
@@ -40,14 +55,7 @@ pub fn main() -> ExitCode {
 fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     let target = target(&options.server)?;
     let credentials = Credentials::of(&target);
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(|error| format!("cannot start: {error}"))?;
-    let outcome = runtime.block_on(audit_until_interrupted(target, options));
-    // Dropping the runtime would wait for a DNS lookup that is under way, which cannot be
-    // cancelled.
-    runtime.shutdown_background();
+    let outcome = block_on(audit_until_interrupted(target, options));
     let Outcome {
         mut audit,
         unjudged,
@@ -135,6 +143,10 @@ fn print_report(
         ReportFormat::Json => format!("{:#}\n", report::json::render(audit)),
         ReportFormat::Markdown => report::markdown::render(audit),
     });
+    print(&report)
+}
+
+fn print(report: &str) -> Result<(), AuditError> {
     // anstream drops the colour where it is not wanted.
     let written = anstream::stdout().write_all(report.as_bytes());
     match written {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, ValueEnum};
+use reqwest::Url;
 use serde_json::Value;
 
 use super::json_file::read_object;
@@ -22,6 +23,17 @@ it with --tool, pass --trust-hints, or pass --run with an --example for it.
 
 Exit status: 0 if the server is clean, 1 if there are findings, 2 if the audit could not run or could judge none of
 the calls that you asked for. Advice counts only with --deny.";
+const EVAL_USAGE: &str = "\
+toolfix eval [OPTIONS] --model-url <URL> --model <NAME> <CASES> -- <COMMAND>...
+       toolfix eval [OPTIONS] --model-url <URL> --model <NAME> <CASES> --url <URL>
+       toolfix eval [OPTIONS] --model-url <URL> --model <NAME> <CASES> --config <FILE>";
+const EVAL_AFTER_HELP: &str = "\
+Each case's call is really made. A call that the model chooses never is. The model's key, if it needs one, is read
+from TOOLFIX_MODEL_KEY.
+
+Exit status: 0 if the threshold is reached, 1 if it is not, 2 if any case could not be judged.";
+/// The members of a request that make it the case's conversation, with one whole answer.
+const OWN_PARAMETERS: [&str; 4] = ["model", "messages", "tools", "stream"];
 
 /// Tools for the authors of MCP servers.
 #[derive(Parser)]
@@ -30,6 +42,40 @@ pub(super) enum Command {
     /// Send an MCP server broken calls, and read its answers as a model would
     #[command(override_usage = USAGE, after_help = AFTER_HELP)]
     Audit(AuditOptions),
+    /// Show a model an MCP server's failures, and judge the step that it takes next
+    #[command(override_usage = EVAL_USAGE, after_help = EVAL_AFTER_HELP)]
+    Eval(EvalOptions),
+}
+
+#[derive(Args)]
+pub(super) struct EvalOptions {
+    /// The file of cases, in JSON
+    pub(super) cases: PathBuf,
+    /// The base of an OpenAI-compatible chat API, such as http://127.0.0.1:11434/v1
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub(super) model_url: Url,
+    /// The model's name at that API
+    #[arg(long, value_name = "NAME")]
+    pub(super) model: String,
+    /// A member for each request to the model, such as max_tokens=500; null takes one out
+    /// (repeatable)
+    #[arg(long = "param", value_name = "NAME=JSON", value_parser = parameter)]
+    pub(super) parameters: Vec<(String, Value)>,
+    /// How long to wait for each of the model's answers
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
+    pub(super) model_timeout: Duration,
+    /// Also try each case with only the first line of the server's answer
+    #[arg(long)]
+    pub(super) bare: bool,
+    /// The share of cases that must be right with the whole answer
+    #[arg(long, value_name = "PERCENT", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=100))]
+    pub(super) threshold: u8,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
+    pub(super) format: ReportFormat,
+    #[command(flatten)]
+    pub(super) server: ServerOptions,
 }
 
 #[derive(Args)]
@@ -125,6 +171,25 @@ fn example(text: &str) -> Result<Example, String> {
         tool: name.to_owned(),
         arguments: Value::Object(arguments),
     })
+}
+
+fn web_address(text: &str) -> Result<Url, &'static str> {
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => Err("it must be a whole URL that starts with http:// or https://"),
+    }
+}
+
+fn parameter(text: &str) -> Result<(String, Value), String> {
+    let (name, json) = text
+        .split_once('=')
+        .ok_or("write the member's name, `=`, and its value")?;
+    if OWN_PARAMETERS.contains(&name) {
+        return Err(format!("`{name}` is for the command to set"));
+    }
+    let value = serde_json::from_str(json)
+        .map_err(|_| "the value must be JSON, with a string in double quotes")?;
+    Ok((name.to_owned(), value))
 }
 
 fn variable(text: &str) -> Result<Variable, &'static str> {

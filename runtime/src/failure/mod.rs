@@ -38,6 +38,8 @@ pub(crate) use self::render::{
 pub use self::report::Report;
 pub use self::tool_failure::{FailureList, ToolFailure};
 pub use self::upstream::Upstream;
+#[cfg(feature = "cli")]
+pub(crate) use self::upstream::wait_of_header;
 use crate::redact::Redactor;
 use crate::text::escape_to_one_line;
 

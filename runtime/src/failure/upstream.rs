@@ -179,7 +179,7 @@ impl Upstream {
 }
 
 /// The wait that a `Retry-After` header asks for. A date that has passed asks for none.
-fn wait_of_header(header: &str, now: SystemTime) -> Option<Duration> {
+pub(crate) fn wait_of_header(header: &str, now: SystemTime) -> Option<Duration> {
     if let Ok(seconds) = header.trim().parse() {
         // RFC 9110 has whole seconds only, but some services send a fraction.
         let number = Duration::try_from_secs_f64(seconds).ok()?;

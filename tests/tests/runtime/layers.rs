@@ -36,7 +36,7 @@ const LAYERS: &[&[&str]] = &[
     &["tool", "work", "process"],
     &["toolset"],
     &["private", "rmcp3", "catalog"],
-    &["serve", "testing", "audit"],
+    &["serve", "testing", "audit", "eval"],
     &["cli", "fuzz"],
 ];
 

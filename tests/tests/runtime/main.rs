@@ -8,6 +8,7 @@ mod audit;
 mod catalog;
 mod cli;
 mod context;
+mod eval;
 mod failure;
 mod handles;
 mod layers;

@@ -54,6 +54,11 @@ impl Endpoint {
         })
     }
 
+    /// A plain request to the URL, with the headers.
+    pub(crate) fn post(&self) -> reqwest::RequestBuilder {
+        self.client.post(self.url.clone())
+    }
+
     /// Each name and value that is text.
     pub(crate) fn headers(&self) -> Vec<(&str, &str)> {
         let headers = self.headers.iter();

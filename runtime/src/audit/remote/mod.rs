@@ -15,7 +15,7 @@ use self::prober::{Obstacle, Prober};
 pub(crate) use self::process::{Launch, Variable};
 pub(crate) use self::progress::ProgressLine;
 use self::selection::Calls;
-pub(crate) use self::selection::{Example, Selection};
+pub(crate) use self::selection::{Example, Selection, require_listed};
 pub(crate) use self::session::{Session, Target};
 use super::calls::Coverage;
 use super::rule::Rule;

@@ -108,7 +108,7 @@ impl Selection<'_> {
     }
 }
 
-fn require_listed(name: &str, listed: &[ListedTool]) -> Result<(), String> {
+pub(crate) fn require_listed(name: &str, listed: &[ListedTool]) -> Result<(), String> {
     if listed.iter().any(|tool| tool.name == name) {
         return Ok(());
     }

@@ -12,6 +12,7 @@
 //! | `patterns` | no server: says how each pattern on stdin is advertised and enforced |
 //! | `plain` | a server written with rmcp's own macros |
 //! | `scripted [JSON]` | a server that behaves as its script says |
+//! | `staged EXAMPLE` | an example on stdio, as the cases under `examples/cases` need it |
 //! | `warnings ABSENT_SOCKET [LOG_LEVEL]` | tools that give cause for warnings, on stdio |
 
 mod long;
@@ -20,6 +21,7 @@ mod panics;
 mod patterns;
 mod plain;
 mod scripted;
+mod staged;
 mod warnings;
 
 use anyhow::bail;
@@ -43,6 +45,7 @@ fn main() -> anyhow::Result<()> {
         ("patterns", None) => patterns::report(),
         ("plain", None) => plain::serve(),
         ("scripted", script) => scripted::serve(script),
+        ("staged", Some(example)) => staged::serve(&example),
         ("warnings", Some(socket)) => warnings::serve(&socket, arguments.next()),
         _ => bail!("the arguments name no server"),
     }
