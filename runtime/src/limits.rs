@@ -240,8 +240,8 @@ impl Limits {
         self
     }
 
-    /// How long a call waits for its turn: for a thread, for room to run in, or for a connection.
-    /// It then gets `-32603`, which says that nothing was done. The default is 30 seconds.
+    /// How long a call waits for its turn: for a thread, or for room to run in. It then
+    /// gets `-32603`, which says that nothing was done. The default is 30 seconds.
     ///
     /// A tool that has a timeout waits for a thread that long instead, and a
     /// [task](crate::Tool::task) that has none waits as long as it takes.

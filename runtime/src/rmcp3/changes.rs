@@ -197,11 +197,13 @@ impl Mount {
         peer: &Peer<RoleServer>,
         mut replacements: tokio::sync::watch::Receiver<crate::Toolset>,
     ) {
-        while !peer.is_transport_closed() {
-            if tokio::time::timeout(SESSION_CHECK, replacements.changed())
-                .await
-                .is_err()
-            {
+        loop {
+            let replaced = tokio::time::timeout(SESSION_CHECK, replacements.changed()).await;
+            // A client that initialises again loses its key, and gets another watcher.
+            if peer.is_transport_closed() || SessionKey::of(peer) != Some(key) {
+                return;
+            }
+            if replaced.is_err() {
                 continue;
             }
             // A copy, since the user's `visible_when` must not run under the lock.

@@ -1,22 +1,24 @@
 //! A batch of messages in one `POST`. The answers come on one stream, each when it is ready.
 
+use std::collections::HashSet;
 use std::future::ready;
 
 use axum::body::Body;
 use axum::response::IntoResponse;
-use futures_util::stream::select_all;
+use futures_util::stream::{self, select_all};
 use http::request::Parts;
 use http::{Response, StatusCode};
 use rmcp::ErrorData;
+use rmcp::model::RequestId;
 
 use super::errors::{error_response, no_session};
 use super::events;
 use super::late::{self, Responding};
 use super::receive::{Received, Receiver};
 use super::sessions::{BoundedSessions, SESSION_ID};
-use crate::serve::intake::{has_batches, messages_in};
+use crate::serve::intake::{Id, Kind, has_batches};
 
-/// `answer` is given each message as if it had come alone.
+/// `answer` is given each message in turn.
 pub(super) async fn respond(
     receiver: &Receiver,
     sessions: &BoundedSessions,
@@ -33,34 +35,61 @@ pub(super) async fn respond(
     if !session.revision().is_some_and(has_batches) {
         return answer(request, batch).await;
     }
-    let bodies = match messages_in(batch.text()) {
-        Ok(texts) => Vec::from_iter(texts.iter().map(|text| Body::from(text.to_vec()))),
+    let messages = match receiver.split(batch) {
+        Ok(messages) => messages,
         Err(error) => return error_response(StatusCode::BAD_REQUEST, error, None),
     };
-    // Its messages take their own seats in the waiting room.
-    drop(batch);
 
-    let mut answers = Vec::new();
-    for body in bodies {
-        let received = match receiver.receive(&request, body).await {
-            Ok(received) => received,
-            Err(refusal) => {
-                answers.push(late::as_events(Box::pin(ready(*refusal)), None));
-                continue;
-            }
+    let mut ids = HashSet::new();
+    let mut is_owed_an_answer = false;
+    let mut responses: Vec<(Responding, Option<RequestId>)> = Vec::new();
+    for message in messages {
+        let checked = message.and_then(|message| check(message, &mut ids));
+        let id = checked.as_ref().ok().and_then(Received::request_id);
+        is_owed_an_answer |= id.is_some() || checked.is_err();
+        let responding: Responding = match checked {
+            Ok(message) => answer(request.clone(), message),
+            Err(refusal) => Box::pin(ready(*refusal)),
         };
-        let id = received.request_id();
-        let responding = answer(request.clone(), received);
-        if id.is_some() {
-            answers.push(late::as_events(responding, id));
-        } else if responding.await.status() != StatusCode::ACCEPTED {
-            let error = ErrorData::invalid_request("Invalid request", None);
-            let refusal = error_response(StatusCode::BAD_REQUEST, error, None);
-            answers.push(late::as_events(Box::pin(ready(refusal)), None));
+        responses.push((responding, id));
+    }
+
+    if is_owed_an_answer {
+        let streams = responses.into_iter().map(|(responding, id)| {
+            Box::pin(late::as_events(
+                Box::pin(silent_if_accepted(responding)),
+                id,
+            ))
+        });
+        return events::response(select_all(streams));
+    }
+    for (responding, _) in responses {
+        let response = responding.await;
+        if response.status() != StatusCode::ACCEPTED {
+            return response;
         }
     }
-    if answers.is_empty() {
-        return StatusCode::ACCEPTED.into_response();
+    StatusCode::ACCEPTED.into_response()
+}
+
+/// Refuses a message whose answer could not be told from another's.
+fn check(message: Received, ids: &mut HashSet<RequestId>) -> Result<Received, Box<Response<Body>>> {
+    let id = message.request_id();
+    let problem = match &id {
+        Some(id) if !ids.insert(id.clone()) => "A request with this id is still running",
+        None if message.heading.id == Id::Unreadable => "Invalid request",
+        None if matches!(message.heading.kind, Kind::Unknown | Kind::List) => "Invalid request",
+        _ => return Ok(message),
+    };
+    let error = ErrorData::invalid_request(problem, None);
+    Err(error_response(StatusCode::BAD_REQUEST, error, id).into())
+}
+
+/// A notification has no answer.
+async fn silent_if_accepted(responding: Responding) -> Response<Body> {
+    let response = responding.await;
+    if response.status() == StatusCode::ACCEPTED {
+        return events::response(stream::empty());
     }
-    events::response(select_all(answers.into_iter().map(Box::pin)))
+    response
 }

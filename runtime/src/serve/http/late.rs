@@ -12,6 +12,7 @@ use axum::body::{Body, to_bytes};
 use futures_util::{Stream, StreamExt, stream};
 use http::header::CONTENT_TYPE;
 use http::{Response, StatusCode};
+use rmcp::ErrorData;
 use rmcp::model::RequestId;
 use tokio::time::timeout;
 
@@ -56,6 +57,8 @@ pub(super) fn as_events(
 fn error_for(status: StatusCode, id: Option<RequestId>) -> Body {
     let error = if status == StatusCode::NOT_FOUND {
         session_ended()
+    } else if status.is_client_error() {
+        ErrorData::invalid_request(format!("The request was refused with {status}"), None)
     } else {
         unserved("late_status", &format!("The call ended with {status}"))
     };

@@ -86,10 +86,10 @@ impl Server {
         self
     }
 
-    /// Sets how many connections are open at once. Further ones wait for up to
-    /// [`queue_timeout`](crate::Limits::queue_timeout), and then get 503, as those of an address that
-    /// has [its share](crate::manual::guards#shares) do at once. The default is
-    /// 10,000, and the least is 1. An eighth of the process's limit on open files always stays
+    /// Sets how many connections are open at once. Further ones wait to be accepted. They get 503
+    /// once none has closed for [`queue_timeout`](crate::Limits::queue_timeout), and at once if their
+    /// address has [its share](crate::manual::guards#shares). The default is 10,000, and the least
+    /// is 1. An eighth of the process's limit on open files always stays
     /// free. It does not apply to [`into_service`](Self::into_service).
     pub fn max_connections(mut self, connections: usize) -> Self {
         self.http.limits.connections = connections.max(1);

@@ -28,7 +28,9 @@ use super::{events, places};
 use crate::budget::{Budget, Held};
 use crate::limits::SMALL_MESSAGE_BYTES;
 use crate::rmcp3::caller_of_request;
-use crate::serve::intake::{Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes};
+use crate::serve::intake::{
+    Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, messages_in,
+};
 use crate::toolset::Overload;
 use crate::{Caller, Limits};
 
@@ -55,8 +57,8 @@ pub(super) struct Received {
     content: Content,
     /// The message again, if it is a plain call.
     pub(super) call: Option<PlainCall>,
-    /// Only a large body has one.
-    seat: Option<Seat>,
+    /// Only a large body has one. The messages of a batch share theirs.
+    seat: Option<Arc<Seat>>,
 }
 
 /// The answer to a body that is not passed on.
@@ -80,40 +82,22 @@ impl Receiver {
     where
         B: http_body::Body<Data: Send, Error: fmt::Display> + Send,
     {
-        let (mut incoming, seat) = self.read(&caller_of_request(request), body).await?;
-        if let Some((call, weight)) = incoming.plain_call() {
-            let heading = Heading {
-                id: Id::Known(call.id.clone()),
-                kind: Kind::Call,
-            };
-            let content = Content {
-                text: incoming.into_text(),
-                unparsed: None,
-                weight,
-            };
-            return Ok(Received {
-                heading,
-                content,
-                call: Some(call),
-                seat,
-            });
+        let (incoming, seat) = self.read(&caller_of_request(request), body).await?;
+        Received::new(incoming, seat.map(Arc::new))
+    }
+
+    /// The messages of a batch.
+    pub(super) fn split(
+        &self,
+        batch: Received,
+    ) -> Result<Vec<Result<Received, Refusal>>, ErrorData> {
+        let mut messages = Vec::new();
+        for text in messages_in(batch.text())? {
+            let mut incoming = Incoming::new(self.sizes);
+            incoming.push(text);
+            messages.push(Received::new(incoming, batch.seat.clone()));
         }
-        let Measured { heading, content } = incoming.take();
-        match content {
-            Ok(content) => Ok(Received {
-                heading,
-                content,
-                call: None,
-                seat,
-            }),
-            Err(error) => {
-                let status = match error.code {
-                    ErrorCode::INVALID_REQUEST => StatusCode::PAYLOAD_TOO_LARGE,
-                    _ => StatusCode::BAD_REQUEST,
-                };
-                Err(error_response(status, error, request_id(&heading)).into())
-            }
-        }
+        Ok(messages)
     }
 
     /// Gives the message to `pass_on` once there is room to run it, unless its session withdraws it
@@ -244,6 +228,42 @@ impl Receiver {
 }
 
 impl Received {
+    fn new(mut incoming: Incoming, seat: Option<Arc<Seat>>) -> Result<Self, Refusal> {
+        if let Some((call, weight)) = incoming.plain_call() {
+            let heading = Heading {
+                id: Id::Known(call.id.clone()),
+                kind: Kind::Call,
+            };
+            let content = Content {
+                text: incoming.into_text(),
+                unparsed: None,
+                weight,
+            };
+            return Ok(Self {
+                heading,
+                content,
+                call: Some(call),
+                seat,
+            });
+        }
+        let Measured { heading, content } = incoming.take();
+        match content {
+            Ok(content) => Ok(Self {
+                heading,
+                content,
+                call: None,
+                seat,
+            }),
+            Err(error) => {
+                let status = match error.code {
+                    ErrorCode::INVALID_REQUEST => StatusCode::PAYLOAD_TOO_LARGE,
+                    _ => StatusCode::BAD_REQUEST,
+                };
+                Err(error_response(status, error, request_id(&heading)).into())
+            }
+        }
+    }
+
     /// Gives the text that rmcp may parse. The request gets any arguments that were taken out of
     /// the text as an extension.
     pub(super) fn into_body(self, request: &mut Parts) -> Body {

@@ -154,6 +154,8 @@ impl Incoming {
         let arguments = arguments.filter(|_| heading.kind == Kind::Call);
         let mut content = if is_too_long {
             Err(over_the_limit("The message", self.sizes.message_bytes))
+        } else if heading.kind == Kind::List && whole.length > self.sizes.envelope_bytes {
+            Err(over_the_limit("The batch", self.sizes.envelope_bytes))
         } else {
             self.sizes.content(whole.bytes, arguments)
         };

@@ -195,7 +195,8 @@ impl Store for RedisStore {
                 waiter: &waiter,
                 began: 0,
             };
-            let patience = Instant::now() + self.0.grace() + self.0.pause();
+            let patience = self.0.grace() + self.0.pause();
+            let mut unsure_since = Instant::now();
             loop {
                 let mut step = self.0.step("take_over", "");
                 step.arg(json!(search).to_string());
@@ -210,9 +211,12 @@ impl Store for RedisStore {
                 }
                 // After a loss, replicas get a grace to write their records anew.
                 let is_fresh = self.0.redis.has_just_lost_its_data(since, self.0.grace());
-                let is_unsure = (found == "unsure" || is_fresh) && Instant::now() < patience;
-                // A silence ends by itself, when the lease is renewed or runs out.
-                if !is_unsure && found != "silent" {
+                let is_unsure =
+                    (found == "unsure" || is_fresh) && unsure_since.elapsed() < patience;
+                if found == "silent" {
+                    // That ends by itself, when the lease is renewed or runs out.
+                    unsure_since = Instant::now();
+                } else if !is_unsure {
                     return Ok(if found.is_empty() {
                         Earlier::None
                     } else {

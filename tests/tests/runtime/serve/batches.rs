@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 use toolfix_tests::response::{failure_code, text};
-use toolfix_tests::web::{Web, eventually, start_fixture};
+use toolfix_tests::web::{Web, eventually, serve, start_fixture};
 use toolfix_tests::wire::Era;
 
 use crate::programs::FIXTURE;
@@ -18,6 +18,11 @@ const NOTE: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
 fn call(id: usize, name: &str, arguments: &str) -> String {
     let params = format!(r#"{{"name":"{name}","arguments":{arguments}}}"#);
     format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#)
+}
+
+fn cancellation(id: usize) -> String {
+    let params = json!({ "requestId": id });
+    json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }).to_string()
 }
 
 fn list_of(messages: &[String]) -> String {
@@ -106,12 +111,7 @@ async fn on_stdio_answers_that_are_too_large_to_hold_come_in_several_lists() {
 #[tokio::test]
 async fn on_stdio_a_cancelled_request_does_not_hold_the_others_back() {
     let endless = call(1, "sleep", r#"{"millis":99999999}"#);
-    let params = json!({ "requestId": 1 });
-    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params });
-    let sent = [
-        list_of(&[endless, call(2, "echo", "{}")]),
-        cancel.to_string(),
-    ];
+    let sent = [list_of(&[endless, call(2, "echo", "{}")]), cancellation(1)];
     let lines = on_stdio(WITH_BATCHES, &[], &sent).await;
     assert_eq!(lines.len(), 1);
     assert_eq!(lines[0].as_array().unwrap().len(), 1);
@@ -142,14 +142,44 @@ async fn post(session: &Web, batch: String) -> (u16, String) {
     (response.status().as_u16(), response.text().await.unwrap())
 }
 
+fn messages_in(events: &str) -> Vec<Value> {
+    let data = events.lines().filter_map(|line| line.strip_prefix("data:"));
+    data.map(|it| it.parse().unwrap()).collect()
+}
+
+#[tokio::test]
+async fn over_http_each_message_has_its_turn_and_an_answer_that_is_its_own() {
+    /// Take a moment.
+    #[toolfix::mcp_tool(read_only)]
+    async fn pause(millis: u64, #[arg(default)] _padding: String) {
+        tokio::time::sleep(std::time::Duration::from_millis(millis)).await;
+    }
+    let limits = toolfix::Limits::default().waiting_bytes(50_000);
+    let toolset = toolfix::Toolset::builder().tools(toolfix::tools![pause]);
+    let server = toolfix::Server::new("batches", "0", toolset.limits(limits).build().unwrap());
+    let session = session_under(WITH_BATCHES, &Web::new(&serve(server).await, Era::Legacy)).await;
+
+    let large = json!({ "millis": 1, "padding": "x".repeat(20_000) }).to_string();
+    let mut batch = Vec::from_iter([1, 2, 3, 4, 4].map(|id| call(id, "pause", &large)));
+    batch.push(call(0, "pause", "null").replace(":0,", &format!(r#":"{}","#, "i".repeat(2000))));
+    batch.extend([call(5, "pause", r#"{"millis":99999999}"#), cancellation(5)]);
+    let (_, events) = post(&session, list_of(&batch)).await;
+    let outcome = |it: &Value| (it["id"].as_u64(), it["error"]["code"].as_i64());
+    let mut outcomes = Vec::from_iter(messages_in(&events).iter().map(outcome));
+    outcomes.sort();
+    let mut expected = vec![(None, Some(-32600))];
+    expected.extend((1..=4).map(|id| (Some(id), None)));
+    expected.push((Some(4), Some(-32600)));
+    assert_eq!(outcomes, expected);
+}
+
 #[tokio::test]
 async fn over_http_the_answers_come_on_one_stream() {
     let (_server, client) = start_fixture(FIXTURE, Era::Legacy).await;
     let session = session_under(WITH_BATCHES, &client).await;
     let (status, events) = post(&session, mixed_batch()).await;
     assert_eq!(status, 200);
-    let data = events.lines().filter_map(|line| line.strip_prefix("data:"));
-    check_mixed(&Vec::from_iter(data.map(|it| it.parse().unwrap())));
+    check_mixed(&messages_in(&events));
 
     let only_a_note = list_of(&[NOTE.to_owned()]);
     assert_eq!(post(&session, only_a_note).await, (202, String::new()));

@@ -24,6 +24,8 @@ use crate::work::{Earlier, Intent, KnownCaller, State, Store, Takes, Tracker};
 /// A client that gives up on a call may repeat it so soon that the repeat overtakes the
 /// cancellation. So a call that equals one which is still awaited waits this long before it runs.
 const TIME_TO_CANCEL: Duration = Duration::from_millis(500);
+/// Redis may take a few seconds to tell whether a replica lives, however short a call's patience.
+const TIME_TO_LOOK: Duration = Duration::from_secs(10);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 
 impl OpenCall {
@@ -252,8 +254,15 @@ impl OpenCall {
             let writes = &self.toolset.0.usage.work.writes;
             let _ = timeout_at(deadline, writes.equal_call_leaves(writes.digest(&intent))).await;
         }
+        let patience = self.patience_of_a_repeat();
         loop {
-            match self.look_in(&stores, &intent).await? {
+            let too_long = async { tokio::join!(patience.runs_out(), sleep(TIME_TO_LOOK)) };
+            let earlier = tokio::select! {
+                biased;
+                earlier = self.look_in(&stores, &intent) => earlier?,
+                _ = too_long => return Err(Ending::failure(builtin::WORK_UNCONFIRMED.fill(&[]))),
+            };
+            match earlier {
                 Earlier::Unclaimed(tracker) => return Ok(Some(tracker)),
                 Earlier::Awaited if Instant::now() < deadline => sleep(BETWEEN_LOOKS).await,
                 Earlier::Awaited | Earlier::None => return Ok(None),
