@@ -7,79 +7,43 @@ use std::path::{self, Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::json_file::read_object;
+use super::config_servers::{choose, workspace_of};
+use super::json_file::{BACKSLASH_FIX, read_object};
 use super::options::ServerOptions;
 use crate::audit::remote::{Endpoint, Launch, Target, Variable};
 use crate::text::near::closest;
-use crate::text::words::{first_few, ticked};
 
-/// Where clients keep their servers, by name.
-const TABLES: &[&str] = &[
-    "/mcpServers",
-    "/servers",
-    "/mcp/servers",
-    "/context_servers",
-];
 const URL_KEYS: &[&str] = &["url", "httpUrl", "serverUrl"];
 /// The keys that change how a server starts. A slip in one would leave it out in silence.
 const KEYS: &[&str] = &["command", "args", "env", "cwd", "url", "headers"];
-const SERVERS_LISTED: usize = 12;
+/// Where VS Code declares the values that it asks the user for.
+const INPUTS: &[&str] = &["/inputs", "/mcp/inputs", "/mcp.inputs"];
 
 /// The options may name the server, and may add to its entry or replace parts of it.
 pub(super) fn target(path: &Path, options: &ServerOptions) -> Result<Target, String> {
     let file = Value::Object(read_object(path)?);
-    let servers = servers(&file);
-    let (name, json) = choose(&servers, options.server.as_deref())
+    let here = options.folder.as_deref().unwrap_or(Path::new("."));
+    let server = choose(&file, options.server.as_deref(), here)
         .map_err(|why| format!("`{}` {why}", path.display()))?;
     let entry = Entry {
-        json,
-        file: path,
+        json: server.json,
+        file: &file,
+        path,
+        workspace: server.project.map(PathBuf::from).or(workspace_of(path)),
         options,
     };
+    let name = server.name;
     entry
         .target()
         .map_err(|why| format!("the server `{name}` in `{}`: {why}", path.display()))
 }
 
-type Server<'a> = (&'a str, &'a Value);
-
-fn servers(file: &Value) -> Vec<Server<'_>> {
-    let mut servers = Vec::new();
-    for pointer in TABLES {
-        if let Some(Value::Object(table)) = file.pointer(pointer) {
-            servers.extend(table.iter().map(|(name, json)| (name.as_str(), json)));
-        }
-    }
-    // A plugin's file is the table itself.
-    if servers.is_empty() {
-        for (name, json) in file.as_object().into_iter().flatten() {
-            if json.get("command").is_some() || json.get("url").is_some() {
-                servers.push((name.as_str(), json));
-            }
-        }
-    }
-    servers
-}
-
-/// The error follows the file's name.
-fn choose<'a>(servers: &[Server<'a>], wanted: Option<&str>) -> Result<Server<'a>, String> {
-    let names = first_few(servers.iter().map(|(name, _)| ticked(name)), SERVERS_LISTED);
-    match (wanted, servers) {
-        (_, []) => Err("has no server under `mcpServers` or `servers`".to_owned()),
-        (None, [only]) => Ok(*only),
-        (None, _) => Err(format!(
-            "has several servers; choose one with --server: {names}"
-        )),
-        (Some(wanted), _) => match servers.iter().find(|(name, _)| *name == wanted) {
-            Some(server) => Ok(*server),
-            None => Err(format!("has no server `{wanted}`; it has {names}")),
-        },
-    }
-}
-
 struct Entry<'a> {
     json: &'a Value,
-    file: &'a Path,
+    /// The whole of the file.
+    file: &'a Value,
+    path: &'a Path,
+    workspace: Option<PathBuf>,
     options: &'a ServerOptions,
 }
 
@@ -144,15 +108,26 @@ impl Entry<'_> {
             }
         }
         variables.extend_from_slice(&self.options.variables);
-        let folder = match &self.options.folder {
-            Some(folder) => Some(folder.to_owned()),
-            None => self.text("cwd")?.map(PathBuf::from),
-        };
         Ok(Launch {
             program: program.into(),
             arguments,
             variables,
-            folder,
+            folder: self.folder()?,
+        })
+    }
+
+    /// A client starts a workspace's server in that workspace. But a file in the home folder is for
+    /// every workspace.
+    fn folder(&self) -> Result<Option<PathBuf>, String> {
+        if let Some(folder) = &self.options.folder {
+            return Ok(Some(folder.to_owned()));
+        }
+        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        let is_for_all = home.is_some() && workspace_of(self.path) == home;
+        let workspace = self.workspace.clone().filter(|_| !is_for_all);
+        Ok(match self.text("cwd")? {
+            Some(folder) => Some(workspace.unwrap_or_default().join(folder)),
+            None => workspace,
         })
     }
 
@@ -205,6 +180,10 @@ impl Entry<'_> {
     /// `3.1`.
     fn scalar(&self, key: &str, value: &Value) -> Result<String, String> {
         match value {
+            Value::String(text) if is_path_with_escapes(key, text) => Err(format!(
+                "`{key}` is a path in which a backslash and a letter, such as `\\t`, became a \
+                 control character; {BACKSLASH_FIX}"
+            )),
             Value::String(text) => self
                 .expand(text)
                 .map_err(|why| format!("in `{key}`, {why}")),
@@ -227,25 +206,49 @@ impl Entry<'_> {
         Ok(expanded + text)
     }
 
-    /// `reference` is `NAME`, `NAME:-default`, `env:NAME`, `input:NAME`, `workspaceFolder` or
-    /// `userHome`.
+    /// `reference` is `NAME`, `NAME:-default`, `env:NAME`, `input:NAME`, or one of an editor's own
+    /// names.
     fn look_up(&self, reference: &str) -> Result<String, String> {
-        let (name, default) = match reference.split_once(":-") {
+        let (name, mut default) = match reference.split_once(":-") {
             Some((name, default)) => (name, Some(default.to_owned())),
             None => (reference, None),
         };
+        if let Some(id) = name.strip_prefix("input:") {
+            default = default.or(self.default_of_input(id));
+        }
         let name = name.trim_start_matches("env:").trim_start_matches("input:");
+        let shown = |path: &Path| path.display().to_string();
         let value = match (self.given(name), name) {
             (Some(value), _) => Some(value.to_owned()),
-            (None, "workspaceFolder") => {
-                workspace_of(self.file).map(|folder| folder.display().to_string())
-            }
-            (None, "userHome") => env::home_dir().map(|folder| folder.display().to_string()),
+            (None, "workspaceFolder") => self.workspace_folder().as_deref().map(shown),
+            (None, "workspaceFolderBasename") => self
+                .workspace_folder()
+                .and_then(|folder| Some(folder.file_name()?.display().to_string())),
+            (None, "userHome") => env::home_dir().as_deref().map(shown),
+            (None, "pathSeparator" | "/") => Some(path::MAIN_SEPARATOR.to_string()),
             (None, _) => env::var(name).ok(),
         };
         value
             .or(default)
             .ok_or_else(|| format!("`{name}` has no value; give it with --env {name}=VALUE"))
+    }
+
+    fn default_of_input(&self, id: &str) -> Option<String> {
+        let lists = INPUTS
+            .iter()
+            .filter_map(|it| self.file.pointer(it)?.as_array());
+        match &lists.flatten().find(|input| input["id"] == id)?["default"] {
+            Value::String(text) => Some(text.clone()),
+            Value::Bool(flag) => Some(flag.to_string()),
+            Value::Number(number) if !number.is_f64() => Some(number.to_string()),
+            _ => None,
+        }
+    }
+
+    /// For a file of no workspace, the folder that holds it.
+    fn workspace_folder(&self) -> Option<PathBuf> {
+        let beside_file = || Some(path::absolute(self.path).ok()?.parent()?.to_owned());
+        self.workspace.clone().or_else(beside_file)
     }
 
     fn given(&self, name: &str) -> Option<&str> {
@@ -258,12 +261,20 @@ impl Entry<'_> {
     }
 }
 
-/// The folder that holds the file, or the one that holds its `.vscode` or `.cursor`.
-fn workspace_of(file: &Path) -> Option<PathBuf> {
-    let file = path::absolute(file).ok()?;
-    let mut folder = file.parent()?;
-    if folder.ends_with(".vscode") || folder.ends_with(".cursor") {
-        folder = folder.parent()?;
-    }
-    Some(folder.to_owned())
+/// `"C:\tools\new"` is valid JSON, for a text with a tab and a line break in it. A script or a key
+/// may rightly have those, so this looks for the signs of a path.
+fn is_path_with_escapes(key: &str, text: &str) -> bool {
+    let Some((before, after)) = text.split_once(['\t', '\n', '\r', '\u{8}', '\u{C}']) else {
+        return false;
+    };
+    // What follows `--root=`.
+    let start = before.rsplit('=').next().unwrap_or_default();
+    let starts_as_path = matches!(start.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':'])
+        || matches!(start, "." | "..")
+        || (start.starts_with("${") && start.ends_with('}') && !after.is_empty());
+    let ends_as_path = !text.contains(' ')
+        && after.rsplit_once('.').is_some_and(|(_, extension)| {
+            (1..=4).contains(&extension.len()) && extension.chars().all(char::is_alphabetic)
+        });
+    matches!(key, "command" | "cwd") || starts_as_path || ends_as_path
 }

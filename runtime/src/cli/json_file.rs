@@ -6,16 +6,22 @@ use std::fs;
 use std::path::Path;
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{ParseOptions, ast};
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{ParseOptions, ParseStringErrorKind, ast};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+
+pub(super) const BACKSLASH_FIX: &str = r"write each backslash twice, as in C:\\tools, or use /";
 
 pub(super) fn read_object(path: &Path) -> Result<Map<String, Value>, String> {
     let shown = path.display();
     match jsonc_parser::parse_to_serde_value(&read_text(path)?, &options()) {
         Ok(Value::Object(object)) => Ok(object),
         Ok(_) => Err(format!("`{shown}` does not hold a JSON object")),
-        Err(error) => Err(format!("`{shown}` is not valid JSON: {error}")),
+        Err(error) => Err(format!(
+            "`{shown}` is not valid JSON: {}",
+            explained(&error)
+        )),
     }
 }
 
@@ -25,10 +31,10 @@ pub(super) fn read_strictly<T: DeserializeOwned>(path: &Path) -> Result<T, Strin
     let read = || {
         let value = jsonc_parser::parse_to_serde_value(&text, &options())?;
         let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &options())?;
-        Ok::<_, jsonc_parser::errors::ParseError>((value, tree.value))
+        Ok::<_, ParseError>((value, tree.value))
     };
     let shown = path.display();
-    let (value, tree) = read().map_err(|error| format!("in `{shown}`: {error}"))?;
+    let (value, tree) = read().map_err(|error| format!("in `{shown}`: {}", explained(&error)))?;
     match tree.as_ref().and_then(repeated_key) {
         Some(key) => {
             let line = text[..key.start()].matches('\n').count() + 1;
@@ -36,6 +42,18 @@ pub(super) fn read_strictly<T: DeserializeOwned>(path: &Path) -> Result<T, Strin
             Err(format!("in `{shown}`: `{key}` comes twice, on line {line}"))
         }
         None => Ok(value),
+    }
+}
+
+/// A bad escape is most often a Windows path that was pasted: `C:\Users`, or `C:\users`.
+fn explained(error: &ParseError) -> String {
+    use ParseStringErrorKind::{ExpectedFourHexDigits, InvalidEscape};
+
+    match error.kind() {
+        ParseErrorKind::String(InvalidEscape | ExpectedFourHexDigits) => {
+            format!("{error}; {BACKSLASH_FIX}")
+        }
+        _ => error.to_string(),
     }
 }
 

@@ -3,6 +3,7 @@
 //! This folder reads the options and prints. The work itself is in `audit::remote` and `eval`.
 
 mod config;
+mod config_servers;
 mod credentials;
 mod eval;
 mod json_file;

@@ -286,3 +286,135 @@ fn a_crash_is_not_taken_for_a_rate_limit_that_stderr_mentions() {
     script["stderr"] = "Started, with a rate limit of 10 a second".into();
     assert_has(&audit(&["--tool=book"], &script).stdout, "no-answer");
 }
+
+/// Saves a file at this place in a new folder, and audits it. It returns that folder.
+fn run_in_workspace(place: &str, content: &Value) -> PathBuf {
+    let workspace = folder();
+    let config = workspace.join(place);
+    fs::create_dir_all(config.parent().unwrap()).unwrap();
+    fs::create_dir_all(workspace.join("inner")).unwrap();
+    fs::write(&config, content.to_string()).unwrap();
+    let run = Run::of(command(&["--config"]).arg(&config));
+    assert_eq!(run.code, Some(0), "{run:#?}");
+    workspace
+}
+
+#[test]
+fn a_workspaces_file_starts_its_server_there() {
+    for place in [".vscode/mcp.json", ".cursor/mcp.json", ".mcp.json"] {
+        let (journal, entry) = entry();
+        let workspace = run_in_workspace(place, &json!({ "servers": { "air": entry } }));
+        assert_ran_in(&journal, &workspace);
+    }
+    let (journal, mut relative) = entry();
+    relative["cwd"] = "inner".into();
+    let workspace = run_in_workspace(".mcp.json", &json!({ "air": relative }));
+    assert_ran_in(&journal, &workspace.join("inner"));
+}
+
+#[test]
+fn a_file_for_every_workspace_starts_its_server_where_the_user_is() {
+    let (home, here) = (folder(), folder());
+    fs::create_dir_all(home.join(".cursor")).unwrap();
+    for place in [".cursor/mcp.json", "desktop.json"] {
+        let (journal, entry) = entry();
+        fs::write(home.join(place), json!({ "air": entry }).to_string()).unwrap();
+        let mut command = command(&["--config"]);
+        command.arg(home.join(place)).current_dir(&here);
+        Run::of(command.env("HOME", &home).env("USERPROFILE", &home));
+        assert_ran_in(&journal, &here);
+    }
+}
+
+#[test]
+fn an_editors_own_names_are_filled_in() {
+    let (journal, mut entry) = entry();
+    entry["env"] =
+        json!({ "SCRIPTED_SETTING": "${workspaceFolderBasename}${/}a${pathSeparator}b" });
+    let workspace = run_in_workspace(
+        ".vscode/settings.json",
+        &json!({ "mcp.servers": { "air": entry } }),
+    );
+    let expected = Path::new(workspace.file_name().unwrap())
+        .join("a")
+        .join("b");
+    assert_eq!(journal.entries("setting"), [expected.to_str().unwrap()]);
+}
+
+#[test]
+fn an_inputs_default_counts() {
+    let (journal, mut entry) = entry();
+    entry["env"] = json!({ "SCRIPTED_SETTING": "${input:region}" });
+    let inputs =
+        json!([{ "id": "other", "default": "no" }, { "id": "region", "default": "north" }]);
+    let file = json!({ "inputs": inputs, "servers": { "air": entry } });
+    run_config(file.to_string(), &[]);
+    run_config(json!({ "mcp": file }).to_string(), &[]);
+    run_config(file.to_string(), &["--env=region=south"]);
+    assert_eq!(journal.entries("setting"), ["north", "north", "south"]);
+}
+
+#[test]
+fn a_projects_server_runs_in_that_project() {
+    let (one, other) = (folder(), folder());
+    let (one_name, other_name) = (one.to_str().unwrap(), other.to_str().unwrap());
+    let (journal, entry) = entry();
+    let mut file = json!({ "projects": { one_name: { "mcpServers": { "air": entry } } } });
+    run_config(file.to_string(), &[]);
+    assert_ran_in(&journal, &one);
+
+    let absent = json!({ "air": { "command": "no-such-program" } });
+    file["projects"][other_name] = json!({ "mcpServers": absent });
+    run_config(file.to_string(), &[])
+        .assert_stopped("`air` in several projects; choose one with --cwd");
+    file["mcpServers"] = absent;
+    assert_eq!(
+        run_config(file.to_string(), &["--cwd", one_name]).code,
+        Some(0)
+    );
+    let saved = self::file(file.to_string());
+    assert_eq!(
+        Run::of(command(&["--config", &saved]).current_dir(&one)).code,
+        Some(0)
+    );
+    run_config(file.to_string(), &[]).assert_stopped("cannot start `no-such-program`");
+
+    file["projects"][one_name]["disabledMcpServers"] = json!(["air"]);
+    run_config(file.to_string(), &["--cwd", one_name]).assert_stopped("only disabled servers");
+}
+
+#[test]
+fn a_disabled_server_is_no_choice() {
+    let (_, entry) = entry();
+    let mut table = json!({
+        "air": entry,
+        "sea": { "command": "a", "disabled": true },
+        "road": { "command": "a", "enabled": false },
+    });
+    assert_eq!(run_config(table.to_string(), &[]).code, Some(0));
+    run_config(table.to_string(), &["--server=sea"]).assert_stopped("`sea` disabled; enable it");
+    table["rail"] = json!({ "command": "a", "disabled": false });
+    run_config(table.to_string(), &[]).assert_stopped("--server: `air`, `rail`\n");
+}
+
+#[test]
+fn single_backslashes_get_a_fix() {
+    for entry in [
+        r#""command": "C:\Users\ada\air.exe""#,
+        r#""command": "C:\users\air.exe""#,
+        // These are valid JSON.
+        r#""command": "bin\run""#,
+        r#""command": "node", "args": ["C:\tools\new"]"#,
+        r#""command": "node", "args": ["dist\test.js"]"#,
+        r#""command": "node", "args": ["--root=.\build"]"#,
+        r#""command": "node", "env": { "ROOT": "${workspaceFolder}\files" }"#,
+    ] {
+        run_config(format!(r#"{{"air": {{ {entry} }} }}"#), &[])
+            .assert_stopped("write each backslash twice");
+    }
+    for meant in ["if x:\n\tprint(x.y)", "AAAA\nBBBB\n", r"C:\tools"] {
+        let (_, mut entry) = entry();
+        entry["env"] = json!({ "OTHER": meant });
+        assert_eq!(run_entry(&entry, &[]).code, Some(0), "{meant}");
+    }
+}
