@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::disguise::reads_as_failure;
-use super::probe::{Class, Probe};
+use super::probe::{Class, Fillers, Probe};
 use super::prose::Prose;
-use super::response::{CallResponse, ResponseKind};
+use super::response::{CallResponse, Obstacle, ResponseKind};
 
+/// How each finding about a valid call opens.
+pub(super) const ON_A_VALID_CALL: &str = "on the valid call";
 /// A refusal that has none of these words is not a validator's.
 const VALIDATION_WORDS: &[&str] = &[
     "invalid",
@@ -30,6 +31,15 @@ const VALIDATION_WORDS: &[&str] = &[
     "unrecognized",
     "deserialize",
     "unmarshal",
+];
+
+/// A model that guesses a name reads such an answer too, so it is judged even if it is about filler.
+const ABSENT: &[&str] = &[
+    "not found",
+    "no such",
+    "not exist",
+    "doesn't exist",
+    "enoent",
 ];
 
 /// The three things that the text of a refusal should give the model.
@@ -81,6 +91,8 @@ pub(super) struct ProbeResult {
     /// The call was refused for something other than its break, so the checks say nothing about the
     /// server.
     pub(super) is_off_topic: bool,
+    /// It is off topic, since it is about a value that the audit made up.
+    pub(super) is_about_filler: bool,
 }
 
 impl ProbeResult {
@@ -98,8 +110,15 @@ impl ProbeResult {
                 .unsent
                 .iter()
                 .any(|name| is_quoted_or_asked_for(name, &response.text));
+        let is_about_filler = response.is_failure(tool, &probe.arguments)
+            && !Checks::of(tool, &probe, &response.text).names_argument
+            && probe
+                .fillers
+                .are_topic_of(&response.text.replace(tool, " "));
         Self {
-            is_off_topic: response.is_refusal() && checks.count_failed() > 0 && asks_for_another,
+            is_off_topic: is_about_filler
+                || (response.is_refusal() && checks.count_failed() > 0 && asks_for_another),
+            is_about_filler,
             probe,
             response,
             checks,
@@ -149,15 +168,32 @@ fn is_quoted_or_asked_for(name: &str, text: &str) -> bool {
 pub(super) struct ValidCall {
     /// As the server listed it. Escape it before printing.
     pub(super) tool: String,
+    pub(super) schema: Value,
     pub(super) arguments: Value,
+    pub(super) fillers: Fillers,
     pub(super) response: CallResponse,
+    /// What stopped it before the tool's work.
+    pub(super) obstacle: Option<Obstacle>,
 }
 
 impl ValidCall {
     /// On whatever channel.
     pub(super) fn has_failed(&self) -> bool {
-        self.response.kind != ResponseKind::Accepted
-            || reads_as_failure(&self.tool, &self.arguments, &self.response.text)
+        self.response.kind == ResponseKind::Unanswered
+            || self.response.is_failure(&self.tool, &self.arguments)
+    }
+
+    pub(super) fn is_about_filler(&self) -> bool {
+        self.obstacle.is_none()
+            && self.response.is_failure(&self.tool, &self.arguments)
+            && self
+                .fillers
+                .are_topic_of(&self.response.text.replace(&self.tool, " "))
+    }
+
+    /// The answer finds fault with the filler, which no model would have sent.
+    pub(super) fn is_off_topic(&self) -> bool {
+        self.is_about_filler() && Prose::new(&self.response.text).first_of(ABSENT).is_none()
     }
 }
 
@@ -174,6 +210,7 @@ pub(super) enum Coverage {
 pub(super) struct Row {
     /// As the server listed it. Escape it before printing.
     pub(super) tool: String,
+    pub(super) schema: Value,
     pub(super) results: Vec<ProbeResult>,
     pub(super) coverage: Coverage,
 }

@@ -21,10 +21,20 @@ const OPENINGS: &[&str] = &[
     "permission denied",
     "validation error",
     "traceback most recent",
+    "rate limit exceeded",
+    "rate limited",
+    "too many requests",
+    "authentication required",
+    "authentication failed",
+    "not authenticated",
+    "not logged in",
+    "unauthorized",
 ];
 /// For a tool that checks something, these are answers.
 const VERDICT_OPENINGS: &[&str] = &["invalid", "no such"];
 const VERDICT_ENDINGS: &[&str] = &["not found", "does not exist", "doesn't exist"];
+/// With none of these beside it, `"valid": false` is a verdict.
+const REASONS: &[&str] = &["error", "errors", "message", "reason", "issues", "details"];
 const CHECKING_TOOLS: &[&str] = &[
     "check", "validate", "verify", "exists", "is", "has", "lint", "test",
 ];
@@ -33,9 +43,18 @@ const CHECKING_TOOLS: &[&str] = &[
 /// empty result.
 pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> bool {
     let text = text.trim();
+    // One tool may do several things: `{"action": "validate"}`.
+    let mut choices = arguments
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, it)| it.as_str());
+    let is_a_check = Prose::new(tool).first_of(CHECKING_TOOLS).is_some()
+        || choices.any(|choice| CHECKING_TOOLS.contains(&choice) && choice != "test");
     if let Ok(json @ Value::Object(_)) = serde_json::from_str(text) {
-        // For a tool that checks something, `{"ok": false}` is an answer.
-        return Prose::new(tool).first_of(CHECKING_TOOLS).is_none() && is_failure_object(&json);
+        // For a tool that checks something, `{"valid": false}` is an answer, unless it had nothing
+        // to check.
+        return is_failure_object(&json) && (!is_a_check || could_not_check(&json));
     }
     if text.len() > LONGEST_FAILURE || text.starts_with('[') {
         return false;
@@ -44,13 +63,43 @@ pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> boo
     // A tool may echo its input, or be asked for a sample of an error.
     let sent = Prose::new(&arguments.to_string());
     let opens_with = |phrase: &&str| prose.starts_with(phrase) && !sent.has(phrase);
-    if OPENINGS.iter().any(opens_with) || (opens_with(&"error") && has_error_heading(text)) {
+    if OPENINGS.iter().any(opens_with)
+        || (opens_with(&"error") && has_error_heading(text))
+        || (!is_a_check && !sent.has(first_clause(text)) && has_named_error_heading(text))
+    {
         return true;
     }
-    let ends_with = |phrase: &&str| prose.ends_with(phrase) && !sent.has(phrase);
-    text.len() <= LONGEST_NOT_FOUND
-        && Prose::new(tool).first_of(CHECKING_TOOLS).is_none()
-        && (VERDICT_OPENINGS.iter().any(opens_with) || VERDICT_ENDINGS.iter().any(ends_with))
+    // What comes after may be a path or a step: "Image file not found: /a/b.png".
+    let ends_with =
+        |phrase: &&str| Prose::new(first_clause(text)).ends_with(phrase) && !sent.has(phrase);
+    !is_a_check
+        && first_clause(text).len() <= LONGEST_NOT_FOUND
+        && (VERDICT_OPENINGS.iter().any(opens_with)
+            || VERDICT_ENDINGS.iter().any(ends_with)
+            || (text.len() <= LONGEST_NOT_FOUND
+                && VERDICT_ENDINGS
+                    .iter()
+                    .any(|it| prose.ends_with(it) && !sent.has(it))))
+}
+
+fn first_clause(text: &str) -> &str {
+    let ends = [": ", ". ", "; ", " at ", " (", "\n"]
+        .into_iter()
+        .filter_map(|end| text.find(end));
+    &text[..ends.min().unwrap_or(text.len())]
+}
+
+fn could_not_check(json: &Value) -> bool {
+    let why = Prose::new(&format!("{} {}", json["error"], json["message"]));
+    why.first_of(&[
+        "file not found",
+        "no such file",
+        "enoent",
+        "does not exist",
+        "failed to",
+        "permission denied",
+    ])
+    .is_some()
 }
 
 /// "Error: …", "Error 404" or "Error fetching …", and not "Error rate: 2%".
@@ -66,6 +115,20 @@ fn has_error_heading(text: &str) -> bool {
     matches!(next_word, "" | "in" | "while" | "during" | "occurred") || next_word.ends_with("ing")
 }
 
+/// "Database error: …", "ValueError: …" or "Export failed: …", and not "Standard error: 0.3".
+fn has_named_error_heading(text: &str) -> bool {
+    let Some((heading, rest)) = text.split_once(": ") else {
+        return false;
+    };
+    let prose = Prose::new(heading);
+    heading.split_whitespace().count() <= 2
+        && ["error", "exception", "failed"]
+            .iter()
+            .any(|word| prose.ends_with(word))
+        && !prose.starts_with("last")
+        && !rest.starts_with(|c: char| c.is_ascii_digit() || "-±".contains(c))
+}
+
 /// A `status` alone is not enough, since it may be that of a job which the tool was asked about.
 fn is_failure_object(json: &Value) -> bool {
     let has_error = match &json["error"] {
@@ -78,6 +141,7 @@ fn is_failure_object(json: &Value) -> bool {
         .is_some_and(|fields| fields.len() <= 3 && !fields.contains_key("id"));
     json["success"] == false
         || json["ok"] == false
+        || (json["valid"] == false && REASONS.iter().any(|key| !json[key].is_null()))
         || json["isError"] == true
         || (is_little_else && (has_error || json["status"] == "error"))
 }

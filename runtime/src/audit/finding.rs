@@ -10,6 +10,10 @@ use crate::text::near::closest;
 /// A rule, and how it was broken, in words that end a sentence: `says "try again later"`.
 pub(super) type Fault = (Rule, String);
 
+pub(super) fn says(rule: Rule, phrase: &str) -> Fault {
+    (rule, format!("says \"{}\"", phrase.trim()))
+}
+
 /// One thing that would mislead a model, or that a client would refuse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {

@@ -32,7 +32,7 @@ pub(crate) mod review;
 pub(crate) mod rule;
 mod toolset;
 
-use self::calls::{Row, ValidCall};
+use self::calls::{ON_A_VALID_CALL, Row, ValidCall};
 pub use self::finding::Finding;
 pub(crate) use self::finding::Selector;
 #[cfg(doc)]
@@ -97,8 +97,8 @@ impl Audit {
         }
     }
 
-    /// The findings that are not allowed, grouped by rule. Advice is among them only if it was
-    /// denied.
+    /// The findings that are not allowed, grouped by rule, with the worst first. Advice is among
+    /// them only if it was denied.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -154,6 +154,12 @@ impl Audit {
         self.findings.extend(denied);
         self.findings.sort_by_key(|finding| finding.rule);
         self
+    }
+
+    /// Whether it fails on the answer to a valid call, even one that only met a rate limit.
+    pub(crate) fn faults_a_valid_call(&self) -> bool {
+        let is_about = |finding: &Finding| finding.message().starts_with(ON_A_VALID_CALL);
+        self.findings.iter().any(is_about)
     }
 
     /// Whether any probe was tried.

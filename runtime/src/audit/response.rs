@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use serde_json::Value;
+
+use super::disguise::reads_as_failure;
 use super::prose::Prose;
 use crate::text::{escape_for_terminal, truncate};
 use crate::{Kind, Reply, Then};
@@ -13,6 +16,11 @@ const RATE_LIMIT_PHRASES: &[&str] = &[
     "rate limited",
     "too many requests",
     "http 429",
+    "status 429",
+    "status code 429",
+    "error 429",
+    "quota exceeded",
+    "throttled",
 ];
 const CREDENTIAL_PHRASES: &[&str] = &[
     "authentication",
@@ -41,6 +49,12 @@ const CREDENTIAL_PHRASES: &[&str] = &[
     "sign in",
     "signed in",
     "http 401",
+    "status 401",
+    "status code 401",
+    "token has expired",
+    "token is expired",
+    "session expired",
+    "session has expired",
 ];
 /// The client has not declared something that the tool needs, such as tasks.
 const MISSING_CAPABILITY: i64 = -32021;
@@ -51,6 +65,25 @@ const TASK_PHRASES: &[&str] = &[
     "task support",
     "task execution",
 ];
+
+/// What kept a call from its tool. None of these is a fault of the server's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Obstacle {
+    RateLimit,
+    Credentials,
+    Capability,
+}
+
+impl Obstacle {
+    /// Words that follow a tool's name.
+    pub(super) fn words(self) -> &'static str {
+        match self {
+            Self::RateLimit => "met a rate limit",
+            Self::Credentials => "wants credentials",
+            Self::Capability => "demanded a task or another capability",
+        }
+    }
+}
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,6 +169,13 @@ impl CallResponse {
         )
     }
 
+    /// A refusal, or a success that reads as one.
+    pub(super) fn is_failure(&self, tool: &str, arguments: &Value) -> bool {
+        self.is_refusal()
+            || (self.kind == ResponseKind::Accepted
+                && reads_as_failure(tool, arguments, &self.text))
+    }
+
     /// Whether a rate limit refused the call before its arguments were looked at.
     ///
     /// If the server states no kind of failure, the text decides. `subject` names the tool and the
@@ -152,7 +192,7 @@ impl CallResponse {
         } else {
             &self.text
         };
-        self.kind != ResponseKind::Accepted
+        (self.kind != ResponseKind::Accepted || reads_as_failure("", &Value::Null, text))
             && mentions_rate_limit(text)
             && !mentions_rate_limit(subject)
     }

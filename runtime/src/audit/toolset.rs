@@ -37,6 +37,7 @@ impl Toolset {
         let (mut rows, mut findings, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         // Many tools share an error type, and one variant of it is one piece of advice.
         let mut with_hidden_link: Vec<&FailureSpec> = Vec::new();
+        let mut list = Vec::new();
         for entry in self.tools() {
             let tool = entry.info.name();
             rows.push(self.dry_run_probes(entry));
@@ -47,8 +48,14 @@ impl Toolset {
                 input,
                 output,
             ));
+            list.push(review::Entry {
+                name: tool,
+                description: entry.info.description(),
+                input,
+                output,
+            });
             for failure in failures_of(self, entry) {
-                findings.extend(review::declared(tool, &failure));
+                findings.extend(review::declared(tool, input, &failure));
             }
             for spec in entry.declared_failures() {
                 findings.extend(self.unknown_params(tool, spec));
@@ -70,6 +77,7 @@ impl Toolset {
                 ));
             }
         }
+        findings.extend(review::whole_list(&list));
         Audit::new(rows, findings, notes)
     }
 
@@ -87,6 +95,7 @@ impl Toolset {
         }
         Row {
             tool: tool.to_owned(),
+            schema: entry.info.input_schema().clone(),
             results,
             coverage: Coverage::Complete,
         }

@@ -69,8 +69,8 @@ fn run(options: &AuditOptions) -> Result<Audit, AuditError> {
     }
     print_report(&audit, options.format, &credentials)?;
     match unjudged {
-        Some(why) => Err(credentials.hide(&why).into()),
-        None => Ok(audit),
+        Some(why) if !audit.faults_a_valid_call() => Err(credentials.hide(&why).into()),
+        _ => Ok(audit),
     }
 }
 

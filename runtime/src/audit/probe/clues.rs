@@ -64,7 +64,7 @@ pub(super) fn types(names: &[&str]) -> Vec<String> {
     let mut clues = owned(&[names, ANY_RULE].concat());
     for name in names {
         clues.extend(owned(match *name {
-            "string" => &["str", "text", "strings"],
+            "string" => &["str", "text", "strings", "absolute"],
             "integer" => &["int", "int32", "int64", "float64", "number", "numeric"],
             "number" => &[
                 "float", "float32", "float64", "double", "decimal", "numeric",

@@ -6,6 +6,8 @@
 
 mod breaks;
 mod clues;
+mod filler;
+mod near_miss;
 mod plan;
 mod planner;
 
@@ -13,6 +15,9 @@ use std::fmt;
 
 use serde_json::Value;
 
+pub(crate) use self::filler::Fillers;
+#[cfg(feature = "cli")]
+pub(crate) use self::near_miss::NearMiss;
 pub(crate) use self::plan::Plan;
 
 /// What is wrong with a probe's arguments.
@@ -60,6 +65,8 @@ pub(crate) struct Probe {
     pub(super) clues: Vec<String>,
     /// The tool's other arguments that this call leaves out.
     pub(super) unsent: Vec<String>,
+    /// Those of the other arguments.
+    pub(super) fillers: Fillers,
 }
 
 impl fmt::Display for Probe {

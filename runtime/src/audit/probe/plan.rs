@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::Probe;
+use super::near_miss::NearMiss;
 use super::planner::Planner;
+use super::{Fillers, Probe};
 use crate::arguments::all_problems;
 use crate::audit::AuditError;
 use crate::grammar::compile_pattern;
@@ -21,6 +22,9 @@ pub(crate) struct Plan {
     /// The valid call that the probes start from, or why there is none. The probes are then wrong
     /// in more than their one break.
     pub(crate) valid_call: Result<Value, AuditError>,
+    /// Those of the valid call. An example has none.
+    pub(crate) fillers: Fillers,
+    pub(crate) near_miss: Option<NearMiss>,
 }
 
 impl Plan {
@@ -34,11 +38,14 @@ impl Plan {
                 return Self {
                     probes: Vec::new(),
                     valid_call: Err(format!("its schema cannot be read: {why}").into()),
+                    fillers: Fillers::default(),
+                    near_miss: None,
                 };
             }
         };
         let planner = Planner::new(View::of(&schema), &checker);
         let mut gap = None;
+        let mut fillers = Fillers::default();
         let call = if let Some(example) = example {
             if !planner.passes(example) {
                 gap = Some(AuditError {
@@ -52,10 +59,17 @@ impl Plan {
             if !planner.passes(&sample.value) {
                 gap = Some(no_valid_value(&sample.lacking).into());
             }
+            fillers = Fillers::of(&sample.value, &schema);
             sample.value
         };
+        let mut probes = planner.probes(&call);
+        for probe in &mut probes {
+            probe.fillers = fillers.apart_from(&probe.key);
+        }
         Self {
-            probes: planner.probes(&call),
+            near_miss: NearMiss::among(&probes, View::of(&schema)),
+            probes,
+            fillers,
             valid_call: gap.map_or(Ok(call), Err),
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::breaks::{self, Break};
-use super::{Class, Probe, clues};
+use super::{Class, Fillers, Probe, clues};
 use crate::arguments::{Strictness, repair};
 use crate::schema::sample::{SampleObject, Sampler};
 use crate::schema::{Checker, View};
@@ -231,6 +231,7 @@ impl<'a> Planner<'a> {
                 arguments,
                 clues,
                 unsent,
+                fillers: Fillers::default(),
             };
             self.by_class[class as usize].push(probe);
         }

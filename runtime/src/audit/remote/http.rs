@@ -11,6 +11,8 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig, StreamableHttpError,
 };
 
+use super::lenient::LenientClient;
+
 const MOST_REDIRECTS: usize = 5;
 
 pub(crate) struct Endpoint {
@@ -67,9 +69,9 @@ impl Endpoint {
             .collect()
     }
 
-    pub(super) fn transport(&self) -> StreamableHttpClientTransport<Client> {
+    pub(super) fn transport(&self) -> StreamableHttpClientTransport<LenientClient> {
         let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
-        StreamableHttpClientTransport::with_client(self.client.clone(), config)
+        StreamableHttpClientTransport::with_client(LenientClient(self.client.clone()), config)
     }
 }
 

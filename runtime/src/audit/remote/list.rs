@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::session::Session;
 use crate::audit::Finding;
-use crate::audit::review::listing;
+use crate::audit::review::{Entry, listing, whole_list};
 use crate::audit::rule::Rule;
 
 const MOST_PAGES: usize = 1000;
@@ -93,6 +93,7 @@ fn read_page(response: &Value) -> Result<(Vec<ListedTool>, Option<String>), Stri
 pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut names = HashSet::new();
+    let mut list = Vec::new();
     for tool in tools {
         let description = tool.description();
         let output = tool.entry.get("outputSchema").filter(|it| !it.is_null());
@@ -102,6 +103,12 @@ pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
             tool.input_schema(),
             output,
         ));
+        list.push(Entry {
+            name: &tool.name,
+            description,
+            input: tool.input_schema(),
+            output,
+        });
         if !names.insert(&tool.name) {
             findings.push(Finding::new(
                 Rule::ToolName,
@@ -110,5 +117,6 @@ pub(super) fn review(tools: &[ListedTool]) -> Vec<Finding> {
             ));
         }
     }
+    findings.extend(whole_list(&list));
     findings
 }

@@ -1,7 +1,9 @@
 //! The audit of a server from outside: list its tools, review them, and probe those that the user
 //! selected.
 
+mod first_check;
 pub(crate) mod http;
+mod lenient;
 pub(crate) mod list;
 mod prober;
 mod process;
@@ -11,13 +13,14 @@ mod session;
 
 pub(crate) use self::http::Endpoint;
 use self::list::ListedTool;
-use self::prober::{Obstacle, Prober};
+use self::prober::Prober;
 pub(crate) use self::process::{Launch, Variable};
 pub(crate) use self::progress::ProgressLine;
 use self::selection::Calls;
 pub(crate) use self::selection::{Example, Selection, require_listed};
 pub(crate) use self::session::{Session, Target};
 use super::calls::Coverage;
+use super::response::Obstacle;
 use super::rule::Rule;
 use super::{Audit, AuditError, Finding, review};
 use crate::text::words::{count, first_few, ticked};
@@ -64,7 +67,11 @@ pub(crate) async fn run(
         for arguments in calls.valid {
             valid_calls.extend(prober.send_valid_call(tool, arguments, &position).await);
         }
+        if let Some(miss) = calls.near_miss {
+            prober.send_near_miss(&tool.name, miss).await;
+        }
     }
+    prober.notes.extend(first_check::notes(&rows, &valid_calls));
     // A server with one tool may run it whatever name is called, so even these need the user's
     // consent.
     if may_break_calls {
@@ -137,7 +144,7 @@ fn selection_notes(
 
 /// `called` is how many tools the user let the audit call.
 fn why_unjudged(audit: &Audit, called: usize, obstacle: Option<Obstacle>) -> Option<String> {
-    if audit.has_results() || !audit.valid_calls.is_empty() {
+    if audit.has_results() || audit.valid_calls.iter().any(|call| call.obstacle.is_none()) {
         return None;
     }
     let why = match obstacle {

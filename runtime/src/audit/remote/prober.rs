@@ -8,14 +8,25 @@ use super::session::Session;
 use crate::Reply;
 use crate::audit::Finding;
 use crate::audit::calls::{Coverage, ProbeResult, Row, ValidCall};
-use crate::audit::disguise::reads_as_failure;
-use crate::audit::probe::Plan;
-use crate::audit::response::{CallResponse, ResponseKind};
-use crate::audit::review;
+use crate::audit::probe::{Fillers, NearMiss, Plan};
+use crate::audit::prose::Prose;
+use crate::audit::response::{CallResponse, Obstacle, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::text::words::{count, first_few};
 
 const NO_SUCH_TOOL: &str = "toolfix_audit_no_such_tool";
+/// With one of these, a result that has a key's name warns of it. The name alone may be in any.
+const WARNINGS: &[&str] = &[
+    "unknown",
+    "unrecognized",
+    "unrecognised",
+    "unexpected",
+    "ignored",
+    "ignoring",
+    "warning",
+    "did you mean",
+    "read as",
+];
 const PROBES_LISTED: usize = 4;
 const INVALID_REQUEST: i64 = -32600;
 const INVALID_PARAMS: i64 = -32602;
@@ -28,25 +39,6 @@ struct BadRequest {
     right_codes: &'static [i64],
     /// The rule that any other response breaks.
     rule: Rule,
-}
-
-/// What kept a call from being judged. None of these is a fault of the server's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Obstacle {
-    RateLimit,
-    Credentials,
-    Capability,
-}
-
-impl Obstacle {
-    /// Words that follow a tool's name.
-    pub(super) fn words(self) -> &'static str {
-        match self {
-            Self::RateLimit => "met a rate limit",
-            Self::Credentials => "wants credentials",
-            Self::Capability => "demanded a task or another capability",
-        }
-    }
 }
 
 pub(super) struct Prober<'a> {
@@ -78,6 +70,7 @@ impl Prober<'_> {
         let tool = &listed.name;
         let mut row = Row {
             tool: tool.clone(),
+            schema: listed.input_schema().clone(),
             results: Vec::new(),
             coverage: Coverage::Incomplete,
         };
@@ -126,8 +119,8 @@ impl Prober<'_> {
         let subject = listed.name_and_schema();
         let is_turned_away = |result: &ProbeResult| {
             let response = &result.response;
-            let has_failed = response.kind != ResponseKind::Accepted
-                || reads_as_failure(tool, &result.probe.arguments, &response.text);
+            let has_failed = response.kind == ResponseKind::Unanswered
+                || response.is_failure(tool, &result.probe.arguments);
             has_failed && response.wants_credentials(&subject)
         };
         if let Some(first) = row.results.first()
@@ -166,11 +159,11 @@ impl Prober<'_> {
         }
     }
 
-    /// `None` if the call could not be sent, or cannot be judged.
+    /// `None` if the call could not be sent, or has no answer of the tool's to judge.
     pub(super) async fn send_valid_call(
         &mut self,
         listed: &ListedTool,
-        arguments: Value,
+        (arguments, fillers): (Value, Fillers),
         position: &str,
     ) -> Option<ValidCall> {
         let tool = &listed.name;
@@ -179,30 +172,53 @@ impl Prober<'_> {
         let response = self
             .call(json!({ "name": tool, "arguments": arguments }))
             .await?;
-        let call = ValidCall {
+        let mut call = ValidCall {
             tool: tool.clone(),
+            schema: listed.input_schema().clone(),
+            obstacle: obstacle_in(&response, tool),
             arguments,
+            fillers,
             response,
         };
-        let mut obstacle = obstacle_in(&call.response, tool);
         // toolfix's own denial states its step, and can be judged like any failure.
         if call.has_failed()
+            && call.obstacle.is_none()
             && call.response.then.is_none()
             && call.response.wants_credentials(&listed.name_and_schema())
         {
-            obstacle = Some(Obstacle::Credentials);
+            call.obstacle = Some(Obstacle::Credentials);
         }
-        let Some(obstacle) = obstacle else {
+        let Some(obstacle) = call.obstacle else {
             return Some(call);
         };
-        // Whatever stopped the call, its text must not leak.
-        let mut leaks = review::valid_call(&call, &[]);
-        leaks.retain(|finding| finding.rule() == Rule::LeaksInternals.id());
-        self.findings.extend(leaks);
         let why = call.response.first_line();
-        let rest = format!(", so a valid call was not judged: {why}");
+        let rest = format!(", so a valid call did not reach its work: {why}");
         self.note_obstacle(tool, obstacle, &rest);
-        None
+        // An HTTP status is for the client, and no model reads it.
+        (call.response.kind != ResponseKind::Unanswered).then_some(call)
+    }
+
+    /// The result is the user's data, and stays out of the report.
+    pub(super) async fn send_near_miss(&mut self, tool: &str, miss: NearMiss) {
+        let NearMiss {
+            meant,
+            sent,
+            arguments,
+        } = miss;
+        let params = json!({ "name": tool, "arguments": arguments });
+        let Some(response) = self.call(params).await else {
+            return;
+        };
+        let warns = response.text.contains(&sent)
+            && Prose::new(&response.text).first_of(WARNINGS).is_some();
+        if response.kind == ResponseKind::Accepted
+            && !response.is_failure(tool, &arguments)
+            && !warns
+        {
+            let message = format!("`{sent}`, sent in place of `{meant}`, was dropped in silence");
+            self.findings
+                .push(Finding::new(Rule::DroppedKey, Some(tool), message));
+        }
     }
 
     pub(super) async fn send_bad_requests(&mut self) {

@@ -16,6 +16,7 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use super::lenient::mended;
 use crate::mutex::lock;
 use crate::text::escape_for_terminal;
 
@@ -184,16 +185,15 @@ async fn next_line(
 async fn forward_messages(stdout: ChildStdout, mut messages: DuplexStream, output: ServerOutput) {
     let mut stdout = BufReader::new(stdout);
     while let Some(line) = next_line(&mut stdout, MESSAGE_BYTES).await {
-        if serde_json::from_slice::<Value>(&line).is_ok_and(|message| message["jsonrpc"] == "2.0") {
+        let line = mended(&String::from_utf8_lossy(&line));
+        if serde_json::from_str::<Value>(&line).is_ok_and(|message| message["jsonrpc"] == "2.0") {
             // Reading goes on after the client has gone, so that the server is never stuck in a
             // write.
-            let _ = messages.write_all(&line).await;
+            let _ = messages.write_all(line.as_bytes()).await;
         } else if !line.trim_ascii().is_empty() {
             let noise = &mut output.lock().stdout_noise;
             if noise.is_none() {
-                *noise = Some(escape_for_terminal(
-                    String::from_utf8_lossy(&line).trim_end(),
-                ));
+                *noise = Some(escape_for_terminal(line.trim_end()));
             }
         }
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::list::ListedTool;
 use crate::audit::AuditError;
-use crate::audit::probe::Plan;
+use crate::audit::probe::{Fillers, NearMiss, Plan};
 use crate::text::near::closest;
 
 /// Valid arguments for a tool, which its probes start from, and which `--run` sends as they are.
@@ -30,8 +30,9 @@ pub(crate) struct Selection<'a> {
 pub(super) struct Calls {
     /// `None` if it may get no broken call.
     pub(super) broken: Option<Plan>,
-    /// The arguments of each valid call.
-    pub(super) valid: Vec<Value>,
+    /// The arguments of each valid call, and which of them are made up.
+    pub(super) valid: Vec<(Value, Fillers)>,
+    pub(super) near_miss: Option<NearMiss>,
 }
 
 impl Calls {
@@ -80,7 +81,9 @@ impl Selection<'_> {
                 });
             }
             if self.run {
-                calls.valid.push(example.arguments.clone());
+                calls
+                    .valid
+                    .push((example.arguments.clone(), Fillers::default()));
             }
             last_plan = Some(plan);
         }
@@ -93,7 +96,11 @@ impl Selection<'_> {
                 && calls.valid.is_empty()
                 && let Ok(made_up) = &plan.valid_call
             {
-                calls.valid.push(made_up.clone());
+                calls.valid.push((made_up.clone(), plan.fillers.clone()));
+            }
+            // So does a near miss.
+            if is_trusted && plan.valid_call.is_ok() {
+                calls.near_miss = plan.near_miss.clone();
             }
             calls.broken = Some(plan);
         }

@@ -55,6 +55,7 @@ fn valid_call(call: &ValidCall) -> Value {
         "channel": channel(call.response.kind),
         "jsonRpcCode": json_rpc_code(call.response.kind),
         "failed": call.has_failed(),
+        "offTopic": call.is_off_topic(),
         "text": quote.lines.join("\n"),
     })
 }

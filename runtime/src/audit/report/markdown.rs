@@ -1,6 +1,6 @@
 //! The report as Markdown.
 
-use super::{LEGEND, Quote, by_rule};
+use super::{LEGEND, Quote, by_rule, lines, tally};
 use crate::audit::calls::Row;
 use crate::audit::probe::Class;
 use crate::audit::{Audit, Finding};
@@ -12,6 +12,7 @@ const COLUMNS: usize = 1 + Class::ALL.len();
 
 pub(crate) fn render(audit: &Audit) -> String {
     let mut blocks = vec!["# Audit\n".to_owned(), audit.summary() + "\n"];
+    blocks.extend(tally(&audit.findings).map(|tally| tally + "\n"));
     for note in &audit.notes {
         blocks.push(format!("Note: {}\n", inline(note)));
     }
@@ -54,9 +55,9 @@ fn push_findings(heading: &str, findings: &[Finding], blocks: &mut Vec<String>) 
     }
     blocks.push(format!("## {heading}\n"));
     for (rule, findings) in by_rule(findings) {
-        let items = findings
-            .iter()
-            .map(|finding| format!("- {}\n", inline(&finding.line())));
+        let items = lines(findings)
+            .into_iter()
+            .map(|line| format!("- {}\n", inline(&line)));
         blocks.push(format!("### `{}`\n", rule.id()));
         blocks.push(items.collect());
         blocks.push(format!("Fix: {}\n", rule.fix()));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{LEGEND, Quote, by_rule};
+use super::{LEGEND, Quote, by_rule, lines, tally};
 use crate::audit::calls::{ProbeResult, Row};
 use crate::audit::probe::Class;
 use crate::audit::response::ResponseKind;
@@ -74,6 +74,10 @@ pub(crate) fn render(audit: &Audit, colour: Colour) -> String {
     for note in &audit.notes {
         text += &format!("Note: {}\n", escape_for_terminal(note));
     }
+    // A terminal shows the end of a long report.
+    if let Some(tally) = tally(&audit.findings) {
+        text += &format!("{tally}\n");
+    }
     let style = if audit.findings.is_empty() {
         Style::Green
     } else {
@@ -108,8 +112,8 @@ fn findings(findings: &[Finding], style: Style, colour: Colour) -> String {
     let mut text = String::new();
     for (rule, findings) in by_rule(findings) {
         text += &format!("{}\n", colour.paint(style, rule.id()));
-        for finding in findings {
-            text += &format!("  - {}\n", finding.line());
+        for line in lines(findings) {
+            text += &format!("  - {line}\n");
         }
         text += &format!("  {} {}\n\n", colour.paint(Style::Bold, "Fix:"), rule.fix());
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::places::{at, place_of};
-use super::{portability, wording};
+use super::{leaks, portability};
 use crate::audit::Finding;
 use crate::audit::rule::Rule;
 use crate::schema::View;
@@ -36,6 +36,14 @@ pub(in crate::audit) fn listing(
         faults.push((Rule::ToolName, format!("its name has {chars} characters")));
     }
 
+    if let Some(c) = tool
+        .chars()
+        .next()
+        .filter(|c| c.is_ascii_digit() || *c == '-')
+    {
+        faults.push((Rule::NameStart, format!("its name starts with {c:?}")));
+    }
+
     if description.trim().is_empty() {
         faults.push((Rule::UndocumentedTool, "it has no description".to_owned()));
     }
@@ -45,7 +53,7 @@ pub(in crate::audit) fn listing(
         faults.push((Rule::LongDescription, how));
     }
     let descriptions = [description, &facts.descriptions].join("\n");
-    if let Some((rule, words)) = wording::secrets_in_description(&descriptions) {
+    if let Some((rule, words)) = leaks::secrets_in_description(&descriptions) {
         faults.push((rule, format!("a description {words}")));
     }
 

@@ -2,13 +2,16 @@
 //! to calls.
 
 mod echoes;
+mod leaks;
 mod listing;
+mod person;
 mod places;
 mod portability;
 mod rendered;
 mod responses;
 #[cfg(feature = "cli")]
 mod valid_calls;
+mod whole_list;
 mod wording;
 
 pub(super) use self::listing::listing;
@@ -16,4 +19,5 @@ pub(crate) use self::rendered::rendered;
 pub(super) use self::responses::responses;
 #[cfg(feature = "cli")]
 pub(super) use self::valid_calls::valid_call;
+pub(super) use self::whole_list::{Entry, whole_list};
 pub(super) use self::wording::declared;

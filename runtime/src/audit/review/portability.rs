@@ -10,10 +10,23 @@ use crate::audit::rule::Rule;
 use crate::grammar::is_portable_argument_name;
 use crate::schema::View;
 use crate::schema::pattern::javascript::{refuses, respell};
+use crate::schema::portable::ARGUMENT_FORMATS;
+use crate::schema::view::keywords::is_composition;
 use crate::text::quoted;
 use crate::tool::compile::mirrored;
 
 const SHORTHANDS: &str = "dDwWsS";
+const REFUSED_KEYWORDS: &[(&str, &str)] = &[
+    (
+        "uniqueItems",
+        "`uniqueItems`, which Gemini and OpenAI's strict mode refuse,",
+    ),
+    (
+        "patternProperties",
+        "`patternProperties`, which Gemini refuses,",
+    ),
+    ("propertyNames", "`propertyNames`, which Gemini refuses,"),
+];
 
 pub(super) fn input_schema(root: View<'_>) -> Vec<Fault> {
     let mut faults = invalid_patterns(root, "input");
@@ -33,6 +46,11 @@ pub(super) fn input_schema(root: View<'_>) -> Vec<Fault> {
         "some providers refuse the name",
         &refused,
     ));
+
+    for (keyword, _) in root.keywords().filter(|(it, _)| is_composition(it)) {
+        let how = format!("its input schema has `{keyword}` at its root, which Anthropic refuses");
+        faults.push((Rule::RefusedKeyword, how));
+    }
 
     let mut places_by_shape: BTreeMap<(Rule, &str), Vec<String>> = BTreeMap::new();
     walk(root, "", &mut |schema, place| {
@@ -101,6 +119,20 @@ fn walk(schema: View<'_>, place: &str, visit: &mut impl FnMut(View<'_>, &str)) {
 /// Each rule that this one schema breaks, with words for what it has.
 fn awkward_shapes(root: View<'_>, schema: View<'_>) -> Vec<(Rule, &'static str)> {
     let mut shapes = Vec::new();
+    for (keyword, words) in REFUSED_KEYWORDS {
+        if schema.has(keyword) {
+            shapes.push((Rule::RefusedKeyword, *words));
+        }
+    }
+    if let Some(format) = schema.text("format")
+        && schema.has_type("string")
+        && !ARGUMENT_FORMATS.contains(&format)
+    {
+        shapes.push((
+            Rule::RefusedKeyword,
+            "a `format` that OpenAI's strict mode refuses",
+        ));
+    }
     if schema.has("exclusiveMinimum") || schema.has("exclusiveMaximum") {
         shapes.push((Rule::ExclusiveBound, "an exclusive bound"));
     }

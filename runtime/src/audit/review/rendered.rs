@@ -1,7 +1,12 @@
 //! A failure as it was really sent, with its values filled in.
 
-use super::wording::{about_accounts, for_a_person, internals, says, vague, without_report};
-use crate::audit::finding::{Fault, Finding};
+use serde_json::Value;
+
+use super::echoes::Echoes;
+use super::leaks::internals;
+use super::person::for_a_person;
+use super::wording::{about_accounts, vague, without_report};
+use crate::audit::finding::{Fault, Finding, says};
 use crate::audit::rule::Rule;
 use crate::{Caller, ProblemRule, Report, Then, ToolInfo, Toolset};
 
@@ -23,11 +28,14 @@ pub(crate) fn rendered(
         }
     }
 
+    let info = toolset.list(caller).find(|info| info.name() == tool);
+    let schema = info.map_or(&Value::Null, ToolInfo::input_schema);
+    let echoes = Echoes::of(tool, schema, &Value::Null);
     let mut faults = Vec::new();
     for fix in fixes {
         faults.extend(vague(fix));
         if report.then() != Some(Then::AskUser) {
-            faults.extend(for_a_person(fix));
+            faults.extend(for_a_person(fix, &echoes));
         }
         faults.extend(empty_choice(fix));
         faults.extend(absent_tool(fix, Sentence::Fix, is_known));

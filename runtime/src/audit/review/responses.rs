@@ -4,10 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::wording;
 use crate::audit::calls::{ProbeResult, Row};
-use crate::audit::disguise::reads_as_failure;
 use crate::audit::finding::{Fault, Finding};
 use crate::audit::probe::{Class, Probe};
-use crate::audit::prose::Prose;
 use crate::audit::response::{CallResponse, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::text::words::first_few;
@@ -24,7 +22,7 @@ pub(in crate::audit) fn responses(rows: &[Row]) -> Vec<Finding> {
 fn findings_of_tool(row: &Row) -> Vec<Finding> {
     let mut probes_by_fault: BTreeMap<Fault, Vec<&Probe>> = BTreeMap::new();
     for result in &row.results {
-        for fault in faults(&row.tool, result) {
+        for fault in faults(row, result) {
             probes_by_fault
                 .entry(fault)
                 .or_default()
@@ -41,12 +39,13 @@ fn findings_of_tool(row: &Row) -> Vec<Finding> {
 }
 
 /// Each rule that one response breaks, and how.
-fn faults(tool: &str, result: &ProbeResult) -> Vec<Fault> {
+fn faults(row: &Row, result: &ProbeResult) -> Vec<Fault> {
+    let tool = &row.tool;
     let mut faults = Vec::new();
     let mut add = |rule, how: &str| faults.push((rule, how.to_owned()));
     match result.response.kind {
         ResponseKind::Unanswered => add(Rule::NoAnswer, result.response.first_line()),
-        ResponseKind::Accepted if is_refusal_in_disguise(tool, result) => add(
+        ResponseKind::Accepted if result.response.is_failure(tool, &result.probe.arguments) => add(
             Rule::FailureAsSuccess,
             "the text refuses the call, but the result has no `isError`",
         ),
@@ -74,16 +73,10 @@ fn faults(tool: &str, result: &ProbeResult) -> Vec<Fault> {
             add(Rule::NoNextStep, "the text does not say what to do");
         }
     }
-    for (rule, words) in wording::refusal(tool, result) {
+    for (rule, words) in wording::refusal(row, result) {
         add(rule, &format!("the text {words}"));
     }
     faults
-}
-
-fn is_refusal_in_disguise(tool: &str, result: &ProbeResult) -> bool {
-    let text = &result.response.text;
-    reads_as_failure(tool, &result.probe.arguments, text)
-        && Prose::new(text).names(&result.probe.key)
 }
 
 /// How one tool responds to one class of probe.
@@ -110,6 +103,7 @@ fn habits(rows: &[Row], class: Class) -> Vec<Habit<'_>> {
     let mut habits = Vec::new();
     for row in rows {
         if let Some(result) = row.worst(class)
+            && !result.is_about_filler
             && let Some(form) = describe_form(&result.response)
         {
             habits.push(Habit {

@@ -1,11 +1,12 @@
 //! What the response to a valid call shows: how a tool reports the failure of its own work.
 
 use super::echoes::Echoes;
+use super::person::asks_the_user;
 use super::wording::{out_of_place, vague};
-use crate::audit::calls::ValidCall;
+use crate::audit::calls::{ON_A_VALID_CALL, ValidCall};
 use crate::audit::finding::{Fault, Finding};
 use crate::audit::prose::{Prose, without};
-use crate::audit::response::{CallResponse, ResponseKind};
+use crate::audit::response::{CallResponse, Obstacle, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::grammar::VAGUE_PHRASES;
 use crate::text::truncate;
@@ -42,13 +43,26 @@ const OFFERS: &[&str] = &[
     "allowed",
     "supported",
     "instead",
+    "not absolute",
+    "not an absolute",
 ];
+/// A mistake in a text that the model wrote, which it has only to mend.
+const SYNTAX_ERRORS: &[&str] = &[
+    "syntax error",
+    "parse error",
+    "unexpected token",
+    "unexpected end",
+    "unexpected character",
+];
+
+/// With one of these, a text says which call to repeat without naming its tool.
+const SAME_CALL: &[&str] = &["same call", "same arguments"];
 
 /// `tools` are the names that the server lists.
 pub(in crate::audit) fn valid_call(call: &ValidCall, tools: &[&str]) -> Vec<Finding> {
     let sent = call.arguments.to_string();
     let sent = truncate(&sent, ARGUMENTS_CHARS);
-    let opening = format!("on the valid call {sent}, ");
+    let opening = format!("{ON_A_VALID_CALL} {sent}, ");
     Finding::of_faults(&call.tool, &opening, faults(call, tools))
 }
 
@@ -57,7 +71,9 @@ fn faults(call: &ValidCall, tools: &[&str]) -> Vec<Fault> {
         return Vec::new();
     }
     let response = &call.response;
-    let is_fault = is_server_fault(response);
+    let echoes = Echoes::of(&call.tool, &call.schema, &call.arguments);
+    let is_fault = call.obstacle.is_none() && is_server_fault(response);
+    let is_for_the_client = call.obstacle == Some(Obstacle::Capability);
     let mut faults = Vec::new();
     match response.kind {
         ResponseKind::Unanswered => {
@@ -69,19 +85,19 @@ fn faults(call: &ValidCall, tools: &[&str]) -> Vec<Fault> {
                 "the text reports a failure, but the result has no `isError`".to_owned(),
             ));
         }
-        ResponseKind::ProtocolError(code) if !is_fault => {
+        ResponseKind::ProtocolError(code) if !is_fault && !is_for_the_client => {
             faults.push((Rule::WrongChannel, format!("the answer is JSON-RPC {code}")));
         }
         ResponseKind::ProtocolError(_) | ResponseKind::ToolError => {}
     }
 
-    let mut wording = out_of_place(response, &Echoes::of(&call.tool, &call.arguments));
-    let needs_a_person = wording.iter().any(|(rule, _)| *rule == Rule::NeedsAPerson);
-    if !is_fault && !needs_a_person && !gives_step(call, tools) {
-        wording.push(
-            vague(&response.text)
-                .unwrap_or((Rule::NoNextStep, "does not say what to do".to_owned())),
-        );
+    let mut wording = out_of_place(response, &echoes);
+    let is_step = |(rule, _): &Fault| *rule == Rule::NeedsAPerson;
+    let has_login_tool = call.obstacle == Some(Obstacle::Credentials) && orders_a_call(call, tools);
+    if is_for_the_client || has_login_tool || call.is_off_topic() {
+        wording.retain(|fault| !is_step(fault));
+    } else if !is_fault && !wording.iter().any(is_step) {
+        wording.extend(lack_of_step(call, tools));
     }
     for (rule, words) in wording {
         faults.push((rule, format!("the text {words}")));
@@ -96,10 +112,71 @@ fn is_server_fault(response: &CallResponse) -> bool {
         && prose.first_of(FAILED_WORK).is_none()
 }
 
-fn gives_step(call: &ValidCall, tools: &[&str]) -> bool {
-    if call.response.then.is_some() {
-        return true;
+fn lack_of_step(call: &ValidCall, tools: &[&str]) -> Option<Fault> {
+    let text = &call.response.text;
+    if call.response.then.is_some() || asks_the_user(text) {
+        return None;
     }
+    let is_limited = call.obstacle == Some(Obstacle::RateLimit);
+    if is_limited && (orders_a_call(call, tools) || Prose::new(text).first_of(SAME_CALL).is_some())
+    {
+        return None;
+    }
+    if !gives_step(call, tools) {
+        return vague(text).or(Some((
+            Rule::NoNextStep,
+            "does not say what to do".to_owned(),
+        )));
+    }
+    let (rule, words) = match call.obstacle? {
+        Obstacle::RateLimit => (
+            Rule::BareRetry,
+            "does not name the call to make after the wait",
+        ),
+        Obstacle::Credentials => (
+            Rule::NeedsAPerson,
+            "asks for credentials, which only a person has",
+        ),
+        Obstacle::Capability => return None,
+    };
+    Some((rule, words.to_owned()))
+}
+
+/// Whether it tells the model to call a listed tool, as in "then call `search` again".
+fn orders_a_call(call: &ValidCall, tools: &[&str]) -> bool {
+    const VERBS: &[&str] = &[
+        "call", "calling", "retry", "retrying", "try", "repeat", "use", "using", "run", "invoke",
+        "with",
+    ];
+    // The verb may be a few words before the name: "retry your call to search".
+    const REACH: usize = 4;
+
+    for sentence in call
+        .response
+        .text
+        .split(['\n', ';', '!'])
+        .flat_map(|it| it.split(". "))
+    {
+        let words = Vec::from_iter(sentence.split_whitespace());
+        for (at, word) in words.iter().enumerate() {
+            let name = word
+                .split('(')
+                .find(|it| !it.is_empty())
+                .unwrap_or_default();
+            let name = name.trim_matches(|c: char| !c.is_alphanumeric());
+            let before = words[at.saturating_sub(REACH)..at].join(" ");
+            // In "run `gh auth login`", the last word is no tool.
+            let is_in_code = before.matches('`').count() % 2 == 1;
+            if tools.contains(&name) && !is_in_code && Prose::new(&before).first_of(VERBS).is_some()
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn gives_step(call: &ValidCall, tools: &[&str]) -> bool {
     // "Please try again later" has the form of an order, and is no step.
     let text = without(
         &call.response.text,
@@ -113,5 +190,7 @@ fn gives_step(call: &ValidCall, tools: &[&str]) -> bool {
     // A name of one word, such as `search`, may be in the text by chance.
     let is_pointed_to =
         |tool: &&str| *tool != call.tool && tool.contains(['_', '-']) && text.contains(tool);
-    prose.gives_instruction() || prose.first_of(OFFERS).is_some() || tools.iter().any(is_pointed_to)
+    prose.gives_instruction()
+        || prose.first_of(&[OFFERS, SYNTAX_ERRORS].concat()).is_some()
+        || tools.iter().any(is_pointed_to)
 }

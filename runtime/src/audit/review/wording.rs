@@ -1,10 +1,13 @@
 //! Text that leaves a model stuck, or tells a caller too much.
 
+use serde_json::Value;
+
 use super::echoes::{Echoes, unless_echoed};
+use super::leaks::{internals, internals_but_paths};
+use super::person::for_a_person;
 use crate::Then;
-use crate::audit::calls::ProbeResult;
-use crate::audit::finding::{Fault, Finding};
-use crate::audit::probe::Class;
+use crate::audit::calls::{ProbeResult, Row};
+use crate::audit::finding::{Fault, Finding, says};
 use crate::audit::prose::Prose;
 use crate::audit::response::CallResponse;
 use crate::audit::rule::Rule;
@@ -13,42 +16,6 @@ use crate::failure::builtin::quotes_a_report;
 use crate::grammar::{VAGUE_PHRASES, says_nothing};
 use crate::redact::{Sort, first_leak};
 
-const FOR_A_PERSON: &[&str] = &[
-    "in a terminal",
-    "in your terminal",
-    "in the terminal",
-    "command line",
-    "sudo",
-    "npm install",
-    "pip install",
-    "brew install",
-    "apt install",
-    "auth login",
-    "environment variable",
-    "config file",
-    "configuration file",
-    "in settings",
-    "in the settings",
-    "in your settings",
-    "open settings",
-    "restart the server",
-    "settings page",
-    "billing page",
-    "web page",
-    "website",
-    "in a browser",
-    "in your browser",
-    "in the dashboard",
-    "log in",
-    "sign in",
-    "click",
-    "visit https",
-    "open https",
-    "go to https",
-    "visit http",
-];
-/// These turn a step for a person into one that the model can take.
-const ASKS_THE_USER: &[&str] = &["ask the user", "tell the user", "ask them", "have the user"];
 const ABOUT_ACCOUNTS: &[&str] = &[
     "another user",
     "another account",
@@ -77,27 +44,13 @@ const ABOUT_ACCOUNTS: &[&str] = &[
     "missing permission",
     "lacks the permission",
 ];
-const SERVER_FOLDERS: &[&str] = &[
-    "/home/", "/Users/", "/root/", "/usr/", "/var/", "/etc/", "/srv/", "/opt/", "/tmp/", "/app/",
-    "/mnt/",
-];
-/// A path into one of these is a leak even from a tool that works on files.
-const INSTALLED_CODE: &[&str] = &["/site-packages/", "/dist-packages/", "/node_modules/"];
-const SCHEMA_TEXT: &[&str] = &["\"$ref\"", "#/properties/", "#/$defs/", "\"properties\":"];
-const SCHEMA_TYPES: &[&str] = &["string", "integer", "number", "boolean", "array", "object"];
-/// What follows one of these in a description is a sample, such as `http://localhost:3000`.
-const BEFORE_A_SAMPLE: &[&str] = &["e.g", "example", "such as"];
-
-pub(super) fn says(rule: Rule, phrase: &str) -> Fault {
-    (rule, format!("says \"{}\"", phrase.trim()))
-}
-
-fn shows(what: &str) -> Fault {
-    (Rule::LeaksInternals, format!("shows {what}"))
-}
 
 /// Reviews a failure that a tool declares.
-pub(in crate::audit) fn declared(tool: &str, record: &FailureRecord) -> Vec<Finding> {
+pub(in crate::audit) fn declared(
+    tool: &str,
+    schema: &Value,
+    record: &FailureRecord,
+) -> Vec<Finding> {
     let failure = &record.words;
     let Some(fix) = failure.fix.as_deref() else {
         return Vec::new();
@@ -116,7 +69,7 @@ pub(in crate::audit) fn declared(tool: &str, record: &FailureRecord) -> Vec<Find
         faults.extend(vague(alternative));
     }
     if record.fitting.then != Some(Then::AskUser.to_string()) {
-        faults.extend(for_a_person(fix));
+        faults.extend(for_a_person(fix, &Echoes::of(tool, schema, &Value::Null)));
     }
     faults.extend(internals(&whole));
     faults.extend(about_accounts(&whole));
@@ -124,16 +77,10 @@ pub(in crate::audit) fn declared(tool: &str, record: &FailureRecord) -> Vec<Find
 }
 
 /// Reviews the text with which a probe was refused.
-pub(super) fn refusal(tool: &str, result: &ProbeResult) -> Vec<Fault> {
+pub(super) fn refusal(row: &Row, result: &ProbeResult) -> Vec<Fault> {
     let probe = &result.probe;
-    let mut echoes = Echoes::of(tool, &probe.arguments);
+    let mut echoes = Echoes::of(&row.tool, &row.schema, &probe.arguments);
     echoes.names.push(&probe.key);
-    if probe.class == Class::BadMember || probe.class == Class::WrongType {
-        // The clues include an enum's members.
-        echoes
-            .members
-            .extend(probe.clues.iter().map(String::as_str));
-    }
     let mut faults = Vec::new();
     if !result.checks.states_rule && !result.is_off_topic {
         faults.extend(vague(&without_further_reading(&result.response.text)));
@@ -146,9 +93,8 @@ pub(super) fn refusal(tool: &str, result: &ProbeResult) -> Vec<Fault> {
 pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<Fault> {
     let text = without_further_reading(&without_report(&response.text, response.code.as_deref()));
     let mut faults = Vec::new();
-    let words = echoes.all();
     if response.then != Some(Then::AskUser) {
-        faults.extend(unless_echoed(for_a_person, &text, &words));
+        faults.extend(for_a_person(&text, echoes));
     }
     let leak = if echoes.has_path_argument() {
         internals_but_paths
@@ -156,7 +102,7 @@ pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<
         internals
     };
     faults.extend(unless_echoed(leak, &text, &echoes.values));
-    faults.extend(unless_echoed(about_accounts, &text, &words));
+    faults.extend(unless_echoed(about_accounts, &text, &echoes.all()));
     faults
 }
 
@@ -165,7 +111,12 @@ pub(super) fn out_of_place(response: &CallResponse, echoes: &Echoes<'_>) -> Vec<
 pub(super) fn without_report(text: &str, code: Option<&str>) -> String {
     let mut lines: Vec<_> = text.lines().collect();
     if code.is_some_and(quotes_a_report) {
-        let has_credential = |line| first_leak(line, &[Sort::Credential]) == Some(Sort::Credential);
+        let has_credential = |line| {
+            matches!(
+                first_leak(line, &[Sort::Credential]),
+                Some((Sort::Credential, _))
+            )
+        };
         lines.retain(|line| !line.starts_with('>') || has_credential(line));
     }
     lines.join("\n")
@@ -188,88 +139,7 @@ pub(super) fn vague(text: &str) -> Option<Fault> {
     }
 }
 
-pub(super) fn for_a_person(text: &str) -> Option<Fault> {
-    let prose = Prose::new(text);
-    if prose.first_of(ASKS_THE_USER).is_some() {
-        return None;
-    }
-    // In "run `gh auth`" the code is a shell command and not a tool, since a tool's name has no
-    // space in it.
-    let mut code_spans = text.split('`').skip(1).step_by(2);
-    let command = code_spans.find(|code| code.contains(' ') && prose.has(&format!("run {code}")));
-    let phrase = command.or(prose.first_of(FOR_A_PERSON))?;
-    Some(says(Rule::NeedsAPerson, phrase))
-}
-
 pub(super) fn about_accounts(text: &str) -> Option<Fault> {
     let phrase = Prose::new(text).first_of(ABOUT_ACCOUNTS)?;
     Some(says(Rule::AccountHint, phrase))
-}
-
-/// What is out of place in a description, where a path, a piece of JSON or a host may be a sample.
-pub(super) fn secrets_in_description(text: &str) -> Option<Fault> {
-    let mut lines = Vec::new();
-    for line in text.lines() {
-        let lowered = line.to_ascii_lowercase();
-        let sample = BEFORE_A_SAMPLE
-            .iter()
-            .filter_map(|words| lowered.find(words))
-            .min();
-        lines.push(&line[..sample.unwrap_or(line.len())]);
-    }
-    secrets(&lines.join("\n"))
-}
-
-fn secrets(text: &str) -> Option<Fault> {
-    let in_line = |line: &str| {
-        // A host that a fix offers is the value to send.
-        let (before, fix) = match line.strip_prefix("Fix: ") {
-            Some(fix) => ("", fix),
-            None => line.split_once(" To correct it, ").unwrap_or((line, "")),
-        };
-        first_leak(before, Sort::ALL).or_else(|| first_leak(fix, Sort::ALL_BUT_HOSTS))
-    };
-    Some(shows(match text.lines().find_map(in_line)? {
-        Sort::Credential => "a credential",
-        Sort::Host => "a private host",
-        Sort::Frame => "a stack trace",
-    }))
-}
-
-/// What is out of place in a failure.
-pub(super) fn internals(text: &str) -> Option<Fault> {
-    let mut words = text.split(|c: char| c.is_whitespace() || "`'\"(=".contains(c));
-    match internals_but_paths(text) {
-        None if words.any(is_server_path) => Some(shows("a path on the server")),
-        fault => fault,
-    }
-}
-
-fn internals_but_paths(text: &str) -> Option<Fault> {
-    if let Some(fault) = secrets(text) {
-        Some(fault)
-    } else if INSTALLED_CODE.iter().any(|folder| text.contains(folder)) {
-        Some(shows("a path on the server"))
-    } else if SCHEMA_TEXT.iter().any(|piece| text.contains(piece)) || has_type_keyword(text) {
-        Some(shows("schema text"))
-    } else {
-        None
-    }
-}
-
-/// Errors as JSON have a `type` too: pydantic's is `missing` or the like, and zod 3 puts `string`
-/// beside a `code`.
-fn has_type_keyword(text: &str) -> bool {
-    let json = text.replace('\'', "\"");
-    let mut values = json.split("\"type\":").skip(1);
-    !json.contains("\"code\":")
-        && values.any(|value| {
-            let name = value.split('"').nth(1).unwrap_or_default();
-            SCHEMA_TYPES.contains(&name)
-        })
-}
-
-fn is_server_path(word: &str) -> bool {
-    let has_drive_letter = matches!(word.as_bytes(), [b'A'..=b'Z', b':', b'\\', ..]);
-    has_drive_letter || SERVER_FOLDERS.iter().any(|folder| word.starts_with(folder))
 }

@@ -124,17 +124,18 @@ fn without_leaks(Excerpt { text, gap }: Excerpt, leaks: Vec<Leak>) -> String {
     out + &text[copied..]
 }
 
-/// The sort of the first leak that redaction would take out of this line. `sorts` has credentials
-/// and frames, and may have hosts.
-pub(crate) fn first_leak(line: &str, sorts: &[Sort]) -> Option<Sort> {
+/// The first leak that redaction would take out of this line: its sort, and its text. `sorts` has
+/// credentials and frames, and may have hosts.
+pub(crate) fn first_leak(line: &str, sorts: &[Sort]) -> Option<(Sort, String)> {
     // Redaction sees a line with its tabs as spaces, and without its colour codes.
     let line = &escape_to_one_line(line);
     if credentials::opens_private_key(line) {
-        Some(Sort::Credential)
+        Some((Sort::Credential, line.trim().to_owned()))
     } else if is_frame(line) {
-        Some(Sort::Frame)
+        Some((Sort::Frame, line.trim().to_owned()))
     } else {
-        leaks(line, sorts).first().map(|leak| leak.sort)
+        let leak = leaks(line, sorts).into_iter().next()?;
+        Some((leak.sort, line[leak.span].to_owned()))
     }
 }
 

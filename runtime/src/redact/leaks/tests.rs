@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use super::Sort;
 
 fn first_leak(line: &str) -> Option<Sort> {
-    super::first_leak(line, Sort::ALL)
+    super::first_leak(line, Sort::ALL).map(|(sort, _)| sort)
 }
 
 fn scrub(text: &str) -> String {

@@ -9,8 +9,8 @@ mod strings;
 use serde_json::{Value, json};
 
 pub(crate) use self::moved::restore_keywords;
-pub(crate) use self::strings::drop_unadvertised_formats;
 use self::strings::rewrite_strings;
+pub(crate) use self::strings::{ARGUMENT_FORMATS, drop_unadvertised_formats};
 use super::derived::Direction;
 use super::view::keywords::{UNIONS, is_annotation};
 use super::view::{append_description, each_subschema_mut, merge, single_keyword};

@@ -14,7 +14,7 @@ use crate::schema::{Keywords, View, Width};
 const RESULT_FORMATS: [&str; 6] = ["time", "email", "uuid", "ipv4", "ipv6", "hostname"];
 
 /// The formats that OpenAI's strict mode takes for an argument.
-const ARGUMENT_FORMATS: [&str; 9] = [
+pub(crate) const ARGUMENT_FORMATS: [&str; 9] = [
     "date",
     "date-time",
     "time",

@@ -6,6 +6,7 @@
 //! | `answers` | by method or by tool: a response, `"hang"` or `"die"` |
 //! | `by_arguments` | responses to calls, by their arguments as compact JSON; these come before `answers` |
 //! | `pages` | results of `tools/list`, by cursor, in place of `tools`; the first is under `start` |
+//! | `rewrite` | a text, and what to write for it in the JSON of each response |
 //! | `stdout`, `stderr` | a line to print at the start |
 //! | `journal` | a file that gets lines for each call, and for each process: its id, its folder and `SCRIPTED_SETTING` |
 //! | `stubborn` | start a child, and outlive the end of input |
@@ -105,6 +106,12 @@ pub fn serve(script: Option<String>) -> anyhow::Result<()> {
             None => usual_answer(&script, &request),
         };
         (response["jsonrpc"], response["id"]) = ("2.0".into(), id.clone());
+        let mut response = response.to_string();
+        if let (Some(text), Some(raw)) =
+            (script["rewrite"][0].as_str(), script["rewrite"][1].as_str())
+        {
+            response = response.replace(text, raw);
+        }
         println!("{response}");
     }
     if script["stubborn"] == true {

@@ -56,7 +56,7 @@ fn advice_fails_a_test_only_if_it_is_denied() {
     assert_has(&audit.to_string(), "0 findings, 2 pieces of advice.");
     assert_has(
         &audit.to_string(),
-        "numeric-enum\n  - `a`: there is an enum of numbers at `",
+        "numeric-enum\n  - `a`, `b`: there is an enum of numbers at `",
     );
 
     let denied = audit.clone().deny("numeric-enum:b");
@@ -224,4 +224,79 @@ fn an_output_schema_must_be_that_of_an_object() {
     let mut tool = listed("book");
     tool["outputSchema"] = json!({ "type": "array" });
     assert_eq!(found_in(&[tool]), [["error output-not-object"]]);
+}
+
+#[test]
+fn names_and_keywords_that_providers_refuse() {
+    let found = found_in_arguments([
+        json!({ "type": "array", "items": { "type": "string" }, "uniqueItems": true }),
+        json!({ "type": "object", "patternProperties": { "^a$": { "type": "string" } } }),
+        json!({ "type": "object", "propertyNames": { "type": "string" } }),
+        json!({ "type": "string", "format": "uri" }),
+    ]);
+    assert_eq!(found, [["advice refused-keyword"]; 4]);
+    let taken = found_in_arguments([
+        json!({ "type": "string", "format": "date" }),
+        json!({ "type": "integer", "format": "int32" }),
+    ]);
+    assert_eq!(taken, [[""; 0]; 2]);
+
+    let mut union = listed("book");
+    union["inputSchema"]["oneOf"] = json!([{ "required": ["seats"] }]);
+    assert_eq!(
+        found_in(&[union, listed("3d_view"), listed("_view_3d")]),
+        [
+            vec!["advice refused-keyword"],
+            vec!["advice name-start"],
+            vec![]
+        ]
+    );
+}
+
+#[test]
+fn a_description_that_names_an_absent_tool() {
+    let count = |description: &str| {
+        let schema = json!({ "properties": { "list_mode": { "enum": ["get_all"], "description": "How." } } });
+        let tools = [
+            dynamic("book", schema).description(description),
+            dynamic("air_list_fares", json!({})),
+        ];
+        toolset(tools)
+            .audit()
+            .deny("unlisted-tool")
+            .findings()
+            .len()
+    };
+    for text in [
+        "Call `search` first.",
+        "Takes an id from list_flights.",
+        "See the seat_map tool.",
+        "Prefer it (use `air_prices` for prices).",
+    ] {
+        assert_eq!(count(text), 1, "{text}");
+    }
+    for text in [
+        "Call `air_list_fares` first, or use list_fares.",
+        "Use `list_mode` with get_all.",
+        "Use snake_case names, with `utf8`. Call this tool once.",
+    ] {
+        assert_eq!(count(text), 0, "{text}");
+    }
+    let mut tool = listed("book");
+    tool["inputSchema"]["properties"]["seats"]["description"] = "From `get_seats`.".into();
+    assert_eq!(found_in(&[tool]), [["advice unlisted-tool"]]);
+}
+
+#[test]
+fn a_very_large_list() {
+    let is_large = |tools: usize, description_bytes: usize| {
+        let tool =
+            |n| dynamic(&format!("tool{n}"), json!({})).description("d".repeat(description_bytes));
+        let audit = toolset((0..tools).map(tool)).audit();
+        audit.assert_clean();
+        !audit.deny("large-list").findings().is_empty()
+    };
+    assert!(!is_large(128, 10));
+    assert!(is_large(129, 10));
+    assert!(is_large(100, 1000));
 }

@@ -414,7 +414,10 @@ fn a_check_that_faults_makes_its_tool_the_odd_one_out() {
 fn findings_are_allowed_by_id_and_by_tool() {
     let audit = toolset([plain("a.b"), plain("c.d")]).audit();
     let message = panic_message(|| audit.assert_clean());
-    assert_has(&message, "tool-name\n  - `a.b`: its name has '.' in it\n");
+    assert_has(
+        &message,
+        "tool-name\n  - `a.b`, `c.d`: its name has '.' in it\n",
+    );
     assert_has(&message, audit.findings()[0].fix());
 
     let rest = audit.clone().allow("tool-name:a.b").allow("tuple");
@@ -450,4 +453,40 @@ fn a_placeholder_is_no_credential_whatever_its_field_is_called() {
         Ok(())
     }
     toolset(tools![filter]).audit().assert_clean();
+}
+
+#[test]
+fn the_worst_findings_come_first_and_a_habit_takes_one_line() {
+    let bare = |name| {
+        dynamic(
+            name,
+            json!({ "properties": { "path": { "type": "string" } } }),
+        )
+    };
+    let leaking = plain("z").description("Reads from 10.0.0.7.");
+    let audit = toolset([bare("a"), bare("b"), plain("c.d"), leaking]).audit();
+    let message = panic_message(|| audit.assert_clean());
+    let place = |rule: &str| message.find(&format!("\n{rule}\n")).unwrap();
+    assert!(place("leaks-internals") < place("tool-name"));
+    assert!(place("tool-name") < place("undocumented-argument"));
+    assert_has(
+        &message,
+        "  - `a`, `b`: there is no description of `path`\n",
+    );
+    assert_has(
+        &message,
+        "Worst first: 1 leaks-internals, 1 tool-name, 2 undocumented-argument.",
+    );
+}
+
+#[test]
+fn a_member_called_click_needs_no_person() {
+    assert_rule(
+        "needs-a-person",
+        failing!(#[fix = "click the link in the email"]),
+        failing!(#[fix = "send `click` or `hover`"]),
+    );
+    toolset([with(json!({ "enum": ["click", "log in"] }))])
+        .audit()
+        .assert_clean();
 }

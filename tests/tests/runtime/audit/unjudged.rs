@@ -36,11 +36,6 @@ fn with_a_server_that_wants_credentials() {
     ] {
         let script = json!({ "tools": [read_only("a"), read_only("b")], "answers": { "tools/call": answer } });
         assert_unjudged(&["--trust-hints"], &script, "the server wants credentials");
-        assert_unjudged(
-            &["--trust-hints", "--run"],
-            &script,
-            "the server wants credentials",
-        );
     }
 }
 

@@ -83,6 +83,8 @@ fn a_failure_sent_as_a_protocol_error() {
 fn a_failure_sent_as_a_success() {
     for text in [
         "Error: sold out. Pick another flight.",
+        "Database error: no such table. Pick another flight.",
+        "ValueError: sold out. Pick another flight.",
         "❌ Failed to book. Pick another flight.",
         r#"{"success":false,"message":"Pick another flight."}"#,
         r#"{"error":"Sold out. Pick another flight."}"#,
@@ -96,6 +98,7 @@ fn a_failure_sent_as_a_success() {
     for text in [
         "No flights found.",
         "Error rate: 2%",
+        "Standard error: 0.3",
         r#"{"error":null,"seats":2}"#,
         r#"{"id":7,"status":"error"}"#,
         "Saved to /var/tickets/7.pdf",
@@ -121,6 +124,8 @@ fn a_failure_with_no_next_step() {
         "Sold out. Book fewer seats.",
         "An error occurred: sold out. Check the date.",
         "Sold out. Available flights: 7, 8",
+        "The path is not absolute",
+        "Unexpected end of expression (char 3)",
         "Outside the allowed months: May, June",
         "Sold out; list_flights has others",
     ] {
@@ -202,4 +207,90 @@ fn a_tab_or_a_colour_code_does_not_hide_a_leak() {
         let text = format!("Pick another flight.\n{leak}");
         assert_rules(result(&text, true), &["leaks-internals"]);
     }
+}
+
+#[test]
+fn a_verdict_is_a_failure_unless_the_tool_was_asked_for_one() {
+    let is_failure = |tool: &str, text: &str| {
+        let script = json!({ "tools": [listed(tool)], "answers": { tool: result(text, false) } });
+        let example = format!(r#"--example={tool}={{"seats":2}}"#);
+        broken_rules(&["--run", &example], &script).contains(&"failure-as-success".to_owned())
+    };
+    for text in [
+        "Image file not found",
+        "Image file not found: pictures/a.png",
+        "Image file not found at a.png. Check the path.",
+        r#"{"valid": false, "errors": ["No such seat"], "seats": 2, "row": 1}"#,
+    ] {
+        assert!(is_failure("book", text), "{text}");
+        assert!(!is_failure("check_seat", text), "{text}");
+    }
+    assert!(is_failure(
+        "check_seat",
+        r#"{"valid": false, "error": "File not found"}"#
+    ));
+    assert!(!is_failure("luhn", r#"{"valid": false, "number": "1234"}"#));
+}
+
+#[test]
+fn a_leak_is_quoted() {
+    for (text, quote) in [
+        (
+            "Error: 'NoneType' object has no attribute 'seats'",
+            r#"a raw exception: "'NoneType' object has no attribute""#,
+        ),
+        (
+            "rows.map is not a function",
+            r#"a raw exception: "rows.map is not a function""#,
+        ),
+        (
+            "10.0.0.7:5432 is down",
+            r#"a private host: "10.0.0.7:5432""#,
+        ),
+        (
+            "See /var/log/air.log",
+            r#"a path on the server: "/var/log/air.log""#,
+        ),
+        (
+            "Refused password=opensesame12",
+            r#"a credential: "password=ope…""#,
+        ),
+    ] {
+        let script = answering(result(&format!("{text}. Pick another."), true));
+        assert_has(
+            &audit(&["--run", EXAMPLE], &script).stdout,
+            &format!("the text shows {quote}"),
+        );
+    }
+}
+
+#[test]
+fn a_password_that_was_sent_is_no_leak() {
+    let script = answering(result("Use another than {'password': 'x'}", true));
+    let example = r#"--example=book={"seats":2,"password":"x"}"#;
+    assert!(broken_rules(&["--run", example], &script).is_empty());
+}
+
+#[test]
+fn a_list_of_schemes_is_no_leak() {
+    for text in [
+        "Use https://, git://, or ssh://…",
+        "Use git://, or ssh://user@host/path.",
+        "sine is not a function. Use sin.",
+    ] {
+        assert_rules(result(text, true), &[]);
+    }
+    assert_rules(
+        result("Use ssh://user@host:pw@build7/a", true),
+        &["leaks-internals"],
+    );
+}
+
+#[test]
+fn half_a_surrogate_pair_is_no_hang() {
+    let mut script = answering(result("Sold out HALF", true));
+    script["rewrite"] = json!(["HALF", r"\ud83d"]);
+    let run = audit(&["--run", EXAMPLE, "--format=json"], &script);
+    assert_eq!(run.rules(), ["no-next-step"]);
+    assert_eq!(run.json()["validCalls"][0]["text"], "Sold out \u{FFFD}");
 }

@@ -1,15 +1,17 @@
 //! `--url`, against servers on loopback.
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{Path, Request};
 use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect};
-use axum::routing::any;
+use axum::routing::{any, post};
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use toolfix::Server;
 use toolfix_examples::flights;
 use toolfix_tests::assert_has;
+use toolfix_tests::script::{listed, result};
 
 use crate::programs::{Run, command};
 
@@ -86,4 +88,45 @@ async fn a_port_that_never_answers_stops_the_audit() {
     audit(url, &["--timeout", "0.2"])
         .await
         .assert_stopped("did not answer within");
+}
+
+#[tokio::test]
+async fn half_a_surrogate_pair_is_no_hang() {
+    let answer = async |Path(form): Path<String>, request: String| {
+        let request: Value = serde_json::from_str(&request).unwrap_or_default();
+        let result = match request["method"].as_str() {
+            Some("initialize") => json!({
+                "protocolVersion": "2025-06-18",
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": "cut", "version": "1" },
+            }),
+            Some("tools/list") => json!({ "tools": [listed("book")] }),
+            Some("tools/call") => result("Sold out HALF", true)["result"].take(),
+            _ => return StatusCode::ACCEPTED.into_response(),
+        };
+        let response = json!({ "jsonrpc": "2.0", "id": request["id"], "result": result });
+        let response = response.to_string().replace("HALF", r"\ud83d");
+        if form == "events" {
+            (
+                [("content-type", "text/event-stream")],
+                format!("data: {response}\n\n"),
+            )
+                .into_response()
+        } else {
+            ([("content-type", "application/json")], response).into_response()
+        }
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, Router::new().route("/{form}", post(answer))).into_future());
+    let options = &["--run", r#"--example=book={"seats":2}"#];
+    assert_has(
+        &audit(format!("{origin}/events"), options).await.stdout,
+        "| Sold out \u{FFFD}",
+    );
+    // rmcp reads a plain body itself, and says why it cannot.
+    assert_has(
+        &audit(format!("{origin}/plain"), options).await.stdout,
+        "hex escape",
+    );
 }
