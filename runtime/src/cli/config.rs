@@ -122,8 +122,9 @@ impl Entry<'_> {
         if let Some(folder) = &self.options.folder {
             return Ok(Some(folder.to_owned()));
         }
-        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
-        let is_for_all = home.is_some() && workspace_of(self.path) == home;
+        let real = |folder: Option<PathBuf>| folder?.canonicalize().ok();
+        let home = real(env::home_dir());
+        let is_for_all = home.is_some() && real(workspace_of(self.path)) == home;
         let workspace = self.workspace.clone().filter(|_| !is_for_all);
         Ok(match self.text("cwd")? {
             Some(folder) => Some(workspace.unwrap_or_default().join(folder)),
@@ -221,9 +222,16 @@ impl Entry<'_> {
         let value = match (self.given(name), name) {
             (Some(value), _) => Some(value.to_owned()),
             (None, "workspaceFolder") => self.workspace_folder().as_deref().map(shown),
-            (None, "workspaceFolderBasename") => self
-                .workspace_folder()
-                .and_then(|folder| Some(folder.file_name()?.display().to_string())),
+            (None, "workspaceFolderBasename") => self.workspace_folder().and_then(|folder| {
+                Some(
+                    folder
+                        .canonicalize()
+                        .ok()?
+                        .file_name()?
+                        .display()
+                        .to_string(),
+                )
+            }),
             (None, "userHome") => env::home_dir().as_deref().map(shown),
             (None, "pathSeparator" | "/") => Some(path::MAIN_SEPARATOR.to_string()),
             (None, _) => env::var(name).ok(),

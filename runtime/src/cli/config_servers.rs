@@ -144,11 +144,11 @@ pub(super) fn workspace_of(file: &Path) -> Option<PathBuf> {
     const CLIENTS_FOLDERS: &[&str] = &[".vscode", ".cursor", ".zed", ".roo", ".gemini"];
 
     let file = path::absolute(file).ok()?;
-    let folder = file.parent()?.canonicalize().ok()?;
+    let folder = file.parent()?;
     let workspace = if CLIENTS_FOLDERS.iter().any(|name| folder.ends_with(name)) {
         folder.parent()?
     } else if file.ends_with(".mcp.json") {
-        &folder
+        folder
     } else {
         return None;
     };
