@@ -33,7 +33,7 @@ const VALIDATION_WORDS: &[&str] = &[
     "unmarshal",
 ];
 
-/// A model that guesses a name reads such an answer too, so it is judged even if it is about filler.
+/// A model that guesses a name reads such an answer too, so it is judged even about filler.
 const ABSENT: &[&str] = &[
     "not found",
     "no such",

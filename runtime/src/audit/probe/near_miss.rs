@@ -1,8 +1,8 @@
 //! A misspelt optional key, for a schema that allows extra keys.
 //!
-//! Such a call keeps the schema, so it is no probe, and it does run the tool. The key has a value of
-//! the wrong type: a server that takes the key for the right one refuses that, and one that drops
-//! the key does not.
+//! Such a call keeps the schema, so it is no probe, and it does run the tool. The key has a value
+//! of the wrong type: a server that takes the key for the right one refuses that, and one that
+//! drops the key does not.
 
 use serde_json::Value;
 

@@ -43,20 +43,22 @@ fn common_failure(valid_calls: &[ValidCall]) -> Option<&str> {
         return None;
     };
     let is_alike = |call: &&ValidCall| {
-        call.has_failed() && call.obstacle.is_none() && own_words(call) == own_words(first)
+        call.response.is_failure(&call.tool, &call.arguments)
+            && call.obstacle.is_none()
+            && own_words(call) == own_words(first)
     };
     calls
         .iter()
         .all(is_alike)
-        .then(|| first.response.first_line())
+        .then_some(first.response.text.as_str())
 }
 
-/// The first line, without the tool's name and the values that were sent.
+/// The answer, without the tool's name and the values that were sent.
 fn own_words(call: &ValidCall) -> Vec<&str> {
     let sent = call.arguments.as_object().into_iter().flatten();
     let mut repeated = Vec::from_iter(sent.filter_map(|(_, value)| value.as_str()).map(bare));
     repeated.push(&call.tool);
-    let words = call.response.first_line().split_whitespace().map(bare);
+    let words = call.response.text.split_whitespace().map(bare);
     words.filter(|word| !repeated.contains(word)).collect()
 }
 

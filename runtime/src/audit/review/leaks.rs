@@ -115,9 +115,10 @@ pub(super) fn internals(text: &str) -> Option<Fault> {
 }
 
 pub(super) fn internals_but_paths(text: &str) -> Option<Fault> {
-    let is_installed_code = |word: &str| INSTALLED_CODE.iter().any(|it| word.contains(it));
+    // The quote starts at that folder, so that it is the same on every machine.
+    let installed_code = INSTALLED_CODE.iter().find_map(|folder| text.find(folder));
     secrets(text)
-        .or_else(|| path(text, is_installed_code))
+        .or_else(|| path(&text[installed_code?..], |_| true))
         .or_else(|| text.lines().find_map(exception))
         .or_else(|| schema_text(text))
 }

@@ -113,7 +113,8 @@ fn undocumented(root: View<'_>, tool_description: &str) -> Vec<String> {
             (is_composition(child.keyword) || child.keyword == "items")
                 && is_described(child.schema)
         });
-        if !is_described(property) && !has_described_branch && !has_entry(tool_description, name) {
+        let is_in_text = has_entry(tool_description, name) || is_explained(tool_description, name);
+        if !is_described(property) && !has_described_branch && !is_in_text {
             names.push(name.to_owned());
         }
     }
@@ -133,6 +134,20 @@ fn has_entry(description: &str, name: &str) -> bool {
             rest.trim_start_matches(['`', '*', ' '])
                 .starts_with([':', '(', '-', '–', '—'])
         })
+    })
+}
+
+/// Whether a sentence speaks of the argument as one: "delete it by name", "rule: exact or auto" or
+/// "at most max_rows". A plain word such as "seats" may be there by chance.
+fn is_explained(description: &str, name: &str) -> bool {
+    let about_input = description.split("Returns").next().unwrap_or_default();
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    about_input.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&about_input[..at], &about_input[at + name.len()..]);
+        let is_code = name.contains('_') || (before.ends_with('`') && after.starts_with('`'));
+        !before.ends_with(is_in_word)
+            && !after.starts_with(is_in_word)
+            && (is_code || before.ends_with(" by ") || after.starts_with([':', '=']))
     })
 }
 

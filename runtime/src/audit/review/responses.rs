@@ -47,7 +47,7 @@ fn faults(row: &Row, result: &ProbeResult) -> Vec<Fault> {
         ResponseKind::Unanswered => add(Rule::NoAnswer, result.response.first_line()),
         ResponseKind::Accepted if result.response.is_failure(tool, &result.probe.arguments) => add(
             Rule::FailureAsSuccess,
-            "the text refuses the call, but the result has no `isError`",
+            "the text reports a failure, but the result has no `isError`",
         ),
         ResponseKind::Accepted => add(Rule::AcceptsInvalid, "the call was accepted"),
         ResponseKind::ProtocolError(code) => add(
@@ -135,8 +135,9 @@ fn odd_ones_out(rows: &[Row]) -> Vec<Finding> {
             continue;
         };
         for habit in &habits {
-            let is_better =
-                habit.kind == ResponseKind::ToolError && usual.kind != ResponseKind::ToolError;
+            // Any refusal is better than going ahead.
+            let is_better = usual.kind == ResponseKind::Accepted
+                || (habit.kind == ResponseKind::ToolError && usual.kind != ResponseKind::ToolError);
             if habit.form != usual.form && !is_better && reported.insert(habit.tool) {
                 let message = format!(
                     "for the class \"{class}\" it gives {}, where most tools give {}",

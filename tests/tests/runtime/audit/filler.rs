@@ -94,6 +94,9 @@ fn valid_calls_that_all_stop_at_one_check() {
         script["answers"]["b"] = other;
         assert!(!report(&script).contains("one first check"));
     }
+    script["answers"]["a"] = result("{\n\"error\": \"Closed\"\n}", true);
+    script["answers"]["b"] = result("{\n\"error\": \"Sold out\"\n}", true);
+    assert!(!report(&script).contains("one first check"));
 }
 
 /// A server with an optional `limit`, which gives this answer if that is misspelt.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolfix_tests::assert_has;
-use toolfix_tests::script::{GOOD_TEXT, answering, listed, result};
+use toolfix_tests::script::{GOOD_TEXT, answering, error, listed, result};
 
 use crate::programs::{Run, SERVERS, audit, broken_rules, command};
 
@@ -89,6 +89,17 @@ fn a_tool_that_answers_unlike_the_rest_is_found() {
     let odd = run(&data);
     assert_eq!(odd.rules(), ["odd-one-out"]);
     assert_eq!(odd.json()["findings"][0]["tool"], "c");
+}
+
+#[test]
+fn a_tool_that_refuses_what_the_rest_accept_is_not_the_odd_one() {
+    let done = result("Booked.", false);
+    let answers = json!({ "a": done, "b": done, "c": error(-32602, GOOD_TEXT) });
+    let script = json!({ "tools": [listed("a"), listed("b"), listed("c")], "answers": answers });
+    assert_eq!(
+        broken_rules(&["--tool=a", "--tool=b", "--tool=c"], &script),
+        ["accepts-invalid", "wrong-channel"]
+    );
 }
 
 #[test]

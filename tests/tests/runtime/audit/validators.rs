@@ -180,7 +180,7 @@ fn a_refusal_without_is_error_is_called_that() {
     );
     assert_has(
         &run.stdout,
-        "the text refuses the call, but the result has no `isError`",
+        "the text reports a failure, but the result has no `isError`",
     );
     assert_has(&run.stdout, "failure-as-success");
     assert!(!run.stdout.contains("accepts-invalid"), "{}", run.stdout);
@@ -195,6 +195,9 @@ fn a_description_may_hold_a_docstring_and_samples() {
         broken_rules(&[], &json!({ "tools": [tool] }))
     };
     assert_eq!(rules("Book seats."), ["undocumented-argument"]);
+    assert_eq!(rules("Book. Returns `seats`."), ["undocumented-argument"]);
+    assert!(rules("Book as many as `seats` says.").is_empty());
+    assert!(rules("Book a flight. seats: 1 to 9.").is_empty());
     assert!(rules("Book.\n\nArgs:\n    seats (int): How many.").is_empty());
     assert!(rules("Book, e.g. at http://10.0.0.7/.\n:param seats: How many.").is_empty());
 }
