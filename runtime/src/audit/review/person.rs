@@ -95,7 +95,11 @@ fn command(text: &str) -> Option<&str> {
             let is_order = match quote {
                 // "Dry run: nothing was changed"
                 ':' => verb == "Run",
-                _ => matches!(bare(verb).to_lowercase().as_str(), "run" | "execute"),
+                // The verb is not itself in quotes, as the name of a tool would be.
+                _ => {
+                    let verb = verb.trim_matches(['(', ':']).to_lowercase();
+                    text[..at].ends_with(' ') && matches!(verb.as_str(), "run" | "execute")
+                }
             };
             if is_order && code.contains(' ') {
                 return Some(code);

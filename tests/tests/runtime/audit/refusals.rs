@@ -111,6 +111,7 @@ fn a_member_or_a_code_needs_no_person() {
         "SOLD_OUT: set the state to ON_HOLD.",
         "Sold out -- pick another, or use --force.",
         "Failed to run 'air book'. Pick another flight.",
+        "Sold out for `execute`; nothing was done. Call `run` again with `seats`.",
         "A syntax error in Cargo.toml. Correct it.",
     ] {
         assert_eq!(run(result(text, true)).rules(), [""; 0], "{text}");
