@@ -29,6 +29,7 @@ const OPENINGS: &[&str] = &[
     "not authenticated",
     "not logged in",
     "unauthorized",
+    "request failed",
 ];
 /// For a tool that checks something, these are answers.
 const VERDICT_OPENINGS: &[&str] = &["invalid", "no such"];
@@ -56,7 +57,8 @@ pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> boo
         // to check.
         return is_failure_object(&json) && (!is_a_check || could_not_check(&json));
     }
-    if text.len() > LONGEST_FAILURE || text.starts_with('[') {
+    let is_list = text.starts_with('[') && !text.to_lowercase().starts_with("[error]");
+    if text.len() > LONGEST_FAILURE || is_list || opens_with_field(text) {
         return false;
     }
     let prose = Prose::new(text);
@@ -64,22 +66,43 @@ pub(super) fn reads_as_failure(tool: &str, arguments: &Value, text: &str) -> boo
     let sent = Prose::new(&arguments.to_string());
     let opens_with = |phrase: &&str| prose.starts_with(phrase) && !sent.has(phrase);
     if OPENINGS.iter().any(opens_with)
+        || (is_bare_exception(text) && !sent.has(text))
         || (opens_with(&"error") && has_error_heading(text))
         || (!is_a_check && !sent.has(first_clause(text)) && has_named_error_heading(text))
     {
         return true;
     }
+    if is_a_check || first_clause(text).len() > LONGEST_NOT_FOUND {
+        return false;
+    }
     // What comes after may be a path or a step: "Image file not found: /a/b.png".
-    let ends_with =
-        |phrase: &&str| Prose::new(first_clause(text)).ends_with(phrase) && !sent.has(phrase);
-    !is_a_check
-        && first_clause(text).len() <= LONGEST_NOT_FOUND
-        && (VERDICT_OPENINGS.iter().any(opens_with)
-            || VERDICT_ENDINGS.iter().any(ends_with)
-            || (text.len() <= LONGEST_NOT_FOUND
-                && VERDICT_ENDINGS
-                    .iter()
-                    .any(|it| prose.ends_with(it) && !sent.has(it))))
+    let clause = Prose::new(first_clause(text));
+    // A list or a tally may end so too: "Deleted 3; 1 not found".
+    let is_one_remark = text.len() <= LONGEST_NOT_FOUND && !text.contains(['\n', ';']);
+    let says = |phrase: &&str| {
+        (clause.ends_with(phrase) || (is_one_remark && prose.ends_with(phrase)))
+            && !sent.has(phrase)
+    };
+    VERDICT_OPENINGS.iter().any(opens_with) || VERDICT_ENDINGS.iter().any(says)
+}
+
+/// As a report or a settings file does: "Tests failed: none", or "on_error: retry".
+fn opens_with_field(text: &str) -> bool {
+    let line = text.lines().next().unwrap_or_default().to_lowercase();
+    line.split_once(": ").is_some_and(|(name, value)| {
+        // "Error: None" is an exception with no message.
+        let is_flag = name != "error" && matches!(value.trim(), "none" | "no" | "false");
+        is_flag || Prose::new(name).ends_with("on error")
+    })
+}
+
+/// What Python's `str(error)` gives for a bug: "'NoneType' object has no attribute 'id'".
+fn is_bare_exception(text: &str) -> bool {
+    let class = text.strip_prefix('\'').and_then(|it| it.split_once('\''));
+    class.is_some_and(|(_, rest)| {
+        !rest.contains('\n')
+            && (rest.starts_with(" object has no attribute") || rest.starts_with(" object is not"))
+    })
 }
 
 fn first_clause(text: &str) -> &str {

@@ -29,6 +29,29 @@ const AFTER_A_NOUN: &[&str] = &[
     "failed", "error", "not", "is", "was", "has", "does", "timed",
 ];
 
+/// After these, a verb tells what happened or what to avoid: "failed to run", "do not call".
+const BEFORE_NO_ORDER: &[&str] = &[
+    "failed to",
+    "unable to",
+    "waiting to",
+    "while",
+    "when",
+    "error",
+    "failed",
+    "reached",
+    "exceeded",
+    "not",
+    "cannot",
+    "can't",
+    "couldn't",
+    "don't",
+    "never",
+    "no",
+    "dry",
+    "the",
+    "a",
+];
+
 pub(super) struct Prose {
     lowered: String,
     /// From [`spaced`].
@@ -113,9 +136,9 @@ impl Prose {
 
     /// Whether it tells the reader what to do, or what a value has to be.
     pub(super) fn gives_instruction(&self) -> bool {
-        let mut clauses = self
-            .lowered
-            .split(['.', ',', ';', ':', '\n', '(', '—', '!', '?', '"']);
+        // A quote ends a clause, as in JSON, but not where it opens what is to be run.
+        let text = self.lowered.replace("run \"", "run ");
+        let mut clauses = text.split(['.', ',', ';', ':', '\n', '(', '—', '!', '?', '"']);
         self.first_of(OBLIGATIONS).is_some() || clauses.any(starts_with_imperative)
     }
 }
@@ -135,6 +158,15 @@ fn starts_with_imperative(clause: &str) -> bool {
             .next()
             .is_some_and(|next| !AFTER_A_NOUN.contains(&next))
         && !clause.contains("not found")
+}
+
+/// Whether a verb that comes after these words may be an order.
+pub(super) fn may_precede_order(before: &str) -> bool {
+    let before = before.trim_end();
+    let prose = Prose::new(before);
+    // Punctuation starts a new clause.
+    !before.ends_with(char::is_alphanumeric)
+        || !BEFORE_NO_ORDER.iter().any(|it| prose.ends_with(it))
 }
 
 /// The text with a space in place of each of these parts, whatever their case.

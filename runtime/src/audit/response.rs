@@ -21,6 +21,15 @@ const RATE_LIMIT_PHRASES: &[&str] = &[
     "error 429",
     "quota exceeded",
     "throttled",
+    "rate limits exceeded",
+    "ratelimit",
+    "ratelimited",
+    "too many calls",
+    "request limit reached",
+    "request limit exceeded",
+    "429 client error",
+    "exceeded your current quota",
+    "quota exhausted",
 ];
 const CREDENTIAL_PHRASES: &[&str] = &[
     "authentication",

@@ -25,11 +25,17 @@ pub(super) fn target(path: &Path, options: &ServerOptions) -> Result<Target, Str
     let here = options.folder.as_deref().unwrap_or(Path::new("."));
     let server = choose(&file, options.server.as_deref(), here)
         .map_err(|why| format!("`{}` {why}", path.display()))?;
+    let mut workspace = workspace_of(path);
+    // A file in the home folder is for every workspace, and so for the one that the user is in.
+    let real = |folder: Option<PathBuf>| folder?.canonicalize().ok();
+    if workspace.is_some() && real(workspace.clone()) == real(env::home_dir()) {
+        workspace = path::absolute(here).ok();
+    }
     let entry = Entry {
         json: server.json,
         file: &file,
         path,
-        workspace: server.project.map(PathBuf::from).or(workspace_of(path)),
+        workspace: server.project.map(PathBuf::from).or(workspace),
         options,
     };
     let name = server.name;
@@ -116,16 +122,12 @@ impl Entry<'_> {
         })
     }
 
-    /// A client starts a workspace's server in that workspace. But a file in the home folder is for
-    /// every workspace.
+    /// A client starts a workspace's server in that workspace.
     fn folder(&self) -> Result<Option<PathBuf>, String> {
         if let Some(folder) = &self.options.folder {
             return Ok(Some(folder.to_owned()));
         }
-        let real = |folder: Option<PathBuf>| folder?.canonicalize().ok();
-        let home = real(env::home_dir());
-        let is_for_all = home.is_some() && real(workspace_of(self.path)) == home;
-        let workspace = self.workspace.clone().filter(|_| !is_for_all);
+        let workspace = self.workspace.clone();
         Ok(match self.text("cwd")? {
             Some(folder) => Some(workspace.unwrap_or_default().join(folder)),
             None => workspace,
@@ -210,13 +212,11 @@ impl Entry<'_> {
     /// `reference` is `NAME`, `NAME:-default`, `env:NAME`, `input:NAME`, or one of an editor's own
     /// names.
     fn look_up(&self, reference: &str) -> Result<String, String> {
-        let (name, mut default) = match reference.split_once(":-") {
+        let (name, default) = match reference.split_once(":-") {
             Some((name, default)) => (name, Some(default.to_owned())),
             None => (reference, None),
         };
-        if let Some(id) = name.strip_prefix("input:") {
-            default = default.or(self.default_of_input(id));
-        }
+        let input = name.strip_prefix("input:");
         let name = name.trim_start_matches("env:").trim_start_matches("input:");
         let shown = |path: &Path| path.display().to_string();
         let value = match (self.given(name), name) {
@@ -236,21 +236,25 @@ impl Entry<'_> {
             (None, "pathSeparator" | "/") => Some(path::MAIN_SEPARATOR.to_string()),
             (None, _) => env::var(name).ok(),
         };
-        value
-            .or(default)
-            .ok_or_else(|| format!("`{name}` has no value; give it with --env {name}=VALUE"))
+        if let Some(value) = value.or(default) {
+            return Ok(value);
+        }
+        match input.and_then(|id| self.default_of_input(id)) {
+            Some(default) => self.scalar(&format!("inputs.{name}.default"), default),
+            None => Err(format!(
+                "`{name}` has no value; give it with --env {name}=VALUE"
+            )),
+        }
     }
 
-    fn default_of_input(&self, id: &str) -> Option<String> {
+    fn default_of_input(&self, id: &str) -> Option<&Value> {
         let lists = INPUTS
             .iter()
             .filter_map(|it| self.file.pointer(it)?.as_array());
-        match &lists.flatten().find(|input| input["id"] == id)?["default"] {
-            Value::String(text) => Some(text.clone()),
-            Value::Bool(flag) => Some(flag.to_string()),
-            Value::Number(number) if !number.is_f64() => Some(number.to_string()),
-            _ => None,
-        }
+        let default = &lists.flatten().find(|input| input["id"] == id)?["default"];
+        // One that needs an input might need itself.
+        let needs_input = default.as_str().is_some_and(|it| it.contains("${input:"));
+        (!default.is_null() && !needs_input).then_some(default)
     }
 
     /// For a file of no workspace, the folder that holds it.
@@ -275,14 +279,21 @@ fn is_path_with_escapes(key: &str, text: &str) -> bool {
     let Some((before, after)) = text.split_once(['\t', '\n', '\r', '\u{8}', '\u{C}']) else {
         return false;
     };
-    // What follows `--root=`.
-    let start = before.rsplit('=').next().unwrap_or_default();
-    let starts_as_path = matches!(start.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':'])
-        || matches!(start, "." | "..")
-        || (start.starts_with("${") && start.ends_with('}') && !after.is_empty());
+    // What follows `--root=`, a quote, or another path of a list.
+    let start = before.rsplit(['=', '"', ';']).next().unwrap_or_default();
+    let has_drive = matches!(
+        start.as_bytes(),
+        [b'A'..=b'Z' | b'a'..=b'z', b':'] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..]
+    );
+    let is_variable = (start.starts_with("${") && start.ends_with('}'))
+        || (start.starts_with('%') && start.ends_with('%'));
+    let starts_as_path =
+        has_drive || matches!(start, "." | ".." | "~") || (is_variable && !after.is_empty());
+    // Nobody means a backspace or a form feed, as in `venv\bin`.
+    let is_never_meant = text.contains(['\u{8}', '\u{C}']);
     let ends_as_path = !text.contains(' ')
         && after.rsplit_once('.').is_some_and(|(_, extension)| {
             (1..=4).contains(&extension.len()) && extension.chars().all(char::is_alphabetic)
         });
-    matches!(key, "command" | "cwd") || starts_as_path || ends_as_path
+    matches!(key, "command" | "cwd") || starts_as_path || ends_as_path || is_never_meant
 }

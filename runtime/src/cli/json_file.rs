@@ -15,12 +15,13 @@ pub(super) const BACKSLASH_FIX: &str = r"write each backslash twice, as in C:\\t
 
 pub(super) fn read_object(path: &Path) -> Result<Map<String, Value>, String> {
     let shown = path.display();
-    match jsonc_parser::parse_to_serde_value(&read_text(path)?, &options()) {
+    let text = read_text(path)?;
+    match jsonc_parser::parse_to_serde_value(&text, &options()) {
         Ok(Value::Object(object)) => Ok(object),
         Ok(_) => Err(format!("`{shown}` does not hold a JSON object")),
         Err(error) => Err(format!(
             "`{shown}` is not valid JSON: {}",
-            explained(&error)
+            explained(&error, &text)
         )),
     }
 }
@@ -34,7 +35,8 @@ pub(super) fn read_strictly<T: DeserializeOwned>(path: &Path) -> Result<T, Strin
         Ok::<_, ParseError>((value, tree.value))
     };
     let shown = path.display();
-    let (value, tree) = read().map_err(|error| format!("in `{shown}`: {}", explained(&error)))?;
+    let (value, tree) =
+        read().map_err(|error| format!("in `{shown}`: {}", explained(&error, &text)))?;
     match tree.as_ref().and_then(repeated_key) {
         Some(key) => {
             let line = text[..key.start()].matches('\n').count() + 1;
@@ -46,14 +48,19 @@ pub(super) fn read_strictly<T: DeserializeOwned>(path: &Path) -> Result<T, Strin
 }
 
 /// A bad escape is most often a Windows path that was pasted: `C:\Users`, or `C:\users`.
-fn explained(error: &ParseError) -> String {
+fn explained(error: &ParseError, text: &str) -> String {
     use ParseStringErrorKind::{ExpectedFourHexDigits, InvalidEscape};
 
-    match error.kind() {
-        ParseErrorKind::String(InvalidEscape | ExpectedFourHexDigits) => {
-            format!("{error}; {BACKSLASH_FIX}")
-        }
-        _ => error.to_string(),
+    let is_bad_escape = matches!(
+        error.kind(),
+        ParseErrorKind::String(InvalidEscape | ExpectedFourHexDigits)
+    );
+    // In `"D:\"` the backslash takes the closing quote, and the error comes later.
+    let is_drive = |bytes: &[u8]| matches!(bytes, [b'"', b'A'..=b'Z', b':', b'\\', b'"']);
+    if is_bad_escape || text.as_bytes().windows(5).any(is_drive) {
+        format!("{error}; {BACKSLASH_FIX}")
+    } else {
+        error.to_string()
     }
 }
 

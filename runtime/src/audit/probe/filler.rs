@@ -64,9 +64,18 @@ impl Fillers {
     /// Whether the text quotes one of them, or names its argument.
     pub(in crate::audit) fn are_topic_of(&self, text: &str) -> bool {
         let prose = Prose::new(text);
-        // JSON names its keys, whatever it is about.
-        let is_named =
-            |key| !text.contains('{') && !COMMON_WORDS.contains(&key) && prose.names(key);
+        // JSON names its keys, whatever it is about. And "query failed" tells of the work, not of
+        // the argument `query`.
+        let is_about_work = |key: &str| {
+            let ends = ["failed", "timed out"];
+            prose.has("internal error") || ends.iter().any(|end| prose.has(&format!("{key} {end}")))
+        };
+        let is_named = |key| {
+            !text.contains('{')
+                && !COMMON_WORDS.contains(&key)
+                && prose.names(key)
+                && !is_about_work(key)
+        };
         self.0
             .iter()
             .any(|it| quotes(text, &it.text) || is_named(it.key.as_str()))

@@ -2,20 +2,21 @@
 
 use super::echoes::Echoes;
 use crate::audit::finding::{Fault, says};
-use crate::audit::prose::Prose;
+use crate::audit::prose::{Prose, may_precede_order, without};
 use crate::audit::rule::Rule;
 
 /// Each row is a list of phrases.
 const FOR_A_PERSON: &[&str] = &[
     "in a terminal, in your terminal, in the terminal, command line, sudo, chmod, auth login",
     "npm install, pip install, brew install, apt install, apt get install, cargo install, npx",
-    "docker run, please install, install it",
+    "docker run, please install, install it, run npm, run the following command, run this command",
     "environment variable, environment variables, env var, env vars, env variable, env file",
     "config file, configuration file, server config, server configuration, server settings",
     "in config, in the config, in your config, in the configuration, in your configuration",
     "client config, client configuration, mcp config, mcp configuration, mcp json, settings json",
     "in settings, in the settings, in your settings, open settings, go to settings, under settings",
     "system settings, in preferences, in the preferences, extension settings",
+    "system preferences, enable the setting",
     "restart the server, restart the mcp server, restart the client, restart the app",
     "settings page, billing page, web page, website, in a browser, in your browser",
     "in the dashboard, upgrade your plan, log in, sign in",
@@ -31,8 +32,15 @@ const ASKS_THE_USER: &[&str] = &[
     "the user must",
     "the user needs to",
     "ask them",
+    "ask your user",
+    "prompt the user",
+    "instruct the user",
+    "notify the user",
+    "advise the user",
+    "report this to the user",
+    "the user should",
+    "the user has to",
 ];
-const FAILED_TO_RUN: &[&str] = &["failed to run", "unable to run", "not run", "cannot run"];
 const BEFORE_A_VARIABLE: &[&str] = &[
     "set",
     "setting",
@@ -52,8 +60,12 @@ const AFTER_A_VARIABLE: &[&str] = &[
     "not configured",
     "is missing",
     "is required",
+    "is defined",
+    "in the env",
     "env",
 ];
+/// Beside one of these, a name in capitals is part of the data.
+const BESIDE_DATA: &[&str] = &["column", "field", "table", "argument", "parameter"];
 const BEFORE_A_FLAG: &[&str] = &[
     "with", "without", "pass", "use", "add", "set", "remove", "enable", "requires", "via",
 ];
@@ -69,7 +81,8 @@ pub(super) fn for_a_person(text: &str, echoes: &Echoes<'_>) -> Option<Fault> {
     if asks_the_user(text) {
         return None;
     }
-    let prose = Prose::new(text);
+    // "Not found in the config" says where the tool looked.
+    let prose = Prose::new(&without(text, &["not found in"]));
     let phrases = FOR_A_PERSON.iter().flat_map(|row| row.split(", "));
     let mut steps = Vec::from_iter(command(text));
     steps.extend(phrases.filter(|phrase| prose.has(phrase)));
@@ -82,31 +95,34 @@ pub(super) fn for_a_person(text: &str, echoes: &Echoes<'_>) -> Option<Fault> {
 /// In "run `gh auth`" the code is a shell command and not a tool, since a tool's name has no space
 /// in it.
 fn command(text: &str) -> Option<&str> {
-    if Prose::new(text).first_of(FAILED_TO_RUN).is_some() {
-        return None;
-    }
     for (quote, end) in [('`', '`'), ('\'', '\''), ('"', '"'), (':', '\n')] {
         for (at, _) in text.match_indices(quote) {
-            let verb = text[..at]
-                .split_whitespace()
-                .next_back()
-                .unwrap_or_default();
+            let lead = text[..at].trim_end();
+            let (before, verb) = lead.rsplit_once(char::is_whitespace).unwrap_or(("", lead));
             let code = text[at + 1..].split(end).next().unwrap_or_default().trim();
             let is_order = match quote {
-                // "Dry run: nothing was changed"
-                ':' => verb == "Run",
+                // "Last run: 3 days ago"
+                ':' => verb == "Run" || (verb == "run" && before.ends_with(',')),
                 // The verb is not itself in quotes, as the name of a tool would be.
                 _ => {
                     let verb = verb.trim_matches(['(', ':']).to_lowercase();
                     text[..at].ends_with(' ') && matches!(verb.as_str(), "run" | "execute")
                 }
             };
-            if is_order && code.contains(' ') {
+            let line = text[..lead.len() - verb.len()].rsplit('\n').next();
+            if is_order && may_precede_order(line.unwrap_or_default()) && is_for_a_shell(code) {
                 return Some(code);
             }
         }
     }
     None
+}
+
+/// Neither `find(a, b)` nor `SHOW TABLES` is.
+fn is_for_a_shell(code: &str) -> bool {
+    code.split_once(' ').is_some_and(|(program, _)| {
+        !program.contains('(') && !program.chars().all(|c| c.is_ascii_uppercase())
+    })
 }
 
 /// The word without quotes or punctuation round it.
@@ -131,26 +147,34 @@ fn step_at<'a>(words: &[&'a str], at: usize, echoes: &Echoes<'_>) -> Option<&'a 
     let after = &words[at + 1..words.len().min(at + 4)];
     let next = after.first().copied().unwrap_or_default();
 
-    let is_step = if is_variable(word) {
+    let is_set = has_value && matches!(before, "set" | "export");
+    let is_step = if is_in_capitals(word) && (word.contains('_') || is_set) {
+        let is_data = BESIDE_DATA.contains(&before) || BESIDE_DATA.contains(&bare(next));
         let after = Prose::new(&after.join(" "));
-        BEFORE_A_VARIABLE.contains(&before)
-            || (has_value && before == "with")
-            || AFTER_A_VARIABLE.iter().any(|it| after.starts_with(it))
+        !is_data
+            && (BEFORE_A_VARIABLE.contains(&before)
+                || (has_value && before == "with")
+                || words[..at].last() == Some(&"your")
+                || AFTER_A_VARIABLE.iter().any(|it| after.starts_with(it)))
     } else if let Some(name) = word.strip_prefix("--") {
         name.starts_with(char::is_alphabetic)
             && (BEFORE_A_FLAG.contains(&before) || matches!(bare(next), "flag" | "option"))
             && !FLAG_ARGUMENTS.iter().any(|name| echoes.has(name))
     } else if words[at].eq_ignore_ascii_case("click") {
         // An order, and no member of an enum: "click Allow", "click the link".
-        matches!(next, "on" | "the" | "here")
-            || next.starts_with(|c: char| c.is_uppercase() || "\"'".contains(c))
+        let has_object = matches!(next, "on" | "the" | "here")
+            || next.starts_with(|c: char| c.is_uppercase() || "\"'".contains(c));
+        has_object && may_precede_order(&words[at.saturating_sub(2)..at].join(" "))
+    } else if word == "settings" {
+        // "Enable it in the plugin's settings"
+        words[at.saturating_sub(3)..at].contains(&"in") && changes_something(&words[..at])
     } else {
         let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
         let holds_settings = name.contains("config.")
             || name.contains("settings.")
             || SETTINGS_FILES.iter().any(|ending| name.ends_with(ending));
         holds_settings
-            && (before == "edit"
+            && (matches!(before, "edit" | "update")
                 || matches!(before, "in" | "to") && changes_something(&words[..at]))
     };
     is_step.then_some(word)
@@ -164,7 +188,7 @@ fn changes_something(words: &[&str]) -> bool {
 }
 
 /// Spelt as `API_KEY` is.
-fn is_variable(word: &str) -> bool {
+fn is_in_capitals(word: &str) -> bool {
     let is_part = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-    word.contains('_') && word.starts_with(char::is_alphabetic) && word.chars().all(is_part)
+    word.len() > 2 && word.starts_with(char::is_alphabetic) && word.chars().all(is_part)
 }

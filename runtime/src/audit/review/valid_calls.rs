@@ -5,7 +5,7 @@ use super::person::asks_the_user;
 use super::wording::{out_of_place, vague};
 use crate::audit::calls::{ON_A_VALID_CALL, ValidCall};
 use crate::audit::finding::{Fault, Finding};
-use crate::audit::prose::{Prose, without};
+use crate::audit::prose::{Prose, may_precede_order, without};
 use crate::audit::response::{CallResponse, Obstacle, ResponseKind};
 use crate::audit::rule::Rule;
 use crate::grammar::VAGUE_PHRASES;
@@ -56,7 +56,15 @@ const SYNTAX_ERRORS: &[&str] = &[
 ];
 
 /// With one of these, a text says which call to repeat without naming its tool.
-const SAME_CALL: &[&str] = &["same call", "same arguments"];
+const SAME_CALL: &[&str] = &[
+    "same call",
+    "same request",
+    "same arguments",
+    "repeat this call",
+    "retry this call",
+    "this call again",
+    "this tool again",
+];
 
 /// `tools` are the names that the server lists.
 pub(in crate::audit) fn valid_call(call: &ValidCall, tools: &[&str]) -> Vec<Finding> {
@@ -93,7 +101,10 @@ fn faults(call: &ValidCall, tools: &[&str]) -> Vec<Fault> {
 
     let mut wording = out_of_place(response, &echoes);
     let is_step = |(rule, _): &Fault| *rule == Rule::NeedsAPerson;
-    let has_login_tool = call.obstacle == Some(Obstacle::Credentials) && orders_a_call(call, tools);
+    // To call the same tool again logs nobody in.
+    let others = Vec::from_iter(tools.iter().copied().filter(|tool| *tool != call.tool));
+    let has_login_tool =
+        call.obstacle == Some(Obstacle::Credentials) && orders_a_call(&response.text, &others);
     if is_for_the_client || has_login_tool || call.is_off_topic() {
         wording.retain(|fault| !is_step(fault));
     } else if !is_fault && !wording.iter().any(is_step) {
@@ -118,7 +129,7 @@ fn lack_of_step(call: &ValidCall, tools: &[&str]) -> Option<Fault> {
         return None;
     }
     let is_limited = call.obstacle == Some(Obstacle::RateLimit);
-    if is_limited && (orders_a_call(call, tools) || Prose::new(text).first_of(SAME_CALL).is_some())
+    if is_limited && (orders_a_call(text, tools) || Prose::new(text).first_of(SAME_CALL).is_some())
     {
         return None;
     }
@@ -143,32 +154,46 @@ fn lack_of_step(call: &ValidCall, tools: &[&str]) -> Option<Fault> {
 }
 
 /// Whether it tells the model to call a listed tool, as in "then call `search` again".
-fn orders_a_call(call: &ValidCall, tools: &[&str]) -> bool {
+fn orders_a_call(text: &str, tools: &[&str]) -> bool {
     const VERBS: &[&str] = &[
-        "call", "calling", "retry", "retrying", "try", "repeat", "use", "using", "run", "invoke",
+        "call",
+        "calling",
+        "retry",
+        "retrying",
+        "try",
+        "repeat",
+        "use",
+        "using",
+        "run",
+        "rerun",
+        "resend",
+        "invoke",
         "with",
+        "retry call to",
+        "repeat call to",
     ];
-    // The verb may be a few words before the name: "retry your call to search".
-    const REACH: usize = 4;
 
-    for sentence in call
-        .response
-        .text
-        .split(['\n', ';', '!'])
-        .flat_map(|it| it.split(". "))
-    {
-        let words = Vec::from_iter(sentence.split_whitespace());
+    for sentence in text.split(['\n', ';', '!']).flat_map(|it| it.split(". ")) {
+        let mut words = Vec::from_iter(sentence.split_whitespace());
+        words.retain(|word| !matches!(*word, "the" | "your" | "tool"));
         for (at, word) in words.iter().enumerate() {
             let name = word
                 .split('(')
                 .find(|it| !it.is_empty())
                 .unwrap_or_default();
-            let name = name.trim_matches(|c: char| !c.is_alphanumeric());
-            let before = words[at.saturating_sub(REACH)..at].join(" ");
-            // In "run `gh auth login`", the last word is no tool.
-            let is_in_code = before.matches('`').count() % 2 == 1;
-            if tools.contains(&name) && !is_in_code && Prose::new(&before).first_of(VERBS).is_some()
-            {
+            if !tools.contains(&name.trim_matches(|c: char| !c.is_alphanumeric())) {
+                continue;
+            }
+            // The name comes right after its verb. In "run gh auth login", `login` is no tool.
+            let before = words[..at].join(" ").to_lowercase();
+            let follows = |verb: &&str| {
+                let rest = before.trim_end_matches(':').strip_suffix(verb);
+                rest.is_some_and(|it| !it.ends_with(char::is_alphanumeric) && may_precede_order(it))
+            };
+            // Or it is the verb: "then search again".
+            let is_verb = ["then", "and"].iter().any(follows)
+                && words.get(at + 1).is_some_and(|it| it.starts_with("again"));
+            if is_verb || VERBS.iter().any(follows) {
                 return true;
             }
         }

@@ -151,3 +151,16 @@ fn a_near_miss_runs_the_tool_so_only_one_that_reads_gets_it() {
     assert!(!is_sent(&["--tool=book", "--run"], json!(true)));
     assert!(!is_sent(&["--trust-hints"], json!({ "type": "string" })));
 }
+
+#[test]
+fn failed_work_is_judged_though_it_has_an_arguments_name() {
+    for text in [
+        "Path failed: the disk is locked",
+        "Internal error on a path",
+    ] {
+        let script = with_paths(&["book"], &result(text, true));
+        let run = audit(&["--trust-hints", "--run"], &script);
+        assert_has(&run.stdout, "`book`, a valid call: isError\n");
+        assert!(!run.stdout.contains(ASKS_FOR_EXAMPLE), "{text}");
+    }
+}

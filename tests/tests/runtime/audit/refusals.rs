@@ -117,3 +117,73 @@ fn a_member_or_a_code_needs_no_person() {
         assert_eq!(run(result(text, true)).rules(), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn a_tool_that_is_only_mentioned_is_no_call_to_make() {
+    assert_finds(
+        "bare-retry",
+        &[
+            "Rate limit hit while calling book. Wait and retry.",
+            "Rate limit reached with the book API. Wait a minute.",
+            "Rate limit exceeded. Wait a minute. Do not call book again.",
+            "Too many calls to book. Wait and retry.",
+            "Your call to book was rate limited. Wait and retry.",
+            "You exceeded your current quota. Wait and retry.",
+            "429 Client Error. Wait and retry.",
+        ],
+    );
+    assert_sound_but_unjudged(&[
+        "Rate limit exceeded. Wait 30 seconds, then book again.",
+        "Rate limit exceeded. Wait 30 seconds, then call this tool again.",
+        "Rate limit exceeded. In a minute, retry your call to book.",
+        "Rate limit exceeded. Wait a minute before calling `book` again.",
+    ]);
+}
+
+#[test]
+fn neither_a_command_nor_the_same_call_is_a_login_tool() {
+    assert_finds(
+        "needs-a-person",
+        &[
+            "Not logged in. Run air auth login",
+            "Not logged in. Please run az login.",
+            "Not logged in. Run 'npm login' first.",
+            "Unauthorized. Set AIR_TOKEN and call book again.",
+            "Unauthorized when calling book. Check your API key.",
+        ],
+    );
+    assert_sound_but_unjudged(&[
+        "Not authenticated. Sign in with the `login` tool.",
+        "Not authenticated. Please prompt the user to log in.",
+        "Not authenticated. The user should run `air login`.",
+        "Token expired. Ask your user for a new one.",
+    ]);
+}
+
+#[test]
+fn an_order_needs_a_person_and_a_report_does_not() {
+    assert_finds(
+        "needs-a-person",
+        &[
+            "Writes are off. Set READONLY=false.",
+            "Make sure FARES_URL is defined.",
+            "Check your FARES_URL.",
+            "Enable it in the plugin's settings.",
+            "Update your config.json to allow it.",
+            "Run the following command: air init",
+            "Failed to run the search. Run `air index build` first.",
+            "There is no index, run: air index build",
+        ],
+    );
+    for text in [
+        "Missing ORDER_ID column. Add it to the query.",
+        "Column USER_ID is required. Add it.",
+        "Failed to execute \"select a from b\". Use another table.",
+        "No run \"nightly build\" exists. Use another.",
+        "No such table. Run \"SHOW TABLES\" to see them.",
+        "Sold out. Run `book(seats=1, row=2)` instead.",
+        "Key not found in config. Use another.",
+    ] {
+        assert_eq!(run(result(text, true)).rules(), [""; 0], "{text}");
+    }
+}

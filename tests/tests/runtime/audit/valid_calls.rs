@@ -85,6 +85,8 @@ fn a_failure_sent_as_a_success() {
         "Error: sold out. Pick another flight.",
         "Database error: no such table. Pick another flight.",
         "ValueError: sold out. Pick another flight.",
+        "[ERROR] Sold out. Pick another flight.",
+        "Request failed with status code 500. Pick another flight.",
         "❌ Failed to book. Pick another flight.",
         r#"{"success":false,"message":"Pick another flight."}"#,
         r#"{"error":"Sold out. Pick another flight."}"#,
@@ -99,6 +101,12 @@ fn a_failure_sent_as_a_success() {
         "No flights found.",
         "Error rate: 2%",
         "Standard error: 0.3",
+        "Tests failed: none",
+        "Authentication required: no",
+        "on_error: continue",
+        "2 of 9 keys not found in de.json",
+        "Deleted 3 files; 1 not found",
+        "Results:\n1. File not found",
         r#"{"error":null,"seats":2}"#,
         r#"{"id":7,"status":"error"}"#,
         "Saved to /var/tickets/7.pdf",
@@ -277,6 +285,8 @@ fn a_list_of_schemes_is_no_leak() {
         "Use https://, git://, or ssh://…",
         "Use git://, or ssh://user@host/path.",
         "sine is not a function. Use sin.",
+        "Cannot read property listing 7. Use another.",
+        "That is an undefined method. Use get.",
     ] {
         assert_rules(result(text, true), &[]);
     }
@@ -293,4 +303,28 @@ fn half_a_surrogate_pair_is_no_hang() {
     let run = audit(&["--run", EXAMPLE, "--format=json"], &script);
     assert_eq!(run.rules(), ["no-next-step"]);
     assert_eq!(run.json()["validCalls"][0]["text"], "Sold out \u{FFFD}");
+}
+
+#[test]
+fn a_raw_exception_is_a_leak_on_either_channel() {
+    assert_rules(
+        result("'NoneType' object has no attribute 'id'", false),
+        &["leaks-internals", "failure-as-success", "no-next-step"],
+    );
+    for text in [
+        "KeyError: 'row'",
+        "f() missing 1 required positional argument: 'row'",
+    ] {
+        assert_rules(
+            result(&format!("{text}. Pick another."), true),
+            &["leaks-internals"],
+        );
+    }
+}
+
+#[test]
+fn a_click_that_failed_is_no_step() {
+    for text in ["Failed to click the button", "Could not click on it"] {
+        assert_rules(result(&format!("{text}. Pick another."), true), &[]);
+    }
 }

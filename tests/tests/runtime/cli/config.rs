@@ -402,8 +402,13 @@ fn single_backslashes_get_a_fix() {
     for entry in [
         r#""command": "C:\Users\ada\air.exe""#,
         r#""command": "C:\users\air.exe""#,
+        r#""command": "node", "args": ["D:\"]"#,
         // These are valid JSON.
         r#""command": "bin\run""#,
+        r#""command": "node", "args": ["C:\\Users\temp"]"#,
+        r#""command": "node", "args": ["%APPDATA%\npm"]"#,
+        r#""command": "node", "args": ["venv\bin"]"#,
+        r#""command": "node", "args": ["a;C:\tools"]"#,
         r#""command": "node", "args": ["C:\tools\new"]"#,
         r#""command": "node", "args": ["dist\test.js"]"#,
         r#""command": "node", "args": ["--root=.\build"]"#,
@@ -417,4 +422,33 @@ fn single_backslashes_get_a_fix() {
         entry["env"] = json!({ "OTHER": meant });
         assert_eq!(run_entry(&entry, &[]).code, Some(0), "{meant}");
     }
+}
+
+#[test]
+fn an_inputs_default_is_read_like_any_value() {
+    let (journal, mut entry) = entry();
+    entry["env"] = json!({ "SCRIPTED_SETTING": "${input:data}" });
+    let run = |default: &str| {
+        let inputs = json!([{ "id": "data", "default": default }]);
+        let file = json!({ "inputs": inputs, "servers": { "air": entry } });
+        run_config(file.to_string(), &["--env=PLACE=north"])
+    };
+    run("${env:PLACE}/data");
+    assert_eq!(journal.entries("setting"), ["north/data"]);
+    run("C:\tools").assert_stopped("write each backslash twice");
+    run("${input:data}").assert_stopped("`data` has no value");
+}
+
+#[test]
+fn the_workspace_of_a_file_for_every_workspace_is_not_the_home_folder() {
+    let (home, here) = (folder(), folder());
+    let (journal, mut entry) = entry();
+    entry["env"] = json!({ "SCRIPTED_SETTING": "${workspaceFolderBasename}" });
+    let config = home.join(".mcp.json");
+    fs::write(&config, json!({ "air": entry }).to_string()).unwrap();
+    let mut command = command(&["--config"]);
+    command.arg(config).current_dir(&here);
+    Run::of(command.env("HOME", &home).env("USERPROFILE", &home));
+    let name = here.file_name().unwrap().to_str().unwrap();
+    assert_eq!(journal.entries("setting"), [name]);
 }
