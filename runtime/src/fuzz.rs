@@ -103,6 +103,7 @@ pub fn lines_without_leaks(text: &str) -> Vec<String> {
 }
 
 pub fn without_secret(text: &str, secret: &Value) -> String {
-    let redactor = Redactor::new(secret, [secret].into_iter());
+    let secret = secret.into();
+    let redactor = Redactor::new(&secret, [&secret].into_iter());
     redactor.inline(text, Redaction::SecretsOnly, usize::MAX)
 }

@@ -23,6 +23,7 @@ mod flag;
 #[doc(hidden)]
 pub mod fuzz;
 mod handles;
+mod json;
 mod limits;
 mod log;
 mod meter;

@@ -6,6 +6,9 @@ use std::time::Duration;
 /// messages is lower.
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 
+/// The most levels that arguments can be allowed.
+pub(crate) const DEEPEST_ARGUMENTS: usize = 128;
+
 const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The limits of a [`Toolset`](crate::Toolset), and of the server that serves it.
@@ -123,7 +126,7 @@ impl Limits {
     /// How deep arguments may nest, their own object included. The default is 64, and the most
     /// is 128.
     pub fn argument_depth(mut self, levels: usize) -> Self {
-        self.argument_depth = levels.min(128);
+        self.argument_depth = levels.min(DEEPEST_ARGUMENTS);
         self
     }
 

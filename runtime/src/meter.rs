@@ -1,7 +1,10 @@
 //! Estimating the memory that JSON takes once it is parsed. Every limit on memory goes by this.
+//!
+//! The figures are those of serde_json's `Value`, which rmcp, a hook or a function may make of any
+//! argument. Our own tree is smaller.
 #![cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
 
-use serde_json::{Map, Value};
+use crate::json::Json;
 
 // Roughly what serde_json allocates: one node of a B-tree, a list of four values, and one more
 // value with its string.
@@ -119,26 +122,24 @@ impl Meter {
 }
 
 /// What [`Meter`] gives for the value's text.
-pub(crate) fn memory_of(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len() + QUOTES,
-        Value::Array(items) => {
+pub(crate) fn memory_of(json: &Json) -> usize {
+    const SEPARATOR_BYTES: usize = 1 + ITEM_BYTES;
+    match json {
+        Json::String(text) => text.len() + QUOTES,
+        Json::Array(items) => {
             let commas = items.len().saturating_sub(1);
             let inside: usize = items.iter().map(memory_of).sum();
-            LIST_BYTES + BRACKETS + commas * (1 + ITEM_BYTES) + inside
+            LIST_BYTES + BRACKETS + commas * SEPARATOR_BYTES + inside
         }
-        Value::Object(fields) => memory_of_object(fields),
-        Value::Null | Value::Bool(_) | Value::Number(_) => 1,
+        Json::Object(fields) => {
+            let commas_and_colons = (2 * fields.len()).saturating_sub(1);
+            let members = fields
+                .iter()
+                .map(|(key, it)| key.len() + QUOTES + memory_of(it));
+            OBJECT_BYTES + BRACKETS + commas_and_colons * SEPARATOR_BYTES + members.sum::<usize>()
+        }
+        Json::Null | Json::Bool(_) | Json::Number(_) => 1,
     }
-}
-
-pub(crate) fn memory_of_object(fields: &Map<String, Value>) -> usize {
-    let commas_and_colons = (2 * fields.len()).saturating_sub(1);
-    let mut bytes = OBJECT_BYTES + BRACKETS + commas_and_colons * (1 + ITEM_BYTES);
-    for (key, field) in fields {
-        bytes += key.len() + QUOTES + memory_of(field);
-    }
-    bytes
 }
 
 /// For a short text this is an upper bound, which is much quicker to find.
@@ -166,16 +167,19 @@ mod tests {
     #[test]
     fn memory_goes_by_shape() {
         let code = json!("{},".repeat(5000));
-        assert_eq!(memory_of(&code), 15_002);
+        assert_eq!(memory_of(&Json::from(&code)), 15_002);
         let objects = json!(vec![json!({ "": 0 }); 2000]);
-        assert!(memory_of(&objects) > 2000 * OBJECT_BYTES);
+        assert!(memory_of(&Json::from(&objects)) > 2000 * OBJECT_BYTES);
         let mixed = json!(vec![
             json!({ "é\n": [[], {}, null, -1.5], "b": "\u{1}" });
             50
         ]);
         for value in [code, objects, mixed] {
             let text = format!("{value:#}");
-            assert_eq!(memory_of_text(text.as_bytes()), memory_of(&value));
+            assert_eq!(
+                memory_of_text(text.as_bytes()),
+                memory_of(&Json::from(&value))
+            );
         }
     }
 
@@ -183,7 +187,7 @@ mod tests {
     fn a_short_text_is_never_underrated() {
         let nested = (0..50).fold(json!(0), |inner, _| json!({ "": inner }));
         for value in [nested, json!(vec![0; 400]), json!(vec![json!([]); 300])] {
-            assert!(memory_of_text(value.to_string().as_bytes()) >= memory_of(&value));
+            assert!(memory_of_text(value.to_string().as_bytes()) >= memory_of(&Json::from(&value)));
         }
     }
 }

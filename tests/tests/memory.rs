@@ -50,8 +50,9 @@ async fn ten_thousand_problems_cost_less_than_the_call_itself() {
     let wrong_types = || json!({ "rows": vec![1; 10_000] });
     let unknown_keys = || (0..10_000).map(|n| (format!("key{n}"), 1)).collect();
     for make in [wrong_values, wrong_types, unknown_keys] {
-        let (arguments, call_itself) = peak_of(async { make() }).await;
-        let (reply, explaining) = peak_of(toolset.call("echo", arguments)).await;
+        let (_, call_itself) = peak_of(toolset.call("absent", make())).await;
+        let (reply, peak) = peak_of(toolset.call("echo", make())).await;
+        let explaining = peak - call_itself;
         assert!(
             failure(reply)
                 .text()
@@ -62,6 +63,14 @@ async fn ten_thousand_problems_cost_less_than_the_call_itself() {
             "{explaining} bytes beside {call_itself}"
         );
     }
+}
+
+#[tokio::test]
+async fn small_objects_take_under_twenty_times_their_text() {
+    let text = json!({ "rows": vec![json!({ "a": 1 }); 50_000] }).to_string();
+    let (parsed, peak) = peak_of(async { toolfix::__private::parse_arguments(&text) }).await;
+    assert!(parsed.is_ok());
+    assert!(peak < 20 * text.len().cast_signed(), "{peak} bytes");
 }
 
 /// Do nothing.

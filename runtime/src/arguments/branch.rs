@@ -18,8 +18,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use serde_json::{Map, Value};
-
+use crate::json::{Fields, Json};
 use crate::schema::{Checker, Id, Object, Property, Types, equal};
 use crate::text::near::{only, same_but_for_case, same_but_for_style};
 
@@ -40,22 +39,22 @@ pub(super) enum Undecided<'v> {
 }
 
 /// Whether this is what clients send for an optional argument that they mean to leave out.
-pub(super) fn is_blank(value: &Value) -> bool {
+pub(super) fn is_blank(value: &Json) -> bool {
     value.is_null() || matches!(value.as_str(), Some("" | "null"))
 }
 
 /// Whether this is one of the ways in which models write "none", when they could have sent `null`.
-pub(super) fn may_stand_for_none(value: &Value) -> bool {
+pub(super) fn may_stand_for_none(value: &Json) -> bool {
     const WORDS: [&str; 6] = ["", "null", "none", "nil", "undefined", "n/a"];
     match value {
-        Value::String(text) => WORDS
+        Json::String(text) => WORDS
             .iter()
             .any(|word| text.trim().eq_ignore_ascii_case(word)),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(fields) => fields.is_empty(),
-        Value::Number(number) => number.as_f64() == Some(0.0),
-        Value::Bool(is_true) => !is_true,
-        Value::Null => false,
+        Json::Array(items) => items.is_empty(),
+        Json::Object(fields) => fields.is_empty(),
+        Json::Number(number) => number.as_f64() == Some(0.0),
+        Json::Bool(is_true) => !is_true,
+        Json::Null => false,
     }
 }
 
@@ -101,14 +100,14 @@ pub(super) fn add_candidates(
 pub(super) fn choose<'v>(
     checker: &'v Checker,
     candidates: &[Id],
-    value: &Value,
+    value: &Json,
 ) -> Result<Id, Undecided<'v>> {
     if let [id] = candidates {
         return Ok(*id);
     }
     match value {
-        Value::Object(fields) => choose_for_object(checker, candidates, fields),
-        Value::Array(items) => {
+        Json::Object(fields) => choose_for_object(checker, candidates, fields),
+        Json::Array(items) => {
             let fitting = candidates
                 .iter()
                 .copied()
@@ -158,7 +157,7 @@ fn declares_alike(checker: &Checker, branch: Id, property: &Property) -> bool {
 }
 
 /// Whether the value has one of these types, or would once a client's quoting is undone.
-fn has_type(allowed_types: Types, value: &Value) -> bool {
+fn has_type(allowed_types: Types, value: &Json) -> bool {
     let unquoted = match value.as_str().map(str::trim_start) {
         Some("true" | "false" | "True" | "False") => Types::BOOLEAN,
         Some(text) if text.starts_with('[') => Types::ARRAY,
@@ -169,7 +168,7 @@ fn has_type(allowed_types: Types, value: &Value) -> bool {
     allowed_types.has_any(Types::of(value) | unquoted)
 }
 
-fn fits_first_item(checker: &Checker, branch: Id, items: &[Value]) -> bool {
+fn fits_first_item(checker: &Checker, branch: Id, items: &[Json]) -> bool {
     let Some(first) = items.first() else {
         return false;
     };
@@ -215,7 +214,7 @@ impl<'v> Candidate<'v> {
         tags
     }
 
-    fn score(&self, checker: &Checker, fields: &Map<String, Value>) -> Score {
+    fn score(&self, checker: &Checker, fields: &Fields) -> Score {
         let mut points = 0;
         for (key, value) in fields {
             if !is_blank(value) {
@@ -231,10 +230,12 @@ impl<'v> Candidate<'v> {
         }
     }
 
-    fn points_for(&self, checker: &Checker, key: &String, value: &Value) -> usize {
+    fn points_for(&self, checker: &Checker, key: &str, value: &Json) -> usize {
         let mut points = 0;
         for property in &self.properties {
-            if same_but_for_style(&property.name, key) || property.aliases.contains(key) {
+            if same_but_for_style(&property.name, key)
+                || property.aliases.iter().any(|it| it == key)
+            {
                 if has_type(checker[property.node].allowed_types, value) {
                     return DECLARED_KEY_POINTS + RIGHT_TYPE_POINTS;
                 }
@@ -248,7 +249,7 @@ impl<'v> Candidate<'v> {
 fn choose_for_object<'v>(
     checker: &'v Checker,
     ids: &[Id],
-    fields: &Map<String, Value>,
+    fields: &Fields,
 ) -> Result<Id, Undecided<'v>> {
     let mut candidates: Vec<_> = ids.iter().map(|id| Candidate::new(checker, *id)).collect();
     let Some(first) = candidates.first() else {
@@ -270,7 +271,7 @@ fn narrow_by_tag<'v>(
     checker: &Checker,
     candidates: &mut Vec<Candidate<'v>>,
     key: &'v str,
-    sent: Option<&Value>,
+    sent: Option<&Json>,
 ) -> Result<(), Undecided<'v>> {
     let tags: Vec<Vec<Id>> = candidates
         .iter()
@@ -295,7 +296,7 @@ fn narrow_by_tag<'v>(
 }
 
 /// Whether a key serves as a tag. `tags` has its schemas in each candidate.
-fn tells_apart(tags: &[Vec<Id>], sent: Option<&Value>) -> bool {
+fn tells_apart(tags: &[Vec<Id>], sent: Option<&Json>) -> bool {
     if tags.iter().all(|own| *own == tags[0]) {
         return false;
     }
@@ -311,8 +312,8 @@ fn tells_apart(tags: &[Vec<Id>], sent: Option<&Value>) -> bool {
 fn has_member(
     checker: &Checker,
     tags: &[Id],
-    sent: &Value,
-    is_same: fn(&Value, &Value) -> bool,
+    sent: &Json,
+    is_same: fn(&Json, &Json) -> bool,
 ) -> bool {
     tags.iter()
         .filter_map(|id| checker[*id].members.as_ref())
@@ -322,23 +323,19 @@ fn has_member(
 
 /// Whether the two are the same but for case and quotes, as `"Circle"` and `"circle"` are, or `"2"`
 /// and `2`.
-fn is_same_text(member: &Value, sent: &Value) -> bool {
+fn is_same_text(member: &Json, sent: &Json) -> bool {
     !sent.is_array() && !sent.is_object() && same_but_for_case(&as_text(member), &as_text(sent))
 }
 
-fn as_text(value: &Value) -> Cow<'_, str> {
+fn as_text(value: &Json) -> Cow<'_, str> {
     match value {
-        Value::String(text) => Cow::Borrowed(text),
+        Json::String(text) => Cow::Borrowed(text),
         other => Cow::Owned(other.to_string()),
     }
 }
 
 /// The candidate with the highest score, unless there is a tie or it declares none of the keys.
-fn best_scoring(
-    checker: &Checker,
-    candidates: &[Candidate],
-    fields: &Map<String, Value>,
-) -> Option<Id> {
+fn best_scoring(checker: &Checker, candidates: &[Candidate], fields: &Fields) -> Option<Id> {
     let scores: Vec<Score> = candidates
         .iter()
         .map(|candidate| candidate.score(checker, fields))

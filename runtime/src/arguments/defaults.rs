@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Decoder, first_problem};
 use crate::Limits;
+use crate::json::Json;
 use crate::redact::Redactor;
 use crate::schema::{Checker, Id};
 
@@ -11,13 +12,14 @@ use crate::schema::{Checker, Id};
 pub(crate) type MakeDefault = fn() -> serde_json::Result<Value>;
 
 /// The error is for the author.
-pub(crate) fn evaluate(make: MakeDefault) -> Result<Value, String> {
-    make().map_err(|error| format!("its default cannot be serialised: {error}"))
+pub(crate) fn evaluate(make: MakeDefault) -> Result<Json, String> {
+    let value = make().map_err(|error| format!("its default cannot be serialised: {error}"))?;
+    Ok(Json::from(&value))
 }
 
 /// Holds a default to its argument's rules. The error is for the author.
 pub(crate) fn check(
-    default: &Value,
+    default: &Json,
     decoder: &Decoder,
     checker: &Checker,
     node: Id,

@@ -3,9 +3,7 @@
 //! A model that closes a value with the wrong tag runs on, and its client takes the next arguments
 //! for more of that value. The call is valid, and would store the markup and lose those arguments.
 
-use serde_json::Value;
-
-use super::Arguments;
+use crate::json::Json;
 use crate::schema::{Checker, Property};
 
 /// The most bytes of a tag that are read.
@@ -18,16 +16,14 @@ pub(super) struct Swallowed<'a> {
 }
 
 /// Spares nearly every call the search.
-pub(super) fn may_be_in(arguments: &Arguments) -> bool {
-    let has_no_tag = |_: &[u8], value: &Value| match value {
-        Value::String(text) if memchr::memchr(b'<', text.as_bytes()).is_some() => None,
-        _ => Some(()),
-    };
-    arguments.try_for_each(has_no_tag).is_none()
+pub(super) fn may_be_in(arguments: &Json) -> bool {
+    let values = arguments.as_object().into_iter().flatten();
+    let mut texts = values.filter_map(|(_, value)| value.as_str());
+    texts.any(|text| text.contains('<'))
 }
 
 /// Each declared argument that was not sent, and that the markup in another names.
-pub(super) fn swallowed<'a>(checker: &'a Checker, arguments: &'a Value) -> Vec<Swallowed<'a>> {
+pub(super) fn swallowed<'a>(checker: &'a Checker, arguments: &'a Json) -> Vec<Swallowed<'a>> {
     let is_sent = |name: &String| arguments.get(name).is_some();
     let mut absent: Vec<&Property> = Vec::new();
     for id in checker.with_branches(&[checker.root]) {

@@ -7,7 +7,6 @@
 
 mod aliases;
 mod branch;
-mod canonical;
 mod client_keys;
 mod dates;
 pub(crate) mod decode;
@@ -31,7 +30,6 @@ mod slot;
 mod suggest;
 mod surrogates;
 mod types;
-mod unrepeated;
 mod vet;
 mod wrapper;
 
@@ -54,5 +52,4 @@ pub(crate) use self::surrogates::has_half_a_pair;
 pub(crate) use self::surrogates::read_with_half_a_pair;
 pub(crate) use self::types::decode_clearable;
 pub use self::types::{ArgumentType, Check, Values};
-pub(crate) use self::unrepeated::Unrepeated;
 pub(crate) use self::vet::vet;

@@ -16,10 +16,10 @@
 //! result   {"ids": [1, 2], "name": "a"}
 //! ```
 
-use serde_json::{Map, Value};
+use crate::json::{Fields, Json, Text};
 
 pub(super) enum Patch {
-    Replace(Value),
+    Replace(Json),
     Items(Vec<ItemPatch>),
     Fields(Vec<FieldPatch>),
 }
@@ -31,7 +31,7 @@ pub(super) struct ItemPatch {
 
 pub(super) struct FieldPatch {
     /// The key as it was sent.
-    pub(super) key: String,
+    pub(super) key: Text,
     pub(super) edit: FieldEdit,
 }
 
@@ -45,34 +45,40 @@ pub(super) enum FieldEdit {
 
 impl Patch {
     /// `value` must be the one that the patch was made for.
-    pub(super) fn apply(self, value: &mut Value) {
+    pub(super) fn apply(self, value: &mut Json) {
         match (self, value) {
             (Self::Replace(repaired), value) => *value = repaired,
-            (Self::Items(patches), Value::Array(items)) => {
+            (Self::Items(patches), Json::Array(items)) => {
                 for ItemPatch { index, patch } in patches {
                     patch.apply(&mut items[index]);
                 }
             }
-            (Self::Fields(patches), Value::Object(fields)) => {
-                for patch in patches {
-                    patch.apply(fields);
-                }
+            (Self::Fields(patches), Json::Object(fields)) => {
+                *fields = patched(std::mem::take(fields), patches);
             }
             _ => {}
         }
     }
 }
 
-impl FieldPatch {
-    fn apply(self, fields: &mut Map<String, Value>) {
-        let Some(mut value) = fields.remove(&self.key) else {
-            return;
+/// The patches are in the order of their keys, as the fields are.
+fn patched(fields: Fields, patches: Vec<FieldPatch>) -> Fields {
+    let mut patches = patches.into_iter().peekable();
+    let mut members = fields.into_members();
+    members.retain_mut(|(key, value)| {
+        let Some(FieldPatch { edit, .. }) = patches.next_if(|it| it.key == *key) else {
+            return true;
         };
-        if let FieldEdit::Keep { rename_to, patch } = self.edit {
-            if let Some(patch) = patch {
-                patch.apply(&mut value);
-            }
-            fields.insert(rename_to.unwrap_or(self.key), value);
+        let FieldEdit::Keep { rename_to, patch } = edit else {
+            return false;
+        };
+        if let Some(patch) = patch {
+            patch.apply(value);
         }
-    }
+        if let Some(name) = rename_to {
+            *key = name.into();
+        }
+        true
+    });
+    Fields::new(members)
 }

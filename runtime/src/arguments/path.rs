@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::place::Segment;
 use crate::redact::Redactor;
 use crate::text::{quoted, truncate};
 
@@ -62,18 +63,13 @@ pub(super) fn label(path: &[Step]) -> String {
     text
 }
 
-/// The path as a JSON Pointer.
-pub(super) fn pointer(path: &[Step]) -> String {
-    let mut text = String::new();
-    for step in path {
-        let _ = match *step {
-            Step::Index(index) => write!(text, "/{index}"),
-            Step::Declared(key) | Step::Sent(key) => {
-                write!(text, "/{}", key.replace('~', "~0").replace('/', "~1"))
-            }
-        };
-    }
-    text
+/// The path in a form that borrows nothing.
+pub(super) fn segments(path: &[Step]) -> Vec<Segment> {
+    let segment = |step: &Step| match *step {
+        Step::Index(index) => Segment::Index(index),
+        Step::Declared(key) | Step::Sent(key) => Segment::Key(key.to_owned()),
+    };
+    path.iter().map(segment).collect()
 }
 
 fn push_word(path: &mut String, key: &str) {

@@ -1,6 +1,6 @@
 //! Pointing at one value inside an argument.
 
-use serde_json::Value;
+use crate::json::Json;
 
 /// Tells a value from every other in its tree, equal ones too, for as long as the tree is
 /// unchanged.
@@ -14,19 +14,31 @@ pub(crate) enum Segment {
     Index(usize),
 }
 
+/// The value at the end of the path.
+pub(super) fn follow<'v>(mut value: &'v mut Json, path: &[Segment]) -> Option<&'v mut Json> {
+    for segment in path {
+        value = match (segment, value) {
+            (Segment::Key(key), value) => value.get_mut(key)?,
+            (Segment::Index(index), Json::Array(items)) => items.get_mut(*index)?,
+            (Segment::Index(_), _) => return None,
+        };
+    }
+    Some(value)
+}
+
 impl Address {
-    pub(super) fn of(value: &Value) -> Self {
+    pub(super) fn of(value: &Json) -> Self {
         Self(std::ptr::from_ref(value).addr())
     }
 
     /// The way from `root` down to this value. It is empty if the value is not inside `root`.
-    pub(super) fn path_from(self, root: &Value) -> Vec<Segment> {
+    pub(super) fn path_from(self, root: &Json) -> Vec<Segment> {
         let mut path = self.path_up_to(root).unwrap_or_default();
         path.reverse();
         path
     }
 
-    fn path_up_to(self, value: &Value) -> Option<Vec<Segment>> {
+    fn path_up_to(self, value: &Json) -> Option<Vec<Segment>> {
         if self == Self::of(value) {
             return Some(Vec::new());
         }
@@ -38,7 +50,7 @@ impl Address {
         }
         for (key, field) in value.as_object().into_iter().flatten() {
             if let Some(mut path) = self.path_up_to(field) {
-                path.push(Segment::Key(key.clone()));
+                path.push(Segment::Key(key.to_owned()));
                 return Some(path);
             }
         }

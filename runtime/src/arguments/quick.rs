@@ -17,7 +17,7 @@ pub(crate) struct QuickWay(Vec<Parameter>);
 
 #[derive(Debug)]
 struct Parameter {
-    name: &'static [u8],
+    name: &'static str,
     /// Its schema as a property of the root, which may be stricter than its slot's.
     node: Id,
 }
@@ -40,7 +40,7 @@ impl QuickWay {
             // A flattened parameter has no name.
             let name = slot.name()?;
             parameters.push(Parameter {
-                name: name.as_bytes(),
+                name,
                 node: checker.property(checker.root, name)?.node,
             });
         }
@@ -56,11 +56,13 @@ impl QuickWay {
     ) -> Option<Values> {
         let mut sent = [None; MOST_PARAMETERS];
         let mut validator = checker.validator();
-        arguments.try_for_each(|key, value| {
+        for (key, value) in arguments.json().as_object()? {
             let index = self.0.iter().position(|parameter| parameter.name == key)?;
+            if !validator.passes(self.0[index].node, value) {
+                return None;
+            }
             sent[index] = Some(value);
-            validator.passes(self.0[index].node, value).then_some(())
-        })?;
+        }
         if validator.needs_normalising() {
             return None;
         }

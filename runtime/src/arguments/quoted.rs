@@ -1,8 +1,6 @@
 //! JSON that a client has put in a string.
 
-use serde_json::Value;
-
-use super::repeated::repeated_key;
+use crate::json::Json;
 
 /// Why a string is not taken for the JSON inside it.
 pub(super) enum Unreadable {
@@ -10,12 +8,12 @@ pub(super) enum Unreadable {
     RepeatedKey,
 }
 
-pub(super) fn parse(text: &str) -> Result<Value, Unreadable> {
-    let value: Value = serde_json::from_str(text).map_err(Unreadable::NotJson)?;
-    if repeated_key(text.as_bytes()).is_some() {
+pub(super) fn parse(text: &str) -> Result<Json, Unreadable> {
+    let parsed = Json::parse(text.as_bytes()).map_err(Unreadable::NotJson)?;
+    if parsed.has_repeated_key {
         return Err(Unreadable::RepeatedKey);
     }
-    Ok(value)
+    Ok(parsed.json)
 }
 
 /// The first way in which a list or an object is written as Python or JavaScript has it, and JSON

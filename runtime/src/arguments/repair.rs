@@ -1,7 +1,5 @@
 //! Undoing what clients and decoders do to arguments. The declared type decides, never the content.
 
-use serde_json::{Map, Value};
-
 use super::branch::{is_blank, takes_only_members};
 use super::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use super::path::Step;
@@ -9,6 +7,7 @@ use super::resolve::{Field, Resolved};
 use super::rounded::{BareNumbers, declares_integer};
 use super::{Repair, RepairKind, client_keys, exceeds_depth, quoted, repairs};
 use crate::failure::Problems;
+use crate::json::{Fields, Json};
 use crate::schema::{Checker, Id, Number, Types, Validator};
 use crate::text::near::{is_symbol_in_another_case, only};
 
@@ -35,7 +34,7 @@ impl Strictness {
 
     /// Whether this value, where it is not valid, stands for an optional argument that was left
     /// out.
-    pub(super) fn takes_for_absent(self, value: &Value) -> bool {
+    pub(super) fn takes_for_absent(self, value: &Json) -> bool {
         match self {
             Self::Lenient => is_blank(value),
             Self::Cautious => value.is_null(),
@@ -55,7 +54,7 @@ pub(crate) struct Repaired {
 /// Repairs the arguments. It goes no deeper than `levels`.
 pub(crate) fn repair(
     checker: &Checker,
-    arguments: &mut Value,
+    arguments: &mut Json,
     strictness: Strictness,
     levels: usize,
 ) -> Repaired {
@@ -69,7 +68,7 @@ pub(crate) fn repair(
 }
 
 /// What cautious repair would make of a value, if it were sent where these schemas apply.
-pub(super) fn repaired(checker: &Checker, ids: &[Id], mut value: Value, levels: usize) -> Value {
+pub(super) fn repaired(checker: &Checker, ids: &[Id], mut value: Json, levels: usize) -> Json {
     let patch = Repairer::new(checker, Strictness::Cautious).patch(ids, &value, levels);
     if let Some(patch) = patch {
         patch.apply(&mut value);
@@ -119,17 +118,17 @@ impl<'v> Repairer<'v> {
         repairs::record(&mut self.done.repairs, &self.path, kind);
     }
 
-    fn patch(&mut self, ids: &[Id], value: &'v Value, levels: usize) -> Option<Patch> {
+    fn patch(&mut self, ids: &[Id], value: &'v Json, levels: usize) -> Option<Patch> {
         // The root is not checked again: repair is called once it is known to need work.
         if !self.is_root(ids) && self.validator.passes_untouched(ids, value) {
             return None;
         }
         let wrong_before = self.still_wrong;
         let patch = match value {
-            Value::Number(number) => self.number(ids, number).map(Patch::Replace),
-            Value::String(text) => self.string(ids, text, levels).map(Patch::Replace),
-            Value::Array(items) => self.items(ids, value, items, levels.checked_sub(1)?),
-            Value::Object(fields) => self.fields(ids, value, fields, levels.checked_sub(1)?),
+            Json::Number(number) => self.number(ids, number).map(Patch::Replace),
+            Json::String(text) => self.string(ids, text, levels).map(Patch::Replace),
+            Json::Array(items) => self.items(ids, value, items, levels.checked_sub(1)?),
+            Json::Object(fields) => self.fields(ids, value, fields, levels.checked_sub(1)?),
             _ => None,
         };
         if patch.is_none()
@@ -142,7 +141,7 @@ impl<'v> Repairer<'v> {
     }
 
     /// `2.0` becomes `2` where an integer is declared, and `2` becomes `"2"` where a string is.
-    fn number(&mut self, ids: &[Id], number: &serde_json::Number) -> Option<Value> {
+    fn number(&mut self, ids: &[Id], number: &serde_json::Number) -> Option<Json> {
         let allowed_types = self.checker.allowed_types(ids);
         if allowed_types.has_any(Types::FRACTION) {
             return None;
@@ -153,7 +152,7 @@ impl<'v> Repairer<'v> {
             }
             let integer = Number::of(number).exact_integer()?;
             self.record(RepairKind::WholeNumber);
-            return Some(Number::Integer(integer).to_value());
+            return Some(Json::from(&Number::Integer(integer).to_value()));
         }
         // An integer that is not safe may have been rounded on its way here.
         if self.is_lenient()
@@ -166,7 +165,7 @@ impl<'v> Repairer<'v> {
         None
     }
 
-    fn string(&mut self, ids: &[Id], text: &str, levels: usize) -> Option<Value> {
+    fn string(&mut self, ids: &[Id], text: &str, levels: usize) -> Option<Json> {
         if let Some(integer) = self.long_integer(ids, text) {
             return Some(integer);
         }
@@ -196,7 +195,7 @@ impl<'v> Repairer<'v> {
     }
 
     /// An integer past 2^53, in the quotes that keep JavaScript from rounding it.
-    fn long_integer(&mut self, ids: &[Id], text: &str) -> Option<Value> {
+    fn long_integer(&mut self, ids: &[Id], text: &str) -> Option<Json> {
         let number: serde_json::Number = text.parse().ok()?;
         let is_long =
             matches!(Number::of(&number), long @ Number::Integer(_) if !long.is_safe_integer());
@@ -211,13 +210,13 @@ impl<'v> Repairer<'v> {
     }
 
     /// `"OPEN"` becomes `"open"`, if that is the only such member of the `enum`.
-    fn member_in_another_case(&mut self, ids: &[Id], text: &str) -> Option<Value> {
+    fn member_in_another_case(&mut self, ids: &[Id], text: &str) -> Option<Json> {
         let members = self.checker.members_in_any_case(ids, text);
         let member = only(members.into_iter())?;
         if member == text || is_symbol_in_another_case(member, text) {
             return None;
         }
-        let member = Value::from(member);
+        let member = Json::from(member);
         if !self.checker.passes(ids, &member) {
             return None;
         }
@@ -233,7 +232,7 @@ impl<'v> Repairer<'v> {
         allowed_types: Types,
         text: &str,
         levels: usize,
-    ) -> Option<Value> {
+    ) -> Option<Json> {
         if allowed_types.has_any(Types::BOOLEAN)
             && let Some(boolean) = boolean_in_another_case(text)
         {
@@ -243,7 +242,7 @@ impl<'v> Repairer<'v> {
         let mut value = quoted::parse(text).ok()?;
         // `long_integer` has taken those whose digits can all be kept.
         if !allowed_types.has_any(Types::FRACTION)
-            && Number::of_value(&value).is_some_and(Number::may_be_rounded)
+            && Number::of_json(&value).is_some_and(Number::may_be_rounded)
         {
             return None;
         }
@@ -279,8 +278,8 @@ impl<'v> Repairer<'v> {
     fn items(
         &mut self,
         ids: &[Id],
-        list: &'v Value,
-        items: &'v [Value],
+        list: &'v Json,
+        items: &'v [Json],
         levels: usize,
     ) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, list);
@@ -308,8 +307,8 @@ impl<'v> Repairer<'v> {
     fn fields(
         &mut self,
         ids: &[Id],
-        object: &'v Value,
-        fields: &'v Map<String, Value>,
+        object: &'v Json,
+        fields: &'v Fields,
         levels: usize,
     ) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, object);
@@ -373,7 +372,7 @@ impl<'v> Repairer<'v> {
                 continue;
             };
             patches.push(FieldPatch {
-                key: key.clone(),
+                key: key.into(),
                 edit,
             });
         }

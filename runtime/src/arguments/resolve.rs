@@ -6,9 +6,8 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use super::branch::{self, Undecided};
+use crate::json::Json;
 use crate::schema::{Checker, Id, Object, Property, Types, Union, Validator, distinct};
 
 pub(super) struct Resolved<'v> {
@@ -37,7 +36,7 @@ impl<'v> Resolved<'v> {
         checker: &'v Checker,
         validator: &mut Validator<'v>,
         ids: &[Id],
-        value: &'v Value,
+        value: &'v Json,
     ) -> Self {
         let mut resolved = Self {
             checker,
@@ -56,7 +55,7 @@ impl<'v> Resolved<'v> {
     }
 
     /// Adds the schemas that this one applies to the same value.
-    fn follow(&mut self, validator: &mut Validator<'v>, id: Id, value: &'v Value) {
+    fn follow(&mut self, validator: &mut Validator<'v>, id: Id, value: &'v Json) {
         let node = &self.checker[id];
         if let Some(logic) = &node.logic {
             for conjunct in node.conjuncts() {
@@ -88,7 +87,7 @@ impl<'v> Resolved<'v> {
         &mut self,
         validator: &mut Validator<'v>,
         union: &'v Union,
-        value: &'v Value,
+        value: &'v Json,
     ) -> Option<Id> {
         self.branches.extend(&union.branches);
         let passing = union

@@ -6,11 +6,10 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::path::Step;
 use super::resolve::Resolved;
 use crate::failure::Problems;
+use crate::json::Json;
 use crate::schema::{Checker, Id, Number, Types, Validator, equal};
 
 /// The numbers of a call that were not in quotes, and that may have been rounded.
@@ -25,19 +24,19 @@ pub(super) struct Rounded<'v> {
 }
 
 impl BareNumbers {
-    pub(super) fn of(value: &Value) -> Self {
+    pub(super) fn of(value: &Json) -> Self {
         let mut numbers = Self::default();
         numbers.add(value);
         numbers
     }
 
-    pub(super) fn add(&mut self, value: &Value) {
+    pub(super) fn add(&mut self, value: &Json) {
         match value {
-            Value::Number(number) if Number::of(number).may_be_rounded() => {
+            Json::Number(number) if Number::of(number).may_be_rounded() => {
                 self.0.insert(number.clone());
             }
-            Value::Array(items) => items.iter().for_each(|item| self.add(item)),
-            Value::Object(fields) => fields.values().for_each(|field| self.add(field)),
+            Json::Array(items) => items.iter().for_each(|item| self.add(item)),
+            Json::Object(fields) => fields.values().for_each(|field| self.add(field)),
             _ => {}
         }
     }
@@ -51,8 +50,8 @@ impl BareNumbers {
     }
 
     /// Whether the value is one of these numbers, and these schemas do not take it as a float.
-    pub(super) fn is_suspect(&self, checker: &Checker, ids: &[Id], value: &Value) -> bool {
-        let Value::Number(number) = value else {
+    pub(super) fn is_suspect(&self, checker: &Checker, ids: &[Id], value: &Json) -> bool {
+        let Json::Number(number) = value else {
             return false;
         };
         if !self.0.contains(number) || is_the_constant(checker, ids, value) {
@@ -63,7 +62,7 @@ impl BareNumbers {
     }
 
     /// The places in the repaired arguments where a suspect number would be taken.
-    pub(super) fn find<'v>(&self, checker: &'v Checker, arguments: &'v Value) -> Vec<Rounded<'v>> {
+    pub(super) fn find<'v>(&self, checker: &'v Checker, arguments: &'v Json) -> Vec<Rounded<'v>> {
         if self.is_empty() {
             return Vec::new();
         }
@@ -86,7 +85,7 @@ pub(super) fn declares_integer(checker: &Checker, ids: &[Id]) -> bool {
 }
 
 /// If the schemas allow this value alone, no other can have been meant.
-fn is_the_constant(checker: &Checker, ids: &[Id], value: &Value) -> bool {
+fn is_the_constant(checker: &Checker, ids: &[Id], value: &Json) -> bool {
     checker.with_conjuncts(ids).into_iter().any(
         |id| matches!(checker[id].members.as_deref(), Some([constant]) if equal(constant, value)),
     )
@@ -101,13 +100,13 @@ struct Search<'n, 'v> {
 }
 
 impl<'v> Search<'_, 'v> {
-    fn visit(&mut self, ids: &[Id], value: &'v Value) {
+    fn visit(&mut self, ids: &[Id], value: &'v Json) {
         let found_before = self.found.len();
         if ids.is_empty() || found_before >= Problems::MOST_COUNTED {
             return;
         }
         match value {
-            Value::Array(items) => {
+            Json::Array(items) => {
                 let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
                 let mut item_ids = Vec::new();
                 for (index, item) in items.iter().enumerate() {
@@ -115,7 +114,7 @@ impl<'v> Search<'_, 'v> {
                     self.visit_inner(Step::Index(index), &item_ids, item);
                 }
             }
-            Value::Object(fields) => {
+            Json::Object(fields) => {
                 let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
                 for (key, inner) in fields {
                     let field = resolved.field(key);
@@ -141,7 +140,7 @@ impl<'v> Search<'_, 'v> {
         }
     }
 
-    fn visit_inner(&mut self, step: Step<'v>, ids: &[Id], value: &'v Value) {
+    fn visit_inner(&mut self, step: Step<'v>, ids: &[Id], value: &'v Json) {
         self.path.push(step);
         self.visit(ids, value);
         self.path.pop();

@@ -4,10 +4,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::aliases::Aliases;
-use super::canonical::canonicalise;
 use super::decode::{Problem, ProblemKind, Undecodable};
 use super::explain::{Explainer, Flaw};
 use super::place::Segment;
@@ -20,6 +17,7 @@ use super::{
 use crate::Limits;
 use crate::failure::FailureList;
 use crate::failure::{Actionable, Class, Problems, Raised, builtin};
+use crate::json::Json;
 use crate::redact::{PanicGuard, Redactor};
 use crate::schema::{Checker, Id};
 use crate::text::words::ticked;
@@ -80,7 +78,7 @@ struct Verdict {
 /// What decoding found, in a call that is refused.
 struct Findings<'a> {
     /// The values that are known to pass, each with its schema.
-    sound: Vec<(Id, &'a Value)>,
+    sound: Vec<(Id, &'a Json)>,
     rounded: Vec<Rounded<'a>>,
     mistakes: Vec<(&'a Slot, Mistake<'a>)>,
 }
@@ -88,7 +86,7 @@ struct Findings<'a> {
 /// Why an argument that passed its schema is refused all the same.
 enum Mistake<'a> {
     /// Its type cannot take this value whole.
-    Decode(Problem, Cow<'a, Value>),
+    Decode(Problem, Cow<'a, Json>),
     /// Its `check` function failed. The cause is for the log.
     Check { failure: Actionable, cause: String },
 }
@@ -109,7 +107,7 @@ impl Signature {
         Redactor::new(arguments.json(), self.secret_values(arguments))
     }
 
-    fn secret_values<'a>(&'a self, arguments: &'a Arguments) -> impl Iterator<Item = &'a Value> {
+    fn secret_values<'a>(&'a self, arguments: &'a Arguments) -> impl Iterator<Item = &'a Json> {
         let secret_slots = self
             .slots
             .iter()
@@ -147,11 +145,11 @@ impl Signature {
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
-        arguments
-            .measure_and_canonicalise(limits)
-            .map_err(Rejection::of_limit)?;
+        if let Some(limit) = size::exceeded(arguments.json(), limits) {
+            return Err(Rejection::of_limit(limit));
+        }
         self.guard_secrets(arguments);
-        if markup::may_be_in(arguments) {
+        if markup::may_be_in(arguments.json()) {
             self.refuse_swallowed(arguments, strictness, limits)?;
         }
         if self.choices.is_empty()
@@ -171,8 +169,6 @@ impl Signature {
         limits: &Limits,
         repaired: &mut Vec<Repair>,
     ) -> Result<Values, Box<Rejection>> {
-        // The quick way has no use for the order of the keys, so it may still be the caller's.
-        arguments.json_mut().sort_all_objects();
         let sent = arguments.json();
         let mut validator = self.checker.validator();
         let mut verdict = Verdict {
@@ -301,7 +297,6 @@ impl Signature {
                 if let Some(limit) = size::exceeded(tree, limits) {
                     return Err(Rejection::of_limit(limit));
                 }
-                canonicalise(tree);
                 repairs::extend(repaired, done.repairs);
                 self.guard_secrets(arguments);
             }
@@ -331,17 +326,17 @@ impl Signature {
     /// so, they do not decode as they are.
     fn may_hide_an_alias(&self, arguments: &Arguments, limits: &Limits) -> bool {
         self.slots.iter().any(|slot| {
-            let decodes = |value: &Value| slot.decoder.decode(&self.checker, value, limits).is_ok();
+            let decodes = |value: &Json| slot.decoder.decode(&self.checker, value, limits).is_ok();
             slot.decoder.has_fields_beside_map
                 && slot.value(arguments).is_some_and(|value| !decodes(&value))
         })
     }
 
     /// Those of an `exactly_one_of` that were sent. A `null` counts only where it clears.
-    fn chosen<'a>(&self, choices: &'a [String], arguments: &Value) -> Vec<&'a String> {
+    fn chosen<'a>(&self, choices: &'a [String], arguments: &Json) -> Vec<&'a String> {
         let checker = &self.checker;
         let is_sent = |name: &&String| match arguments.get(name) {
-            Some(Value::Null) => checker
+            Some(Json::Null) => checker
                 .property(checker.root, name)
                 .is_some_and(|property| checker[property.node].null_clears),
             Some(_) => true,
@@ -443,7 +438,7 @@ impl<'a> Mistake<'a> {
     fn of_decoding(
         slot: &Slot,
         error: Undecodable,
-        value: Cow<'a, Value>,
+        value: Cow<'a, Json>,
     ) -> Result<Self, Box<Rejection>> {
         match error {
             Undecodable::Problem(problem) => Ok(Self::Decode(problem, value)),

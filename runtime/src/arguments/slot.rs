@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use super::decode::{Allowance, Decoded, Decoder, Outcome};
 use super::path::Step;
 use super::{ArgumentType, Arguments, Check, MakeDefault};
+use crate::json::{Json, NULL};
 use crate::schema::Id;
 
 /// One parameter of the function.
@@ -17,7 +16,7 @@ pub(crate) struct Slot {
     pub(crate) ty: ArgumentType,
     pub(crate) decoder: Decoder,
     /// What stands in when the argument is left out: a constant default, or `null` for an `Option`.
-    pub(crate) absent: Option<Value>,
+    pub(crate) absent: Option<Json>,
     /// A default that is evaluated for each call. It has no `absent`.
     pub(crate) make_default: Option<MakeDefault>,
     /// It is an `Option<Option<T>>`. No value can then stand for `None`, so without a default it
@@ -45,14 +44,14 @@ impl Slot {
         }
     }
 
-    pub(crate) fn sent<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Value> {
+    pub(crate) fn sent<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Json> {
         arguments
             .get(self.name()?)
             .or_else(|| self.stand_in(arguments))
     }
 
     /// What this call takes for the argument if it is left out.
-    pub(super) fn stand_in<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Value> {
+    pub(super) fn stand_in<'a>(&'a self, arguments: &'a Arguments) -> Option<&'a Json> {
         self.absent
             .as_ref()
             .or_else(|| arguments.default_for(self.name()?))
@@ -77,23 +76,19 @@ impl Slot {
         if !self.null_clears {
             return None;
         }
-        let outcome = Outcome::of(self.ty.decode, &Value::Null, None, &Allowance::new(0, 0));
+        let outcome = Outcome::of(self.ty.decode, &NULL, None, &Allowance::new(0, 0));
         outcome.result.ok()
     }
 
     #[inline]
-    pub(super) fn value<'a>(&'a self, arguments: &'a Arguments) -> Option<Cow<'a, Value>> {
+    pub(super) fn value<'a>(&'a self, arguments: &'a Arguments) -> Option<Cow<'a, Json>> {
         if let Take::One(_) = self.take {
             return self.sent(arguments).map(Cow::Borrowed);
         }
         let own = arguments
             .json()
             .as_object()?
-            .iter()
-            .filter(|(key, _)| self.takes(key));
-        Some(Cow::Owned(
-            own.map(|(key, value)| (key.clone(), value.clone()))
-                .collect(),
-        ))
+            .with_keys(|key| self.takes(key));
+        Some(Cow::Owned(Json::Object(own)))
     }
 }

@@ -1,10 +1,9 @@
 //! A value to offer the caller. Models copy what they are offered, so it is only ever their own,
 //! respelt.
 
-use serde_json::Value;
-
 use super::{dates, exceeds_depth, quoted, repair};
 use crate::failure::Suggestion;
+use crate::json::Json;
 use crate::schema::format::Format;
 use crate::schema::{Checker, Id, Number, Types, distinct};
 use crate::text::escape_to_one_line;
@@ -21,7 +20,7 @@ const SEPARATORS: [char; 4] = [',', ';', '\n', '|'];
 pub(super) fn for_value(
     checker: &Checker,
     ids: &[Id],
-    sent: &Value,
+    sent: &Json,
     echo_chars: usize,
 ) -> Option<Suggestion> {
     let allowed_types = checker.allowed_types(ids);
@@ -30,20 +29,21 @@ pub(super) fn for_value(
         return None;
     }
     if sent.is_object() {
-        return small_object_in_a_list(checker, ids, sent, echo_chars).map(Suggestion::Replacement);
+        let list = small_object_in_a_list(checker, ids, sent, echo_chars)?;
+        return Some(Suggestion::Replacement(list.to_value()));
     }
     let scalar = without_list(sent);
     let may_echo = match scalar {
-        Value::String(text) if has_at_most(text, echo_chars) => true,
-        Value::String(text) if text.len() <= LONGEST => false,
-        Value::Bool(_) | Value::Number(_) => true,
+        Json::String(text) if has_at_most(text, echo_chars) => true,
+        Json::String(text) if text.len() <= LONGEST => false,
+        Json::Bool(_) | Json::Number(_) => true,
         _ => return None,
     };
 
     let mut members = Vec::new();
     let candidates = match sent {
-        Value::Array(_) => vec![scalar.clone()],
-        Value::String(text) => {
+        Json::Array(_) => vec![scalar.clone()],
+        Json::String(text) => {
             members = checker.string_members(ids, |_| true);
             respellings(checker, ids, text, &members)
         }
@@ -58,14 +58,14 @@ pub(super) fn for_value(
     }
     let replacement = only(passing.into_iter())?;
     // The caller may have meant another unit, so this is a question and no order.
-    if let (Value::String(symbol), Value::String(text)) = (&replacement, sent)
+    if let (Json::String(symbol), Json::String(text)) = (&replacement, sent)
         && members.contains(&symbol.as_str())
         && is_symbol_in_another_case(symbol, text)
     {
-        return Some(Suggestion::Closest(symbol.clone()));
+        return Some(Suggestion::Closest(symbol.to_string()));
     }
     if can_be_copied(&replacement) && (may_echo || is_member(checker, ids, &replacement)) {
-        Some(Suggestion::Replacement(replacement))
+        Some(Suggestion::Replacement(replacement.to_value()))
     } else {
         None
     }
@@ -73,16 +73,16 @@ pub(super) fn for_value(
 
 /// A list of just this item, repaired as a call's would be: `"7"` gives `[7]` where the items are
 /// integers.
-fn in_a_list(checker: &Checker, ids: &[Id], item: Value) -> Value {
-    repair::repaired(checker, ids, Value::Array(vec![item]), SMALL_LEVELS + 1)
+fn in_a_list(checker: &Checker, ids: &[Id], item: Json) -> Json {
+    repair::repaired(checker, ids, Json::Array([item].into()), SMALL_LEVELS + 1)
 }
 
 fn small_object_in_a_list(
     checker: &Checker,
     ids: &[Id],
-    sent: &Value,
+    sent: &Json,
     echo_chars: usize,
-) -> Option<Value> {
+) -> Option<Json> {
     if !checker.allowed_types(ids).has_any(Types::ARRAY) || !is_small(sent, echo_chars) {
         return None;
     }
@@ -91,14 +91,14 @@ fn small_object_in_a_list(
 }
 
 /// Whether the value is short enough to be quoted whole.
-pub(super) fn is_small(value: &Value, echo_chars: usize) -> bool {
+pub(super) fn is_small(value: &Json, echo_chars: usize) -> bool {
     !exceeds_depth(value, SMALL_LEVELS) && has_at_most(&value.to_string(), echo_chars)
 }
 
 /// The item of a list of one, or else the value itself.
-fn without_list(value: &Value) -> &Value {
+fn without_list(value: &Json) -> &Json {
     match value {
-        Value::Array(items) if items.len() == 1 => &items[0],
+        Json::Array(items) if items.len() == 1 => &items[0],
         _ => value,
     }
 }
@@ -110,12 +110,12 @@ fn has_at_most(text: &str, chars: usize) -> bool {
 
 /// Text that escaping would change cannot be shown as it is, so the model could not copy it. A
 /// number that may have been rounded must not be copied.
-pub(super) fn can_be_copied(value: &Value) -> bool {
+pub(super) fn can_be_copied(value: &Json) -> bool {
     match value {
-        Value::String(text) => escape_to_one_line(text) == *text,
-        Value::Number(number) => !Number::of(number).may_be_rounded(),
-        Value::Array(items) => items.iter().all(can_be_copied),
-        Value::Object(fields) => fields
+        Json::String(text) => escape_to_one_line(text) == text.as_str(),
+        Json::Number(number) => !Number::of(number).may_be_rounded(),
+        Json::Array(items) => items.iter().all(can_be_copied),
+        Json::Object(fields) => fields
             .iter()
             .all(|(key, field)| escape_to_one_line(key) == *key && can_be_copied(field)),
         _ => true,
@@ -124,13 +124,13 @@ pub(super) fn can_be_copied(value: &Value) -> bool {
 
 /// Whether the value is a boolean, a member of an `enum`, or a list of one such: nothing of the
 /// caller's choosing.
-fn is_member(checker: &Checker, ids: &[Id], value: &Value) -> bool {
+fn is_member(checker: &Checker, ids: &[Id], value: &Json) -> bool {
     match value {
-        Value::Bool(_) => true,
-        Value::String(text) => !checker
+        Json::Bool(_) => true,
+        Json::String(text) => !checker
             .string_members(ids, |member| member == text)
             .is_empty(),
-        Value::Array(items) => {
+        Json::Array(items) => {
             let item_ids: Vec<Id> = checker
                 .with_branches(ids)
                 .into_iter()
@@ -143,14 +143,14 @@ fn is_member(checker: &Checker, ids: &[Id], value: &Value) -> bool {
 }
 
 /// Other ways to write the text that the schemas hint at. They are not yet checked.
-fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> Vec<Value> {
+fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> Vec<Json> {
     let text = sent.trim();
     let allowed_types = checker.allowed_types(ids);
     if allowed_types.has_any(Types::STRING) && text != sent && checker.passes(ids, &text.into()) {
         return vec![text.into()];
     }
 
-    let mut spellings: Vec<Value> = Vec::new();
+    let mut spellings: Vec<Json> = Vec::new();
     for &member in members {
         if same_but_for_style(member, text) && only_joins_words(member) && only_joins_words(text) {
             spellings.push(member.into());
@@ -182,7 +182,7 @@ fn respellings(checker: &Checker, ids: &[Id], sent: &str, members: &[&str]) -> V
         spellings.push(in_a_list(checker, ids, sent.into()));
     }
     if allowed_types.has_any(Types::ARRAY)
-        && let Ok(object @ Value::Object(_)) = quoted::parse(text)
+        && let Ok(object @ Json::Object(_)) = quoted::parse(text)
     {
         spellings.push(in_a_list(checker, ids, object));
     }

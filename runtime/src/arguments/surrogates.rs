@@ -1,9 +1,8 @@
 //! Half of a surrogate pair, such as `\ud83d`. A client that cuts an emoji in two writes one. JSON
 //! allows it, and serde_json refuses the whole text, since no Rust string can hold it.
 
-use serde_json::Value;
-
 use super::place::Segment;
+use crate::json::Json;
 
 const ESCAPE_BYTES: usize = r"\ud83d".len();
 
@@ -14,7 +13,7 @@ pub(crate) fn has_half_a_pair(json: &[u8]) -> bool {
 
 /// The arguments with U+FFFD for each half, and the path of the first value that had one, or of the
 /// object whose key did. It is `None` if there is no half, or the text is no JSON even so.
-pub(crate) fn read_with_half_a_pair(json: &[u8]) -> Option<(Value, Vec<Segment>)> {
+pub(crate) fn read_with_half_a_pair(json: &[u8]) -> Option<(Json, Vec<Segment>)> {
     let first = next_half(json, 0)?;
     let mut mended = json.to_vec();
     let mut next = Some(first);
@@ -22,10 +21,10 @@ pub(crate) fn read_with_half_a_pair(json: &[u8]) -> Option<(Value, Vec<Segment>)
         mended[at..at + ESCAPE_BYTES].copy_from_slice(br"\ufffd");
         next = next_half(json, at + ESCAPE_BYTES);
     }
-    let arguments = serde_json::from_slice(&mended).ok()?;
+    let arguments = Json::parse(&mended).ok()?.json;
     // A second reading, which differs in that one character, shows where it is.
     mended[first..first + ESCAPE_BYTES].copy_from_slice(br"\ufffc");
-    let path = path_of_difference(&arguments, &serde_json::from_slice(&mended).ok()?);
+    let path = path_of_difference(&arguments, &Json::parse(&mended).ok()?.json);
     Some((arguments, path))
 }
 
@@ -47,17 +46,17 @@ fn code_unit(json: &[u8], at: usize) -> Option<u16> {
     u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
 }
 
-fn path_of_difference<'v>(mut one: &'v Value, mut other: &'v Value) -> Vec<Segment> {
+fn path_of_difference<'v>(mut one: &'v Json, mut other: &'v Json) -> Vec<Segment> {
     let mut path = Vec::new();
     loop {
         let step = match one {
-            Value::Array(items) => {
-                let index = (0..items.len()).find(|index| items[*index] != other[*index]);
-                index.map(|index| (Segment::Index(index), &items[index], &other[index]))
+            Json::Array(items) => {
+                let index = (0..items.len()).find(|index| items[*index] != *other.item(*index));
+                index.map(|index| (Segment::Index(index), &items[index], other.item(index)))
             }
-            Value::Object(fields) => fields.iter().find_map(|(key, field)| {
+            Json::Object(fields) => fields.iter().find_map(|(key, field)| {
                 let twin = other.get(key).filter(|twin| *twin != field)?;
-                Some((Segment::Key(key.clone()), field, twin))
+                Some((Segment::Key(key.to_owned()), field, twin))
             }),
             _ => None,
         };

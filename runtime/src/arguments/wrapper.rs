@@ -1,9 +1,8 @@
 //! A value inside an object that nothing asked for, as in `[{"item": 14}]`. Clients that turn XML
 //! into JSON write these.
 
-use serde_json::Value;
-
 use super::repair::repaired;
+use crate::json::Json;
 use crate::schema::{Checker, Id, Types};
 use crate::text::near::only;
 
@@ -20,7 +19,7 @@ pub(super) struct Wrapper<'v> {
     /// Whether the value is sure to mean the same without it.
     pub(super) is_neutral: bool,
     /// The value without it, which passes.
-    pub(super) unwrapped: Value,
+    pub(super) unwrapped: Json,
 }
 
 /// The wrapper that is all that is wrong with a value, or with each item of a list. `name` is the
@@ -29,11 +28,11 @@ pub(super) fn find<'v>(
     checker: &Checker,
     ids: &[Id],
     name: &str,
-    value: &'v Value,
+    value: &'v Json,
 ) -> Option<Wrapper<'v>> {
     let mut wrapped_ids = ids.to_vec();
     let (key, _) = match value {
-        Value::Array(items) => {
+        Json::Array(items) => {
             let lists = checker.with_branches(ids).into_iter();
             let item_ids = lists.filter_map(|id| checker[id].list.as_ref()?.item(0));
             wrapped_ids = vec![only(item_ids)?];
@@ -56,15 +55,15 @@ pub(super) fn find<'v>(
         }
     }
 
-    let inside = |value: &Value| Some(only_field(value).filter(|it| it.0 == key)?.1.clone());
+    let inside = |value: &Json| Some(only_field(value).filter(|it| it.0 == key)?.1.clone());
     let unwrapped = match value {
-        Value::Array(items) => items.iter().map(inside).collect::<Option<Value>>()?,
+        Json::Array(items) => items.iter().map(inside).collect::<Option<Json>>()?,
         _ => inside(value)?,
     };
     let mut unwrapped = repaired(checker, ids, unwrapped, LEVELS);
     // XML writes a list of one as it writes a single value.
     if !checker.passes(ids, &unwrapped) && value.is_object() {
-        unwrapped = repaired(checker, ids, Value::Array(vec![unwrapped]), LEVELS);
+        unwrapped = repaired(checker, ids, Json::Array([unwrapped].into()), LEVELS);
     }
     let passes = !unwrapped.is_null() && checker.passes(ids, &unwrapped);
     passes.then_some(Wrapper {
@@ -74,7 +73,7 @@ pub(super) fn find<'v>(
     })
 }
 
-fn only_field(value: &Value) -> Option<(&str, &Value)> {
+fn only_field(value: &Json) -> Option<(&str, &Json)> {
     let (key, inner) = only(value.as_object()?.iter())?;
     Some((key, inner))
 }

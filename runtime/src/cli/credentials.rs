@@ -3,10 +3,9 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use crate::audit::AuditError;
 use crate::audit::remote::Target;
+use crate::json::{Json, NULL};
 use crate::redact::{Redactor, SECRET};
 
 /// A variable or a header whose name has one of these holds a credential.
@@ -15,9 +14,9 @@ const NAME_PARTS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "COOKIE
 const SHORTEST: usize = 8;
 
 pub(super) struct Credentials {
-    values: Vec<Value>,
+    values: Vec<Json>,
     /// The first few characters of each.
-    openings: Vec<Value>,
+    openings: Vec<Json>,
 }
 
 impl Credentials {
@@ -53,13 +52,13 @@ impl Credentials {
         let opening = |value: &&str| value.chars().take(SHORTEST).collect::<String>().into();
         Self {
             openings: values.iter().map(opening).collect(),
-            values: values.into_iter().map(Value::from).collect(),
+            values: values.into_iter().map(Json::from).collect(),
         }
     }
 
     /// A report escapes the server's text for JSON or Markdown, and a redactor sees through that.
     pub(super) fn hide(&self, text: &str) -> String {
-        let redactor = Redactor::new(&Value::Null, self.values.iter());
+        let redactor = Redactor::new(&NULL, self.values.iter());
         let text = self.hide_in_cut_lines(text);
         redactor.without_secrets(&text).into_owned()
     }
@@ -67,7 +66,7 @@ impl Credentials {
     /// A long line ends in `…`, perhaps in the middle of a credential, which then matches nothing.
     /// So such a line is hidden from where a credential opens.
     fn hide_in_cut_lines(&self, text: &str) -> String {
-        let redactor = Redactor::new(&Value::Null, self.openings.iter());
+        let redactor = Redactor::new(&NULL, self.openings.iter());
         let mut shown = String::new();
         for piece in text.split_inclusive(['\n', '…']) {
             if piece.ends_with('…')

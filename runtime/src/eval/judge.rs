@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::cases::{RightCall, RightStep};
 use super::model::{ChosenCall, Step};
 use super::scene::Scene;
-use crate::schema::equal;
+use crate::schema::equal_values;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
@@ -90,6 +90,6 @@ fn fits(sent: &Value, wanted: &Value) -> bool {
         (Value::Array(sent), Value::Array(wanted)) => {
             sent.len() == wanted.len() && sent.iter().zip(wanted).all(|(a, b)| fits(a, b))
         }
-        _ => equal(sent, wanted),
+        _ => equal_values(sent, wanted),
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::cursor::{Cursor, PATTERN};
 use super::page::{PAGE_BYTES, Room};
 use super::{Body, Output, OutputSchema, has_unsafe_integer};
+use crate::json::Json;
 use crate::redact::Redactor;
 use crate::schema::{Checker, Id};
 use crate::text::{TagShown, json_literal, json_text, show_tags};
@@ -29,7 +30,7 @@ pub(crate) struct Paging {
 pub(crate) struct PagedCall<'a> {
     pub(crate) tool: &'a str,
     pub(crate) is_repeatable: bool,
-    pub(crate) arguments: &'a Value,
+    pub(crate) arguments: &'a Json,
     pub(crate) secret_arguments: &'a [String],
     pub(crate) redactor: &'a Redactor<'a>,
     pub(crate) result_bytes: usize,
@@ -108,8 +109,14 @@ impl Paging {
             if *name == self.argument {
                 continue;
             }
+            if call.secret_arguments.iter().any(|secret| secret == name)
+                || value.to_string().len() > ARGUMENT_BYTES
+            {
+                return None;
+            }
+            let value = &value.to_value();
             // A client may round a long integer that the model copies with no quotes.
-            if call.secret_arguments.contains(name) || has_unsafe_integer(value) {
+            if has_unsafe_integer(value) {
                 return None;
             }
             text += &format!("{}: {}, ", json_literal(name), json_text(value));

@@ -62,7 +62,7 @@ impl OutputSchema {
     }
 
     pub(super) fn passes(&self, value: &Value) -> bool {
-        self.checker.passes(&[self.checker.root], value)
+        self.checker.accepts(value)
     }
 }
 

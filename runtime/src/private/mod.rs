@@ -71,3 +71,8 @@ pub fn admitter<'a>(
             .is_ok()
     })
 }
+
+/// As a transport does it, for the benchmarks.
+pub fn parse_arguments(text: &str) -> serde_json::Result<Arguments> {
+    Ok(crate::json::Json::parse(text.as_bytes())?.json.into())
+}

@@ -10,13 +10,12 @@ mod unescape;
 use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 
-use serde_json::Value;
-
 pub(crate) use self::leaks::{Line, Sort, first_leak};
 pub(crate) use self::panic_hook::PanicGuard;
 pub(crate) use self::secrets::SECRET;
 use self::secrets::Secrets;
 use self::sent::Sent;
+use crate::json::{Fields, Json, NULL};
 use crate::mutex::lock;
 use crate::text::{escape_to_one_line, quoted, truncate};
 
@@ -50,7 +49,7 @@ impl Redaction {
 
 /// Redacts text for one call.
 pub(crate) struct Redactor<'a> {
-    arguments: &'a Value,
+    arguments: &'a Json,
     secrets: Secrets,
     sent: OnceLock<Mutex<Sent>>,
 }
@@ -62,10 +61,7 @@ fn kept_bytes(shown_chars: usize) -> usize {
 }
 
 impl<'a> Redactor<'a> {
-    pub(crate) fn new(
-        arguments: &'a Value,
-        secret_values: impl Iterator<Item = &'a Value>,
-    ) -> Self {
+    pub(crate) fn new(arguments: &'a Json, secret_values: impl Iterator<Item = &'a Json>) -> Self {
         Self {
             arguments,
             secrets: Secrets::new(secret_values),
@@ -75,7 +71,7 @@ impl<'a> Redactor<'a> {
 
     /// For text that belongs to no call.
     pub(crate) fn empty() -> Self {
-        Self::new(&Value::Null, std::iter::empty())
+        Self::new(&NULL, std::iter::empty())
     }
 
     pub(crate) fn has_secrets(&self) -> bool {
@@ -87,18 +83,20 @@ impl<'a> Redactor<'a> {
     }
 
     /// A value may repeat a secret, in any of its strings.
-    pub(crate) fn json_without_secrets(&self, value: &Value) -> Value {
+    pub(crate) fn json_without_secrets(&self, value: &Json) -> Json {
         match value {
-            Value::String(text) => self.without_secrets(text).into(),
-            Value::Array(items) => items
+            Json::String(text) => Json::String(self.without_secrets(text).into()),
+            Json::Array(items) => items
                 .iter()
                 .map(|item| self.json_without_secrets(item))
                 .collect(),
-            Value::Object(fields) => fields
-                .iter()
-                .map(|(key, field)| (key.clone(), self.json_without_secrets(field)))
-                .collect(),
-            Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+            Json::Object(fields) => {
+                let members = fields.iter();
+                let shown =
+                    members.map(|(key, field)| (key.into(), self.json_without_secrets(field)));
+                Json::Object(Fields::new(shown.collect()))
+            }
+            Json::Null | Json::Bool(_) | Json::Number(_) => value.clone(),
         }
     }
 

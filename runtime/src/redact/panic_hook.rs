@@ -11,15 +11,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, Once};
 use std::thread;
 
-use serde_json::Value;
-
 use super::Redactor;
 use super::secrets::Secrets;
+use crate::json::Json;
 use crate::log;
 use crate::mutex::lock;
 use crate::text::escape_to_one_line;
 
-static GUARDED: Mutex<BTreeMap<u64, Vec<Value>>> = Mutex::new(BTreeMap::new());
+static GUARDED: Mutex<BTreeMap<u64, Vec<Json>>> = Mutex::new(BTreeMap::new());
 
 /// While this lives, no panic prints the secrets that it was given.
 pub(crate) struct PanicGuard(u64);
@@ -31,8 +30,8 @@ impl PanicGuard {
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
-    pub(crate) fn add<'a>(&self, secrets: impl Iterator<Item = &'a Value>) {
-        let secrets: Vec<Value> = secrets.cloned().collect();
+    pub(crate) fn add<'a>(&self, secrets: impl Iterator<Item = &'a Json>) {
+        let secrets: Vec<Json> = secrets.cloned().collect();
         let mut guarded = lock(&GUARDED);
         let own = guarded.entry(self.0).or_default();
         for secret in secrets {

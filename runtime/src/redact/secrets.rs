@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde_json::Value;
-
 use super::leaks::looks_random;
 use super::unescape::{Unescaped, has_escapes};
+use crate::json::Json;
 use crate::text::escape_to_one_line;
 
 pub(crate) const SECRET: &str = "[secret]";
@@ -107,17 +106,17 @@ pub(super) struct Secrets {
 }
 
 impl Secrets {
-    pub(super) fn new<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
+    pub(super) fn new<'a>(values: impl Iterator<Item = &'a Json>) -> Self {
         Self::with_limit(MOST_SECRETS, values)
     }
 
     /// For this text alone. The shorter it is, the more secrets can be looked for in it.
-    pub(super) fn for_text<'a>(text: &str, values: impl Iterator<Item = &'a Value>) -> Self {
+    pub(super) fn for_text<'a>(text: &str, values: impl Iterator<Item = &'a Json>) -> Self {
         let limit = MOST_BYTES_SEARCHED / text.len().max(1);
         Self::with_limit(limit.max(MOST_SECRETS), values)
     }
 
-    fn with_limit<'a>(limit: usize, values: impl Iterator<Item = &'a Value>) -> Self {
+    fn with_limit<'a>(limit: usize, values: impl Iterator<Item = &'a Json>) -> Self {
         let mut secrets = Self {
             spellings: Vec::new(),
             count: 0,
@@ -129,22 +128,22 @@ impl Secrets {
         secrets
     }
 
-    fn add_value(&mut self, value: &Value) {
+    fn add_value(&mut self, value: &Json) {
         match value {
-            Value::Array(items) => {
+            Json::Array(items) => {
                 for item in items {
                     self.add_value(item);
                 }
             }
-            Value::Object(fields) => {
+            Json::Object(fields) => {
                 for (key, field) in fields {
                     self.add(key, Matching::for_key);
                     self.add_value(field);
                 }
             }
-            Value::String(text) => self.add(text, Matching::for_value),
-            Value::Number(number) => self.add(&number.to_string(), Matching::for_value),
-            Value::Null | Value::Bool(_) => {}
+            Json::String(text) => self.add(text, Matching::for_value),
+            Json::Number(number) => self.add(&number.to_string(), Matching::for_value),
+            Json::Null | Json::Bool(_) => {}
         }
     }
 

@@ -5,9 +5,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::leaks::{self, Sort};
+use crate::json::Json;
 
 /// How much of a line is read on either side of such a place.
 const CONTEXT_BYTES: usize = 1 << 10;
@@ -26,7 +25,7 @@ pub(super) struct Sent {
 
 impl Sent {
     /// Whether the arguments have this as a whole line, or as a part that looks like a leak.
-    pub(super) fn has(&mut self, arguments: &Value, span: &str) -> bool {
+    pub(super) fn has(&mut self, arguments: &Json, span: &str) -> bool {
         if !self.found.contains(span) && self.absent.insert(span.to_owned()) {
             self.search(arguments, span);
         }
@@ -37,9 +36,9 @@ impl Sent {
         self.work >= MOST_WORK * SEARCH_SPEED || self.found.contains(span)
     }
 
-    fn search(&mut self, value: &Value, span: &str) {
+    fn search(&mut self, value: &Json, span: &str) {
         match value {
-            Value::Array(items) => {
+            Json::Array(items) => {
                 for item in items {
                     if self.is_done(span) {
                         return;
@@ -47,7 +46,7 @@ impl Sent {
                     self.search(item, span);
                 }
             }
-            Value::Object(fields) => {
+            Json::Object(fields) => {
                 for (key, field) in fields {
                     if self.is_done(span) {
                         return;
@@ -56,9 +55,9 @@ impl Sent {
                     self.search(field, span);
                 }
             }
-            Value::String(text) => self.search_text(text, span),
-            Value::Number(number) => self.search_text(&number.to_string(), span),
-            Value::Null | Value::Bool(_) => {}
+            Json::String(text) => self.search_text(text, span),
+            Json::Number(number) => self.search_text(&number.to_string(), span),
+            Json::Null | Json::Bool(_) => {}
         }
     }
 

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
-use serde_json::Value;
-
 use super::equal::ByValue;
+use crate::json::Json;
 
 /// The places of the members, by a hash that ignores letter case.
 #[derive(Debug, Default)]
@@ -15,7 +14,7 @@ pub(super) struct MemberIndex {
 }
 
 impl MemberIndex {
-    pub(super) fn of(members: &[Value]) -> Self {
+    pub(super) fn of(members: &[Json]) -> Self {
         let mut index = Self::default();
         for (at, member) in members.iter().enumerate() {
             let hash = index.hash(member);
@@ -25,7 +24,7 @@ impl MemberIndex {
     }
 
     /// The places of those that may be this value.
-    pub(super) fn like(&self, value: &Value) -> &[usize] {
+    pub(super) fn like(&self, value: &Json) -> &[usize] {
         self.places
             .get(&self.hash(value))
             .map_or(&[], Vec::as_slice)
@@ -37,9 +36,9 @@ impl MemberIndex {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn hash(&self, value: &Value) -> u64 {
+    fn hash(&self, value: &Json) -> u64 {
         match value {
-            Value::String(text) => self.hash_text(text),
+            Json::String(text) => self.hash_text(text),
             _ => self.hasher.hash_one(ByValue(value)),
         }
     }

@@ -1,10 +1,9 @@
 //! Finding a value among the members of an `enum`, however many there are.
 
-use serde_json::Value;
-
 use super::equal::{equal, first_repeat};
 use super::member_index::MemberIndex;
 use super::{Checker, Id, Node, Types};
+use crate::json::Json;
 use crate::text::near::same_but_for_case;
 
 /// Up to this many are quicker to compare in turn.
@@ -13,7 +12,7 @@ const MOST_SCANNED: usize = 64;
 impl Node {
     /// Whether it lists the value, or lists none.
     #[inline]
-    pub(crate) fn has_member(&self, value: &Value) -> bool {
+    pub(crate) fn has_member(&self, value: &Json) -> bool {
         match &self.members {
             None => true,
             Some(all) if all.len() <= MOST_SCANNED => all.iter().any(|it| equal(it, value)),
@@ -22,17 +21,17 @@ impl Node {
     }
 
     #[inline(never)]
-    fn has_indexed_member(&self, all: &[Value], value: &Value) -> bool {
+    fn has_indexed_member(&self, all: &[Json], value: &Json) -> bool {
         let places = self.index_of(all).like(value);
         places.iter().any(|at| equal(&all[*at], value))
     }
 
-    fn index_of(&self, all: &[Value]) -> &MemberIndex {
+    fn index_of(&self, all: &[Json]) -> &MemberIndex {
         self.member_index.get_or_init(|| MemberIndex::of(all))
     }
 
     /// Its members, if it has some and no other rule but a type.
-    fn only_members(&self) -> Option<impl Iterator<Item = &Value>> {
+    fn only_members(&self) -> Option<impl Iterator<Item = &Json>> {
         let has_no_rules = self.number.is_none()
             && self.text.is_none()
             && self.list.is_none()
@@ -81,7 +80,7 @@ pub(super) fn merge_long_unions(nodes: &mut Vec<Node>) {
             let Some(lists) = lists.collect::<Option<Vec<_>>>() else {
                 continue;
             };
-            let members: Vec<Value> = lists.into_iter().flatten().cloned().collect();
+            let members: Vec<Json> = lists.into_iter().flatten().cloned().collect();
             // `oneOf` refuses a member that two branches have.
             if first_repeat(&members).is_some() {
                 continue;

@@ -30,7 +30,7 @@ mod validate;
 pub(crate) mod view;
 
 pub(crate) use self::describe::Description;
-pub(crate) use self::equal::equal;
+pub(crate) use self::equal::{equal, equal_values};
 pub(crate) use self::node::{
     Checker, Id, List, Node, NumberBound, Numeric, Object, Property, Union, Width,
 };

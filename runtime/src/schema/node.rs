@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::ops::{Index, Range, RangeInclusive};
 use std::sync::OnceLock;
 
-use serde_json::Value;
-
 use super::format::Format;
 use super::member_index::MemberIndex;
 use super::pattern::Matcher;
 use super::{Number, Types};
+use crate::json::Json;
 
 /// Every schema in one document. Schemas that are spelt alike share a node.
 #[derive(Debug)]
@@ -43,7 +42,7 @@ pub(crate) struct Node {
     pub(crate) types: Types,
     /// What can pass once members, references and unions are counted too.
     pub(crate) allowed_types: Types,
-    pub(crate) members: Option<Vec<Value>>,
+    pub(crate) members: Option<Vec<Json>>,
     /// Filled in when a value is first looked for among many members.
     pub(super) member_index: OnceLock<MemberIndex>,
     pub(crate) number: Option<Box<Numeric>>,
@@ -370,7 +369,7 @@ impl Checker {
             .filter_map(|id| self[id].members.as_ref())
             .flatten();
         let mut members: Vec<_> = members
-            .filter_map(Value::as_str)
+            .filter_map(Json::as_str)
             .filter(|member| wanted(member))
             .collect();
         members.sort_unstable();

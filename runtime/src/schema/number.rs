@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use crate::json::Json;
+
 /// Past this, a float no longer tells neighbouring integers apart.
 pub(crate) const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
 
@@ -25,6 +27,13 @@ impl Number {
             Self::Integer(signed.into())
         } else {
             Self::Float(number.as_f64().unwrap_or(f64::INFINITY))
+        }
+    }
+
+    pub(crate) fn of_json(json: &Json) -> Option<Self> {
+        match json {
+            Json::Number(number) => Some(Self::of(number)),
+            _ => None,
         }
     }
 

@@ -2,9 +2,8 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use serde_json::Value;
-
 use super::Number;
+use crate::json::Json;
 
 /// A set of JSON types. A number is an integer or a fraction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,20 +35,20 @@ impl Types {
     }
 
     #[inline]
-    pub(crate) fn of(value: &Value) -> Self {
+    pub(crate) fn of(value: &Json) -> Self {
         match value {
-            Value::Null => Self::NULL,
-            Value::Bool(_) => Self::BOOLEAN,
-            Value::Number(number) => match Number::of(number) {
+            Json::Null => Self::NULL,
+            Json::Bool(_) => Self::BOOLEAN,
+            Json::Number(number) => match Number::of(number) {
                 // Only with serde_json's `arbitrary_precision` is `1e999` parsed at all. No schema
                 // takes it.
                 Number::Float(float) if float.is_infinite() => Self::NONE,
                 Number::Float(float) if float.fract() != 0.0 => Self::FRACTION,
                 _ => Self::INTEGER,
             },
-            Value::String(_) => Self::STRING,
-            Value::Array(_) => Self::ARRAY,
-            Value::Object(_) => Self::OBJECT,
+            Json::String(_) => Self::STRING,
+            Json::Array(_) => Self::ARRAY,
+            Json::Object(_) => Self::OBJECT,
         }
     }
 

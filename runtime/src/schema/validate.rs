@@ -5,11 +5,10 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
-
 use super::equal::first_repeat;
 use super::node::{List, Logic, Numeric, Text, Width};
 use super::{Checker, Id, Node, Number, Object, Types, Union};
+use crate::json::{Fields, Json};
 
 /// Checks values against one checker. Verdicts are cached by a value's address, so `'v` makes sure
 /// that no value moves or changes while the validator lives.
@@ -37,14 +36,19 @@ impl Checker {
         }
     }
 
-    pub(crate) fn passes(&self, ids: &[Id], value: &Value) -> bool {
+    /// Whether a value that is no call's arguments passes the root.
+    pub(crate) fn accepts(&self, value: &serde_json::Value) -> bool {
+        self.passes(&[self.root], &value.into())
+    }
+
+    pub(crate) fn passes(&self, ids: &[Id], value: &Json) -> bool {
         self.validator().passes_all(ids, value)
     }
 }
 
 impl<'v> Validator<'v> {
     /// Whether the value passes, and can be decoded as it is.
-    pub(crate) fn passes_untouched(&mut self, ids: &[Id], value: &'v Value) -> bool {
+    pub(crate) fn passes_untouched(&mut self, ids: &[Id], value: &'v Json) -> bool {
         self.needs_normalising = false;
         self.passes_all(ids, value) && !self.needs_normalising
     }
@@ -53,32 +57,32 @@ impl<'v> Validator<'v> {
         self.needs_normalising
     }
 
-    pub(crate) fn passes_all(&mut self, ids: &[Id], value: &'v Value) -> bool {
+    pub(crate) fn passes_all(&mut self, ids: &[Id], value: &'v Json) -> bool {
         ids.iter().all(|id| self.passes(*id, value))
     }
 
-    pub(crate) fn passes(&mut self, id: Id, value: &'v Value) -> bool {
+    pub(crate) fn passes(&mut self, id: Id, value: &'v Json) -> bool {
         let node = &self.checker[id];
         let passes_own_type = match value {
-            Value::String(text) => {
+            Json::String(text) => {
                 node.types.has_any(Types::STRING)
                     && node.text.as_ref().is_none_or(|rules| rules.allows(text))
             }
-            Value::Object(fields) => {
+            Json::Object(fields) => {
                 node.types.has_any(Types::OBJECT)
                     && node
                         .object
                         .as_ref()
                         .is_none_or(|rules| self.object(id, rules, value, fields))
             }
-            Value::Array(items) => {
+            Json::Array(items) => {
                 node.types.has_any(Types::ARRAY)
                     && node
                         .list
                         .as_ref()
                         .is_none_or(|rules| self.list(rules, items))
             }
-            Value::Number(number) => {
+            Json::Number(number) => {
                 self.needs_normalising |= !node.allowed_types.has_any(Types::FRACTION)
                     && (number.is_f64() || Number::of(number).may_be_rounded());
                 node.types.has_any(Types::of(value))
@@ -86,7 +90,7 @@ impl<'v> Validator<'v> {
                         rules.is_sure_of(number) || rules.allows(Number::of(number))
                     })
             }
-            Value::Null | Value::Bool(_) => node.types.has_any(Types::of(value)),
+            Json::Null | Json::Bool(_) => node.types.has_any(Types::of(value)),
         };
         passes_own_type
             && node.has_member(value)
@@ -98,23 +102,23 @@ impl<'v> Validator<'v> {
 
     /// Whether the value passes the node's own rules, leaving aside its children and the schemas
     /// applied with it.
-    pub(crate) fn passes_itself(&mut self, id: Id, value: &'v Value) -> bool {
+    pub(crate) fn passes_itself(&mut self, id: Id, value: &'v Json) -> bool {
         let node = &self.checker[id];
         let passes_own_type = match value {
-            Value::String(text) => node.text.as_ref().is_none_or(|rules| rules.allows(text)),
-            Value::Object(fields) => node
+            Json::String(text) => node.text.as_ref().is_none_or(|rules| rules.allows(text)),
+            Json::Object(fields) => node
                 .object
                 .as_ref()
                 .is_none_or(|rules| rules.size.contains(&fields.len())),
-            Value::Array(items) => node
+            Json::Array(items) => node
                 .list
                 .as_ref()
                 .is_none_or(|rules| self.list_as_a_whole(rules, items)),
-            Value::Number(number) => node
+            Json::Number(number) => node
                 .number
                 .as_ref()
                 .is_none_or(|rules| rules.allows(Number::of(number))),
-            Value::Null | Value::Bool(_) => true,
+            Json::Null | Json::Bool(_) => true,
         };
         let not = node.logic.as_ref().and_then(|logic| logic.not);
         node.types.has_any(Types::of(value))
@@ -124,7 +128,7 @@ impl<'v> Validator<'v> {
     }
 
     #[inline(never)]
-    fn logic(&mut self, logic: &Logic, value: &'v Value) -> bool {
+    fn logic(&mut self, logic: &Logic, value: &'v Json) -> bool {
         logic
             .reference
             .is_none_or(|target| self.passes_cached(target, value))
@@ -137,7 +141,7 @@ impl<'v> Validator<'v> {
     }
 
     /// The `then` or `else` that applies.
-    pub(crate) fn consequence(&mut self, logic: &Logic, value: &'v Value) -> Option<Id> {
+    pub(crate) fn consequence(&mut self, logic: &Logic, value: &'v Json) -> Option<Id> {
         let condition = logic.condition.as_ref()?;
         if self.passes(condition.test, value) {
             condition.then
@@ -150,7 +154,7 @@ impl<'v> Validator<'v> {
     ///
     /// Take `Expr = anyOf [{"left": Expr, "op": "+"}, {"left": Expr, "op": "*"}]`. Both branches
     /// check `left`, so without the cache a value that is n levels deep is checked 2^n times.
-    fn passes_cached(&mut self, id: Id, value: &'v Value) -> bool {
+    fn passes_cached(&mut self, id: Id, value: &'v Json) -> bool {
         let key = (id, std::ptr::from_ref(value).addr());
         if let Some(verdict) = self
             .verdicts
@@ -170,7 +174,7 @@ impl<'v> Validator<'v> {
         verdict.passes
     }
 
-    pub(crate) fn union(&mut self, union: &Union, value: &'v Value) -> bool {
+    pub(crate) fn union(&mut self, union: &Union, value: &'v Json) -> bool {
         let mut passing = union
             .branches
             .iter()
@@ -179,7 +183,7 @@ impl<'v> Validator<'v> {
     }
 
     #[inline(never)]
-    fn list(&mut self, rules: &List, items: &'v [Value]) -> bool {
+    fn list(&mut self, rules: &List, items: &'v [Json]) -> bool {
         self.list_as_a_whole(rules, items)
             && items
                 .iter()
@@ -187,7 +191,7 @@ impl<'v> Validator<'v> {
                 .all(|(at, item)| rules.item(at).is_none_or(|id| self.passes(id, item)))
     }
 
-    fn list_as_a_whole(&mut self, rules: &List, items: &'v [Value]) -> bool {
+    fn list_as_a_whole(&mut self, rules: &List, items: &'v [Json]) -> bool {
         rules.length.contains(&items.len())
             && !(rules.unique && first_repeat(items).is_some())
             && rules.contains.as_ref().is_none_or(|contains| {
@@ -197,26 +201,20 @@ impl<'v> Validator<'v> {
     }
 
     #[inline(never)]
-    fn object(
-        &mut self,
-        id: Id,
-        rules: &Object,
-        value: &'v Value,
-        fields: &'v Map<String, Value>,
-    ) -> bool {
+    fn object(&mut self, id: Id, rules: &Object, value: &'v Json, fields: &'v Fields) -> bool {
         let mut required = 0;
         // Keys and properties are usually both sorted, so the property after the last is tried
         // first.
         let mut upcoming = rules.properties.as_slice();
         for (key, field) in fields {
             let property = match upcoming.split_first() {
-                Some((next, rest)) if next.name == *key => {
+                Some((next, rest)) if next.name == key => {
                     upcoming = rest;
                     Some(next)
                 }
                 _ => rules
                     .properties
-                    .binary_search_by(|property| property.name.cmp(key))
+                    .binary_search_by(|property| property.name.as_str().cmp(key))
                     .ok()
                     .map(|at| {
                         upcoming = &rules.properties[at + 1..];
@@ -239,7 +237,7 @@ impl<'v> Validator<'v> {
     }
 
     #[inline(never)]
-    fn unlisted_field(&mut self, rules: &Object, key: &str, field: &'v Value) -> bool {
+    fn unlisted_field(&mut self, rules: &Object, key: &str, field: &'v Json) -> bool {
         self.needs_normalising |= rules.aliased(key).is_some();
         let mut named = rules.named(key).peekable();
         if named.peek().is_none() {
@@ -254,14 +252,14 @@ impl<'v> Validator<'v> {
         &mut self,
         id: Id,
         rules: &Object,
-        value: &'v Value,
-        fields: &'v Map<String, Value>,
+        value: &'v Json,
+        fields: &'v Fields,
     ) -> bool {
         let checker = self.checker;
         rules.names.is_none_or(|names| {
             fields
                 .keys()
-                .all(|key| checker.passes(&[names], &key.as_str().into()))
+                .all(|key| checker.passes(&[names], &key.into()))
         }) && rules.dependent_required.iter().all(|(key, needed)| {
             !fields.contains_key(key) || needed.iter().all(|name| fields.contains_key(name))
         }) && rules
@@ -287,7 +285,7 @@ impl<'v> Validator<'v> {
 
     /// The node, and each other that applies to this same value: its conjuncts, the branches that
     /// pass, and so on. `unevaluatedProperties` is about the keys that none of these declares.
-    fn collect_applied(&mut self, id: Id, value: &'v Value, applied: &mut Vec<Id>) {
+    fn collect_applied(&mut self, id: Id, value: &'v Json, applied: &mut Vec<Id>) {
         if applied.contains(&id) {
             return;
         }
@@ -322,7 +320,7 @@ impl<'v> Validator<'v> {
 
 impl Node {
     /// The `dependentSchemas` whose key the value has.
-    pub(crate) fn dependents(&self, value: &Value) -> impl Iterator<Item = Id> {
+    pub(crate) fn dependents(&self, value: &Json) -> impl Iterator<Item = Id> {
         let all = self
             .object
             .iter()

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{JsonObject, ProtocolVersion, RequestMetaObject};
+use rmcp::model::{ProtocolVersion, RequestMetaObject};
 use rmcp::{Peer, RoleServer, ServerHandler};
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use super::intake::PlainCall;
 use crate::Caller;
 use crate::context::Extensions;
 use crate::grammar::is_tool_name;
+use crate::json::{Fields, Json};
 use crate::reply::Outgoing;
 use crate::rmcp3::{Asked, Mount, VERSION_KEY};
 
@@ -73,7 +74,9 @@ impl Direct {
         self.mount.dispatch(Asked {
             id: &call.id,
             name: &call.name,
-            arguments: (call.arguments).unwrap_or_else(|| Value::Object(JsonObject::new()).into()),
+            arguments: (call.arguments)
+                .unwrap_or(Json::Object(Fields::default()))
+                .into(),
             unparsed: None,
             meta: call.meta,
             extensions,

@@ -145,7 +145,7 @@ impl Tool {
         let mut failures = FailureList::default();
         Fut::Output::list_failures(&mut failures);
         let function = Function::Asynchronous(Arc::new(move |call, _| {
-            let running = run(call.arguments.json().clone(), call.context.clone());
+            let running = run(call.arguments.json().to_value(), call.context.clone());
             Box::pin(async move { running.await.finish() })
         }));
         Ok(Self::new(info, Input::Schema(schema), function, failures))

@@ -92,7 +92,7 @@ impl Call {
     /// The arguments, once repaired. They include secrets, but not the defaults of arguments that
     /// were left out.
     pub fn arguments(&self) -> &Value {
-        self.invocation.arguments.json()
+        self.invocation.arguments.value()
     }
 
     /// The context, with the values of earlier hooks. A hook may [`ask`](ToolContext::ask) the user
@@ -187,7 +187,7 @@ impl Finished {
     /// If the tool has a secret argument, the values of keys that it does not declare are replaced
     /// too, since one may be that secret under a wrong name.
     pub fn arguments(&self) -> &Value {
-        self.arguments.json()
+        self.arguments.value()
     }
 
     /// How it ended, or `None` if it was cancelled and its function did not run to its end.

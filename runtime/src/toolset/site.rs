@@ -1,11 +1,10 @@
 //! What the renderer asks of a toolset: which tools and arguments a failure may name.
 
-use serde_json::Value;
-
 use super::{BuiltTool, Toolset};
 use crate::Caller;
 use crate::failure::builtin::WAIT_FOR_RESULT;
 use crate::failure::{ArgumentName, CallSite, NamedTool, first_step, name_in_backticks};
+use crate::json::{Json, NULL};
 use crate::text::escape_to_one_line;
 
 /// One tool of a toolset, as one caller meets it.
@@ -14,7 +13,7 @@ pub(crate) struct Site<'a> {
     pub(crate) tool: &'a BuiltTool,
     /// The catalogue has none, and sees every tool.
     pub(crate) caller: Option<&'a Caller>,
-    pub(crate) arguments: &'a Value,
+    pub(crate) arguments: &'a Json,
 }
 
 impl<'a> Site<'a> {
@@ -24,7 +23,7 @@ impl<'a> Site<'a> {
             toolset,
             tool,
             caller: None,
-            arguments: &Value::Null,
+            arguments: &NULL,
         }
     }
 
@@ -42,7 +41,7 @@ impl<'a> Site<'a> {
 }
 
 /// Whether the word is a string or a key of the value, or is in backticks inside one.
-fn holds_word(value: &Value, word: &str) -> bool {
+fn holds_word(value: &Json, word: &str) -> bool {
     let is_in = |text: &str| {
         // An echo has lost its invisible characters.
         let shown = escape_to_one_line(text);
@@ -50,9 +49,9 @@ fn holds_word(value: &Value, word: &str) -> bool {
         spans.any(|span| name_in_backticks(span.trim()) == word)
     };
     match value {
-        Value::String(text) => is_in(text),
-        Value::Array(items) => items.iter().any(|item| holds_word(item, word)),
-        Value::Object(fields) => fields
+        Json::String(text) => is_in(text),
+        Json::Array(items) => items.iter().any(|item| holds_word(item, word)),
+        Json::Object(fields) => fields
             .iter()
             .any(|(key, field)| is_in(key) || holds_word(field, word)),
         _ => false,
@@ -131,14 +130,14 @@ impl CallSite for Site<'_> {
             if found.is_some() {
                 return None;
             }
-            let is_secret = self.tool.signature().secrets.contains(name);
+            let is_secret = self.tool.signature().secrets.iter().any(|it| it == name);
             let path = if is_secret { "" } else { &path };
             found = Some(format!("{name}{path}"));
         }
         found
     }
 
-    fn sent_at(&self, path: &str) -> Option<&Value> {
+    fn sent_at(&self, path: &str) -> Option<&Json> {
         // A name may itself have a dot or a bracket in it, so the whole path is tried first.
         let is_name = self.arguments.get(path).is_some();
         let name = if is_name { path } else { first_step(path) };
@@ -149,7 +148,7 @@ impl CallSite for Site<'_> {
         for step in path[name.len()..].split(['.', '[']).skip(1) {
             let step = step.trim_end_matches(']');
             value = match value {
-                Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
+                Json::Array(items) => items.get(step.parse::<usize>().ok()?)?,
                 _ => value.get(step.trim_matches('"'))?,
             };
         }
@@ -159,15 +158,15 @@ impl CallSite for Site<'_> {
 
 /// Where a value first has this text, such as `[1].basket`. The path stops short of a key that is
 /// the text, or that is no plain word.
-fn path_to(text: &str, value: &Value) -> Option<String> {
+fn path_to(text: &str, value: &Json) -> Option<String> {
     match value {
-        Value::String(sent) if sent == text => Some(String::new()),
-        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| {
+        Json::String(sent) if sent == text => Some(String::new()),
+        Json::Array(items) => items.iter().enumerate().find_map(|(index, item)| {
             let rest = path_to(text, item)?;
             Some(format!("[{index}]{rest}"))
         }),
-        Value::Object(members) if members.contains_key(text) => Some(String::new()),
-        Value::Object(members) => members.iter().find_map(|(key, member)| {
+        Json::Object(members) if members.contains_key(text) => Some(String::new()),
+        Json::Object(members) => members.iter().find_map(|(key, member)| {
             let rest = path_to(text, member)?;
             if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 return Some(String::new());

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::ToolContext;
 use crate::arguments::Arguments;
+use crate::json::Json;
 
 /// A caller whom the server can tell from every other. An address does not do that: a proxy has one
 /// for all its clients.
@@ -45,7 +46,7 @@ pub(super) struct Compared<'a> {
     /// A result may depend on any of them. `None` is every scope.
     scopes: Option<BTreeSet<&'a String>>,
     pub(super) tool: &'a str,
-    arguments: &'a Value,
+    arguments: &'a Json,
     answers: Map<String, Value>,
     /// For a tool that only reads, the latest write that its result must show.
     after: Option<SystemTime>,

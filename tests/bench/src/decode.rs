@@ -4,11 +4,10 @@ use std::hint::black_box;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use toolfix::__private::{Arguments, admitter};
+use serde_json::Value;
+use toolfix::__private::{admitter, parse_arguments};
 
 use crate::booking::{self, Request};
-use crate::client::request;
 use crate::measure::{finish, instructions, marginal, this_program};
 
 pub fn beside_jsonschema() -> Result<()> {
@@ -22,10 +21,8 @@ pub fn beside_jsonschema() -> Result<()> {
     println!("serde alone: {:.0}", count("serde")?);
     let jsonschema = count("jsonschema")?;
     println!("jsonschema, then serde: {jsonschema:.0}");
-    for decoder in ["toolfix-list", "toolfix-tree"] {
-        let ours = count(decoder)?;
-        println!("{decoder}: {ours:.0} ({:.2})", ours / jsonschema);
-    }
+    let ours = count("toolfix")?;
+    println!("toolfix: {ours:.0} ({:.2})", ours / jsonschema);
     Ok(())
 }
 
@@ -43,13 +40,7 @@ pub fn repeat(decoder: &str, times: usize) -> Result<()> {
         Ok(match decoder {
             "serde" => measured(&serde, tree),
             "jsonschema" => measured(&|tree| validator.is_valid(&tree) && serde(tree), tree),
-            "toolfix-list" => {
-                let params = json!({ "name": "book_flight", "arguments": arguments });
-                let message = request(1, "tools/call", params);
-                let decode = |fields| ours(Arguments::of_message(&message, fields));
-                measured(&decode, as_our_transports_parse(&message, arguments)?)
-            }
-            "toolfix-tree" => measured(&ours, tree.into()),
+            "toolfix" => measured(&ours, parse_arguments(&tree.to_string())?),
             _ => bail!("no decoder is called {decoder}"),
         })
     };
@@ -62,19 +53,6 @@ pub fn repeat(decoder: &str, times: usize) -> Result<()> {
         ensure!(accepts(&good)?, "{decoder} refused good arguments");
     }
     Ok(())
-}
-
-/// A list of the arguments, whose keys are slices of the message.
-fn as_our_transports_parse<'m>(
-    message: &'m str,
-    arguments: &Value,
-) -> Result<Vec<(&'m str, Value)>> {
-    let mut fields = Vec::new();
-    for (key, value) in arguments.as_object().context("no object")? {
-        let start = message.find(key).context("no such key")?;
-        fields.push((&message[start..start + key.len()], value.clone()));
-    }
-    Ok(fields)
 }
 
 /// callgrind counts only inside this, so that making the input does not count.

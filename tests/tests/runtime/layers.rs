@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
         "limits",
         "caller",
         "budget",
+        "json",
         "meter",
         "panic",
         "flag",

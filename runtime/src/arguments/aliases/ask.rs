@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-use serde_json::Value;
-
 use crate::arguments::decode::{
     Allowance, Cause, Complaint, Complaints, Decode, Edit, Edits, Entry, Identity, Outcome, Word,
 };
+use crate::json::{Json, NULL};
 use crate::text::near::only;
 
 /// No field or variant has this name, so it shows what serde does with one that it does not know.
@@ -21,14 +20,14 @@ fn as_word(word: Word<'_>) -> Edit<'_> {
 
 /// An object with this key alone. serde answers before it comes to the value.
 fn as_only_key(word: Word<'_>) -> Edit<'_> {
-    Edit::Entries(vec![Entry::new(word, &Value::Null)])
+    Edit::Entries(vec![Entry::new(word, &NULL)])
 }
 
 /// A list or an object on the way from an argument down to the value that is asked about.
 pub(super) struct Waypoint<'v> {
-    pub(super) value: &'v Value,
+    pub(super) value: &'v Json,
     /// The item or field that leads on.
-    pub(super) next: &'v Value,
+    pub(super) next: &'v Json,
     /// The keys of an object that tell which variant it is.
     pub(super) tags: Vec<&'v str>,
     pub(super) is_tuple: bool,
@@ -53,9 +52,9 @@ pub(super) struct Asker<'a> {
     pub(super) decode: Decode,
     pub(super) allowance: &'a Allowance,
     pub(super) budget: &'a Cell<usize>,
-    pub(super) argument: &'a Value,
+    pub(super) argument: &'a Json,
     pub(super) route: &'a [Waypoint<'a>],
-    pub(super) value: &'a Value,
+    pub(super) value: &'a Json,
 }
 
 impl<'a> Asker<'a> {
@@ -136,7 +135,7 @@ impl<'a> Asker<'a> {
         &self,
         key: &str,
         declared: &[&'n str],
-        respelt: impl FnOnce() -> Vec<Value>,
+        respelt: impl FnOnce() -> Vec<Json>,
     ) -> Option<&'n str> {
         match self.same_as(key, declared, as_only_key) {
             Sameness::As(name) => return Some(name),
@@ -146,7 +145,7 @@ impl<'a> Asker<'a> {
         // In a copy, a field that is given twice says its own name, if it took the first value.
         let others = Entry::all(self.value, |other| other == key);
         let without = self.ask(Edit::Entries(others.clone())).complaints;
-        let named_by_repeat = |value: &Value| {
+        let named_by_repeat = |value: &Json| {
             let entry = Entry::new(Word::Text(key), value);
             let entries = [&[entry, entry.repeated()], &others[..]].concat();
             let twice = self.ask(Edit::Entries(entries)).complaints;

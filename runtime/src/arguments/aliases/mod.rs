@@ -9,12 +9,11 @@ mod walk;
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use self::ask::WHOLE_DECODING;
 use self::walk::{Renaming, StandIn, Walk};
-use super::{Repair, Slot, size};
+use super::{Repair, Slot, place, size};
 use crate::Limits;
+use crate::json::Json;
 use crate::schema::Checker;
 
 /// A question may decode all the arguments, so a call gets as many decodings as fit in this.
@@ -35,7 +34,7 @@ impl<'s> Aliases<'s> {
         checker: &'s Checker,
         slots: &'s [Slot],
         limits: &'s Limits,
-        arguments: &Value,
+        arguments: &Json,
     ) -> Self {
         let decodings =
             (MOST_BYTES / size::bytes(arguments)).clamp(FEWEST_DECODINGS, MOST_DECODINGS);
@@ -52,7 +51,7 @@ impl<'s> Aliases<'s> {
 
     /// Says whether it found any. What lies beside a variant's alias is seen only by the next call
     /// of this.
-    pub(super) fn rename(&mut self, arguments: &mut Value, repairs: &mut Vec<Repair>) -> bool {
+    pub(super) fn rename(&mut self, arguments: &mut Json, repairs: &mut Vec<Repair>) -> bool {
         let mut has_renamed = false;
         for slot in self.slots {
             let Some(value) = self.value_with_unknown_keys(slot, arguments) else {
@@ -63,23 +62,22 @@ impl<'s> Aliases<'s> {
             let Some(patch) = walk.find() else {
                 continue;
             };
-            match slot.name() {
-                Some(name) => patch.apply(&mut arguments[name]),
-                None => patch.apply(arguments),
+            let sent = match slot.name() {
+                Some(name) => arguments.get_mut(name),
+                None => Some(&mut *arguments),
+            };
+            if let Some(sent) = sent {
+                patch.apply(sent);
             }
             has_renamed = true;
-        }
-        if has_renamed {
-            // With serde_json's `preserve_order`, renaming a key moves others.
-            arguments.sort_all_objects();
         }
         has_renamed
     }
 
     /// Puts back the aliases that only serde itself can resolve, once the arguments have passed.
-    pub(super) fn restore_stand_ins(self, arguments: &mut Value) {
-        for StandIn { pointer, alias } in self.renaming.stand_ins {
-            if let Some(value) = arguments.pointer_mut(&pointer) {
+    pub(super) fn restore_stand_ins(self, arguments: &mut Json) {
+        for StandIn { path, alias } in self.renaming.stand_ins {
+            if let Some(value) = place::follow(arguments, &path) {
                 *value = alias.into();
             }
         }
@@ -90,13 +88,14 @@ impl<'s> Aliases<'s> {
     fn value_with_unknown_keys<'v>(
         &self,
         slot: &Slot,
-        arguments: &'v Value,
-    ) -> Option<Cow<'v, Value>> {
+        arguments: &'v Json,
+    ) -> Option<Cow<'v, Json>> {
         if let Some(name) = slot.name() {
             return arguments.get(name).map(Cow::Borrowed);
         }
-        let mut fields = arguments.as_object()?.clone();
-        fields.retain(|key, _| slot.takes(key) || !self.slots.iter().any(|it| it.takes(key)));
-        Some(Cow::Owned(fields.into()))
+        let may_be_its_own =
+            |key: &str| slot.takes(key) || !self.slots.iter().any(|it| it.takes(key));
+        let fields = arguments.as_object()?.with_keys(may_be_its_own);
+        Some(Cow::Owned(Json::Object(fields)))
     }
 }

@@ -3,17 +3,17 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
-
 use super::ask::{Asker, Waypoint};
 use crate::Limits;
 use crate::arguments::branch::{self, Undecided};
 use crate::arguments::decode::{Allowance, has_fields_beside_map};
 use crate::arguments::patch::{FieldEdit, FieldPatch, ItemPatch, Patch};
 use crate::arguments::path::{self, Step};
+use crate::arguments::place::Segment;
 use crate::arguments::resolve::Resolved;
 use crate::arguments::{Repair, RepairKind, Slot, repair, repairs, size};
 use crate::failure::Problems;
+use crate::json::{Fields, Json};
 use crate::schema::{Checker, Id, Validator};
 use crate::text::near::{LONGEST, only};
 
@@ -27,7 +27,7 @@ pub(super) struct Renaming {
 /// The alias of one of two unit variants. The check comes out the same for both, so the name of one
 /// stands in for it until then.
 pub(super) struct StandIn {
-    pub(super) pointer: String,
+    pub(super) path: Vec<Segment>,
     pub(super) alias: String,
 }
 
@@ -45,7 +45,7 @@ pub(super) struct Walk<'w, 'v> {
     checker: &'v Checker,
     validator: Validator<'v>,
     slot: &'v Slot,
-    argument: &'v Value,
+    argument: &'v Json,
     limits: &'v Limits,
     allowance: Allowance,
     renaming: &'w mut Renaming,
@@ -63,7 +63,7 @@ impl<'w, 'v> Walk<'w, 'v> {
     pub(super) fn new(
         checker: &'v Checker,
         slot: &'v Slot,
-        argument: &'v Value,
+        argument: &'v Json,
         limits: &'v Limits,
         renaming: &'w mut Renaming,
         repairs: &'w mut Vec<Repair>,
@@ -91,16 +91,16 @@ impl<'w, 'v> Walk<'w, 'v> {
         self.value(&[self.slot.node], self.argument)
     }
 
-    fn value(&mut self, ids: &[Id], value: &'v Value) -> Option<Patch> {
+    fn value(&mut self, ids: &[Id], value: &'v Json) -> Option<Patch> {
         let passes = self.validator.passes_all(ids, value);
         // Beside a flattened map, an alias passes as one of the map's keys.
         let may_hide_an_alias = self.slot.decoder.has_fields_beside_map && !ids.is_empty();
         let wrong_before = self.still_wrong;
         let patch = match value {
-            Value::String(word) if !passes => self.unit_variant(ids, value, word),
+            Json::String(word) if !passes => self.unit_variant(ids, value, word),
             _ if passes && !may_hide_an_alias => None,
-            Value::Array(items) => self.items(ids, value, items),
-            Value::Object(fields) => self.fields(ids, value, fields),
+            Json::Array(items) => self.items(ids, value, items),
+            Json::Object(fields) => self.fields(ids, value, fields),
             _ => None,
         };
         if patch.is_some() {
@@ -117,7 +117,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         self.still_wrong >= Problems::MOST_COUNTED || self.renaming.budget.get() == 0
     }
 
-    fn items(&mut self, ids: &[Id], list: &'v Value, items: &'v [Value]) -> Option<Patch> {
+    fn items(&mut self, ids: &[Id], list: &'v Json, items: &'v [Json]) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, list);
         let mut item_ids = Vec::new();
         let mut patches = Vec::new();
@@ -135,12 +135,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         (!patches.is_empty()).then_some(Patch::Items(patches))
     }
 
-    fn fields(
-        &mut self,
-        ids: &[Id],
-        object: &'v Value,
-        fields: &'v Map<String, Value>,
-    ) -> Option<Patch> {
+    fn fields(&mut self, ids: &[Id], object: &'v Json, fields: &'v Fields) -> Option<Patch> {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, object);
         // The fields depend on the tag, so they wait for the next round.
         for undecided in &resolved.undecided {
@@ -194,7 +189,7 @@ impl<'w, 'v> Walk<'w, 'v> {
     fn field_named(
         &mut self,
         resolved: &Resolved<'v>,
-        object: &'v Value,
+        object: &'v Json,
         key: &'v str,
     ) -> Option<&'v str> {
         let (checker, levels) = (self.checker, self.limits.argument_depth);
@@ -217,7 +212,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         names.first().copied()
     }
 
-    fn unit_variant(&mut self, ids: &[Id], value: &'v Value, word: &'v str) -> Option<Patch> {
+    fn unit_variant(&mut self, ids: &[Id], value: &'v Json, word: &'v str) -> Option<Patch> {
         let names = self.variants_named(ids, value, word);
         // A stand-in could make two items of a set look the same, or two of the same look
         // different.
@@ -230,7 +225,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         let name = *names.first()?;
         if names.len() > 1 {
             self.renaming.stand_ins.push(StandIn {
-                pointer: path::pointer(&self.path),
+                path: path::segments(&self.path),
                 alias: word.to_owned(),
             });
         }
@@ -241,7 +236,7 @@ impl<'w, 'v> Walk<'w, 'v> {
     fn tag(
         &mut self,
         resolved: &Resolved<'v>,
-        object: &'v Value,
+        object: &'v Json,
         key: &'v str,
         tags: &[Id],
     ) -> Option<Patch> {
@@ -255,7 +250,7 @@ impl<'w, 'v> Walk<'w, 'v> {
         })
     }
 
-    fn variants_named(&mut self, ids: &[Id], value: &'v Value, word: &'v str) -> Vec<&'v str> {
+    fn variants_named(&mut self, ids: &[Id], value: &'v Json, word: &'v str) -> Vec<&'v str> {
         let mut declared = self.checker.string_members(ids, |_| true);
         if declared.is_empty() {
             return Vec::new();
@@ -278,7 +273,7 @@ impl<'w, 'v> Walk<'w, 'v> {
     fn answer(
         &mut self,
         ids: &[Id],
-        value: &'v Value,
+        value: &'v Json,
         word: &'v str,
         declared: Vec<&'v str>,
         ask: impl FnOnce(&Asker, &[&'v str]) -> Vec<&'v str>,
@@ -312,9 +307,9 @@ impl<'w, 'v> Walk<'w, 'v> {
     fn inside(
         &mut self,
         resolved: &Resolved<'v>,
-        value: &'v Value,
+        value: &'v Json,
         step: Step<'v>,
-        next: &'v Value,
+        next: &'v Json,
         look: impl FnOnce(&mut Self) -> Option<Patch>,
     ) -> Option<Patch> {
         let checker = self.checker;
@@ -345,7 +340,7 @@ impl<'w, 'v> Walk<'w, 'v> {
 fn kept(key: &str, rename_to: Option<&str>, patch: Option<Patch>) -> FieldPatch {
     let rename_to = rename_to.map(str::to_owned);
     FieldPatch {
-        key: key.to_owned(),
+        key: key.into(),
         edit: FieldEdit::Keep { rename_to, patch },
     }
 }

@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use super::word::Word;
 use crate::arguments::place::Address;
+use crate::json::Json;
 
 #[derive(Default)]
 pub(crate) struct Edits<'a>(BTreeMap<Address, Edit<'a>>);
@@ -17,14 +16,14 @@ pub(crate) struct Edits<'a>(BTreeMap<Address, Edit<'a>>);
 #[derive(Clone)]
 pub(crate) enum Edit<'a> {
     Word(Word<'a>),
-    Items(&'a [Value]),
+    Items(&'a [Json]),
     Entries(Vec<Entry<'a>>),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
     pub(crate) key: Word<'a>,
-    pub(crate) value: &'a Value,
+    pub(crate) value: &'a Json,
     pub(super) shown: Shown,
 }
 
@@ -47,7 +46,7 @@ pub(super) enum Position {
 }
 
 impl<'a> Entry<'a> {
-    pub(crate) fn new(key: Word<'a>, value: &'a Value) -> Self {
+    pub(crate) fn new(key: Word<'a>, value: &'a Json) -> Self {
         let shown = Shown::WithEdits;
         Self { key, value, shown }
     }
@@ -58,7 +57,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The entries of an object, but for those whose key is to be left out.
-    pub(crate) fn all(object: &'a Value, is_left_out: impl Fn(&str) -> bool) -> Vec<Self> {
+    pub(crate) fn all(object: &'a Json, is_left_out: impl Fn(&str) -> bool) -> Vec<Self> {
         let mut entries = Vec::new();
         for (key, value) in object.as_object().into_iter().flatten() {
             if !is_left_out(key) {
@@ -72,12 +71,12 @@ impl<'a> Entry<'a> {
 /// One key of one object in an argument.
 #[derive(Clone, Copy)]
 pub(super) struct Key<'a> {
-    pub(super) object: &'a Value,
+    pub(super) object: &'a Json,
     pub(super) name: &'a str,
 }
 
 impl<'a> Key<'a> {
-    pub(super) fn value(self) -> &'a Value {
+    pub(super) fn value(self) -> &'a Json {
         &self.object[self.name]
     }
 }
@@ -128,11 +127,11 @@ impl<'a> Edits<'a> {
         entries.insert(index, Entry { key, value, shown });
     }
 
-    pub(crate) fn insert(&mut self, value: &Value, edit: Edit<'a>) {
+    pub(crate) fn insert(&mut self, value: &Json, edit: Edit<'a>) {
         self.0.insert(Address::of(value), edit);
     }
 
-    pub(super) fn get(&self, value: &Value) -> Option<&Edit<'a>> {
+    pub(super) fn get(&self, value: &Json) -> Option<&Edit<'a>> {
         self.0.get(&Address::of(value))
     }
 }

@@ -11,9 +11,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::de::value::Error as Wording;
 use serde::de::{self, Expected, Unexpected};
-use serde_json::Value;
 
 use crate::arguments::place::Address;
+use crate::json::Json;
 
 #[derive(Debug)]
 pub struct Error {
@@ -132,7 +132,7 @@ impl Error {
 
     /// Notes the value that was being read, unless one inside it is noted already.
     #[cold]
-    pub(super) fn within(mut self, value: &Value) -> Self {
+    pub(super) fn within(mut self, value: &Json) -> Self {
         self.at.get_or_insert(Address::of(value));
         self
     }

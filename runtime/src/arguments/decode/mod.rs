@@ -12,8 +12,6 @@ mod swallowed;
 mod undeclared;
 mod word;
 
-use serde_json::Value;
-
 pub(super) use self::edits::{Edit, Edits, Entry};
 pub use self::error::Error;
 pub(crate) use self::error::{Cause, Complaint, Complaints, Identity};
@@ -28,6 +26,7 @@ use super::place::{Address, Segment};
 use super::size;
 use super::vet::Branching;
 use crate::Limits;
+use crate::json::Json;
 use crate::schema::{Checker, Id};
 
 /// How one parameter is decoded.
@@ -97,7 +96,7 @@ impl Decoder {
     pub(crate) fn decode(
         &self,
         checker: &Checker,
-        value: &Value,
+        value: &Json,
         limits: &Limits,
     ) -> Result<Decoded, Box<Undecodable>> {
         // A panic may have left some behind.

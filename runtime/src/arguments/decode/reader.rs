@@ -5,11 +5,11 @@ use std::cell::Cell;
 
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
 
 use super::edits::{Edit, Edits, Entry, Shown};
 use super::error::{Cause, Error};
 use super::word::Word;
+use crate::json::{self, Json};
 
 /// The name by which serde_json's `RawValue` asks for a value as text.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
@@ -33,7 +33,7 @@ impl Allowance {
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    pub(crate) value: &'a Value,
+    pub(crate) value: &'a Json,
     edits: Option<&'a Edits<'a>>,
     shown: Shown,
     allowance: &'a Allowance,
@@ -62,7 +62,7 @@ enum Input<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(
-        value: &'a Value,
+        value: &'a Json,
         edits: Option<&'a Edits<'a>>,
         allowance: &'a Allowance,
     ) -> Self {
@@ -90,21 +90,21 @@ impl<'a> Reader<'a> {
             };
         }
         match self.value {
-            Value::Null => Input::Null,
-            Value::Bool(value) => Input::Bool(*value),
-            Value::Number(number) => match (number.as_u64(), number.as_i64()) {
+            Json::Null => Input::Null,
+            Json::Bool(value) => Input::Bool(*value),
+            Json::Number(number) => match (number.as_u64(), number.as_i64()) {
                 (Some(unsigned), _) => Input::Unsigned(unsigned),
                 (None, Some(signed)) => Input::Signed(signed),
                 // The schema has refused a number that no double holds.
                 (None, None) => Input::Float(number.as_f64().unwrap_or(f64::NAN)),
             },
-            Value::String(text) => Input::Word(Word::Text(text)),
-            Value::Array(items) => self.list(items),
-            Value::Object(fields) => self.object(Source::Sent(fields.iter())),
+            Json::String(text) => Input::Word(Word::Text(text)),
+            Json::Array(items) => self.list(items),
+            Json::Object(fields) => self.object(Source::Sent(fields.iter())),
         }
     }
 
-    fn list(self, items: &'a [Value]) -> Input<'a> {
+    fn list(self, items: &'a [Json]) -> Input<'a> {
         Input::List(Items {
             list: self,
             rest: items.iter(),
@@ -146,8 +146,8 @@ impl<'a> Reader<'a> {
     /// now.
     fn pay_for_copies(&mut self) -> Result<(), Error> {
         let size = match self.value {
-            Value::Array(items) => items.len(),
-            Value::Object(fields) => fields.len() * 2,
+            Json::Array(items) => items.len(),
+            Json::Object(fields) => fields.len() * 2,
             _ => return Ok(()),
         };
         let Allowance { left, branching } = self.allowance;
@@ -256,7 +256,7 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
 
 struct Items<'a> {
     list: Reader<'a>,
-    rest: std::slice::Iter<'a, Value>,
+    rest: std::slice::Iter<'a, Json>,
 }
 
 impl<'a> SeqAccess<'a> for Items<'a> {
@@ -285,14 +285,14 @@ struct Entries<'a> {
 }
 
 enum Source<'a> {
-    Sent(serde_json::map::Iter<'a>),
+    Sent(json::Iter<'a>),
     Edited(std::slice::Iter<'a, Entry<'a>>),
 }
 
 impl<'a> Entries<'a> {
     /// Moves on to the next entry, and gives its key and its value.
     #[inline]
-    fn advance(&mut self) -> Option<(Word<'a>, &'a Value)> {
+    fn advance(&mut self) -> Option<(Word<'a>, &'a Json)> {
         let entry = match &mut self.rest {
             Source::Sent(fields) => {
                 let (key, value) = fields.next()?;

@@ -3,14 +3,13 @@
 use std::any::Any;
 use std::cell::Cell;
 
-use serde_json::{Map, Value};
-
 use super::Decoder;
 use super::edits::{Edits, Key};
 use super::error::{Cause, Complaints, Error};
 use super::reader::{Allowance, Reader};
 use crate::Limits;
 use crate::arguments::resolve::Resolved;
+use crate::json::{Fields, Json};
 use crate::schema::{Checker, Id, Validator};
 
 pub(crate) type Decoded = Box<dyn Any + Send>;
@@ -29,7 +28,7 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(crate) fn of(
         decode: Decode,
-        value: &Value,
+        value: &Json,
         edits: Option<&Edits>,
         allowance: &Allowance,
     ) -> Self {
@@ -47,7 +46,7 @@ pub(super) struct TooMuchWork;
 pub(super) struct Subject<'a> {
     pub(super) decoder: &'a Decoder,
     pub(super) checker: &'a Checker,
-    pub(super) value: &'a Value,
+    pub(super) value: &'a Json,
     pub(super) limits: &'a Limits,
     /// How many sets of keys have been tried.
     pub(super) tries: Cell<usize>,
@@ -65,8 +64,8 @@ pub(crate) fn has_fields_beside_map(checker: &Checker, id: Id) -> bool {
 
 /// An object in the argument, with its schemas.
 pub(super) struct Object<'r, 'a> {
-    pub(super) value: &'a Value,
-    pub(super) fields: &'a Map<String, Value>,
+    pub(super) value: &'a Json,
+    pub(super) fields: &'a Fields,
     pub(super) resolved: &'r Resolved<'a>,
 }
 
@@ -139,14 +138,14 @@ impl<'a> Subject<'a> {
         &self,
         validator: &mut Validator<'a>,
         ids: &[Id],
-        value: &'a Value,
+        value: &'a Json,
         visit: &mut dyn FnMut(Object<'_, 'a>),
     ) {
         if ids.is_empty() || !(value.is_array() || value.is_object()) {
             return;
         }
         let resolved = &Resolved::new(self.checker, validator, ids, value);
-        if let Value::Object(fields) = value {
+        if let Json::Object(fields) = value {
             visit(Object {
                 value,
                 fields,

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::edits::{Edit, Edits, Entry, Key};
 use super::error::Complaints;
 use super::subject::{Subject, TooMuchWork};
 use super::word::Word;
+use crate::json::Json;
 
 /// The first key that passed as one of a flattened map, and that serde gives to a field beside it.
 ///
@@ -66,7 +65,7 @@ fn is_refused_and_swallowed<'a>(
 pub(super) fn given_to_an_empty_struct<'a>(
     subject: &Subject<'a>,
     as_sent: &Complaints,
-) -> Result<Option<&'a Value>, TooMuchWork> {
+) -> Result<Option<&'a Json>, TooMuchWork> {
     // The answer depends on the type alone, so one object of each is enough.
     let mut asked = HashSet::new();
     let mut keys = Vec::new();

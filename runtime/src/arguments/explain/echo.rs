@@ -3,14 +3,13 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use super::Explainer;
 use crate::arguments::branch::takes_only_members;
 use crate::arguments::quoted::{self, Unreadable};
 use crate::arguments::rounded::BareNumbers;
 use crate::arguments::{dates, suggest};
 use crate::failure::Suggestion;
+use crate::json::Json;
 use crate::schema::{Description, Id, Number, Types};
 use crate::text::near::only;
 use crate::text::truncate;
@@ -19,16 +18,16 @@ use crate::text::words::count;
 impl Explainer<'_> {
     /// Completes "`path` is". A list or an object is never quoted: it may be long, and it may hold
     /// a secret.
-    pub(super) fn echo(&self, ids: &[Id], value: &Value) -> String {
+    pub(super) fn echo(&self, ids: &[Id], value: &Json) -> String {
         if self.is_secret(ids) {
             return "not valid".to_owned();
         }
         match value {
-            Value::String(text) => self.echo_text(ids, text),
-            Value::Array(items) if items.is_empty() => "an empty list".to_owned(),
-            Value::Array(items) => format!("a list of {}", count(items.len(), "item")),
-            Value::Object(fields) if fields.is_empty() => "an empty object".to_owned(),
-            Value::Object(fields) => format!("an object of {}", count(fields.len(), "key")),
+            Json::String(text) => self.echo_text(ids, text),
+            Json::Array(items) if items.is_empty() => "an empty list".to_owned(),
+            Json::Array(items) => format!("a list of {}", count(items.len(), "item")),
+            Json::Object(fields) if fields.is_empty() => "an empty object".to_owned(),
+            Json::Object(fields) => format!("an object of {}", count(fields.len(), "key")),
             scalar => {
                 let text = scalar.to_string();
                 let redacted = self.redactor.without_secrets(&text);
@@ -69,11 +68,11 @@ impl Explainer<'_> {
     }
 
     /// What is wrong with a value or how to resend it, where there is no one value to offer.
-    pub(super) fn hint(&self, ids: &[Id], value: &Value) -> Option<Cow<'static, str>> {
+    pub(super) fn hint(&self, ids: &[Id], value: &Json) -> Option<Cow<'static, str>> {
         if self.is_secret(ids) {
             return None;
         }
-        if let Value::String(text) = value {
+        if let Json::String(text) = value {
             let nodes = self.checker.with_branches(ids).into_iter();
             let mut formats = nodes.filter_map(|id| self.checker[id].text.as_ref()?.format);
             let nonexistent = formats.find_map(|format| dates::why_there_is_none(format, text));
@@ -84,9 +83,9 @@ impl Explainer<'_> {
         self.hint_for_type(ids, value).map(Cow::Borrowed)
     }
 
-    fn hint_for_type(&self, ids: &[Id], value: &Value) -> Option<&'static str> {
+    fn hint_for_type(&self, ids: &[Id], value: &Json) -> Option<&'static str> {
         let allowed_types = self.checker.allowed_types(ids);
-        if let Value::String(text) = value
+        if let Json::String(text) = value
             && allowed_types.has_any(Types::ARRAY | Types::OBJECT)
             && takes_only_members(self.checker, ids)
             && let Some(slip) = quoted::slip(text)
@@ -101,15 +100,15 @@ impl Explainer<'_> {
             matches!(number, Ok(float @ Number::Float(_)) if float.may_be_rounded())
         };
         match value {
-            Value::String(text) if allowed_types.has_any(Types::INTEGER) && is_too_long(text) => {
+            Json::String(text) if allowed_types.has_any(Types::INTEGER) && is_too_long(text) => {
                 Some("Write it in plain digits, which must fit in 64 bits.")
             }
-            Value::String(text)
+            Json::String(text)
                 if allowed_types.has_any(Types::ARRAY) && suggest::is_joined_items(text) =>
             {
                 Some("Send each item apart, in a JSON list.")
             }
-            Value::Object(_)
+            Json::Object(_)
                 if allowed_types.has_any(Types::STRING)
                     && self.checker.passes(ids, &value.to_string().into()) =>
             {
@@ -120,7 +119,7 @@ impl Explainer<'_> {
     }
 
     /// There is none for a value that is or holds a secret, which a respelling would give away.
-    pub(super) fn suggestion(&self, ids: &[Id], value: &Value) -> Option<Suggestion> {
+    pub(super) fn suggestion(&self, ids: &[Id], value: &Json) -> Option<Suggestion> {
         if self.is_secret(ids) {
             return None;
         }
@@ -128,7 +127,7 @@ impl Explainer<'_> {
         (!self.holds_a_secret(value)).then_some(suggestion)
     }
 
-    pub(super) fn holds_a_secret(&self, value: &Value) -> bool {
+    pub(super) fn holds_a_secret(&self, value: &Json) -> bool {
         self.redactor.has_secrets() && {
             let text = value.to_string();
             self.redactor.without_secrets(&text) != text
@@ -136,7 +135,7 @@ impl Explainer<'_> {
     }
 
     /// The one tag that was meant. A respelling of one tag counts before a near miss of another.
-    pub(super) fn tag_suggestion(&self, tags: &[Id], sent: &Value) -> Option<Suggestion> {
+    pub(super) fn tag_suggestion(&self, tags: &[Id], sent: &Json) -> Option<Suggestion> {
         let (replacements, near_misses): (Vec<_>, Vec<_>) = tags
             .iter()
             .filter_map(|tag| self.suggestion(&[*tag], sent))

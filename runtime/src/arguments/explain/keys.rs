@@ -1,8 +1,8 @@
 //! What an unknown key was meant to be.
 
-use serde_json::{Map, Value};
-
+use crate::arguments::quoted;
 use crate::arguments::resolve::Resolved;
+use crate::json::{Fields, Json};
 use crate::schema::{Checker, Id};
 use crate::text::near::{closest, only, same_but_for_style, shares_words};
 
@@ -12,7 +12,7 @@ const MOST_DIAGNOSED: usize = 100;
 /// An object that was sent, with what its schemas say of its keys.
 pub(super) struct SentObject<'r, 'v> {
     pub(super) resolved: &'r Resolved<'v>,
-    pub(super) fields: &'v Map<String, Value>,
+    pub(super) fields: &'v Fields,
     /// Every key that is declared or required, in the order of declaration.
     pub(super) names: Vec<&'v str>,
     /// The `propertyNames` schemas, which every key must pass.
@@ -74,7 +74,7 @@ impl<'v> UnknownKeys<'v> {
             if unknown_keys.0.len() == MOST_DIAGNOSED {
                 break;
             }
-            if !object.names.contains(&key.as_str()) && object.resolved.field(key).is_unknown {
+            if !object.names.contains(&key) && object.resolved.field(key).is_unknown {
                 let diagnosis = unknown_keys.diagnose(object, key, value);
                 unknown_keys.0.push(UnknownKey { key, diagnosis });
             }
@@ -82,7 +82,7 @@ impl<'v> UnknownKeys<'v> {
         unknown_keys
     }
 
-    fn diagnose(&self, object: &SentObject<'_, 'v>, key: &str, value: &Value) -> Diagnosis<'v> {
+    fn diagnose(&self, object: &SentObject<'_, 'v>, key: &str, value: &Json) -> Diagnosis<'v> {
         if let Some(name) = other_spelling(object, key) {
             return if object.fields.contains_key(name) || self.supply(name) {
                 Diagnosis::Repeats(name)
@@ -138,9 +138,9 @@ fn other_spelling<'v>(object: &SentObject<'_, 'v>, key: &str) -> Option<&'v str>
 
 /// The names that the object lacks and that this value has as keys. The value may be an object sent
 /// as text.
-fn absent_names_inside<'v>(object: &SentObject<'_, 'v>, value: &Value) -> Vec<&'v str> {
-    let unquoted: Option<Value> = match value {
-        Value::String(text) if text.starts_with('{') => serde_json::from_str(text).ok(),
+fn absent_names_inside<'v>(object: &SentObject<'_, 'v>, value: &Json) -> Vec<&'v str> {
+    let unquoted = match value {
+        Json::String(text) if text.starts_with('{') => quoted::parse(text).ok(),
         _ => None,
     };
     let wrapper = unquoted.as_ref().unwrap_or(value);

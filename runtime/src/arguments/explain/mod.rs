@@ -16,8 +16,6 @@ mod unknown;
 mod wording;
 mod wrapped;
 
-use serde_json::Value;
-
 pub(crate) use self::transit::Flaw;
 use super::branch::Undecided;
 use super::path::Step;
@@ -26,6 +24,7 @@ use super::resolve::Resolved;
 use super::rounded::BareNumbers;
 use crate::Limits;
 use crate::failure::Problems;
+use crate::json::Json;
 use crate::redact::Redactor;
 use crate::schema::{Checker, Id, Types, Validator};
 
@@ -36,7 +35,7 @@ pub(super) struct Explainer<'v> {
     limits: &'v Limits,
     path: Vec<Step<'v>>,
     /// Values that are known to pass a schema, and need no second look.
-    sound: Vec<(Id, &'v Value)>,
+    sound: Vec<(Id, &'v Json)>,
     /// How the arguments were repaired.
     pub(super) strictness: Strictness,
     pub(super) bare_numbers: BareNumbers,
@@ -49,7 +48,7 @@ pub(crate) fn first_problem(
     checker: &Checker,
     node: Id,
     name: &str,
-    value: &Value,
+    value: &Json,
     redactor: &Redactor,
 ) -> String {
     let limits = Limits::default().problems(1);
@@ -61,7 +60,7 @@ pub(crate) fn first_problem(
 }
 
 /// A line for each problem of arguments that are checked outside a call.
-pub(crate) fn all_problems(checker: &Checker, arguments: &Value) -> Vec<String> {
+pub(crate) fn all_problems(checker: &Checker, arguments: &Json) -> Vec<String> {
     let limits = Limits::default();
     let redactor = Redactor::empty();
     let mut explainer = Explainer::new(checker, &redactor, &limits);
@@ -90,24 +89,24 @@ impl<'v> Explainer<'v> {
 
     /// Adds at least one problem for arguments that are known to fail, though the values in `sound`
     /// pass.
-    pub(super) fn explain_arguments(&mut self, arguments: &'v Value, sound: Vec<(Id, &'v Value)>) {
+    pub(super) fn explain_arguments(&mut self, arguments: &'v Json, sound: Vec<(Id, &'v Json)>) {
         self.sound = sound;
         self.explain_failure(&[self.checker.root], arguments);
     }
 
     /// Adds at least one problem if the value fails.
-    fn explain(&mut self, ids: &[Id], value: &'v Value) {
+    fn explain(&mut self, ids: &[Id], value: &'v Json) {
         if !self.is_known_to_pass(ids, value) && !self.validator.passes_all(ids, value) {
             self.explain_failure(ids, value);
         }
     }
 
-    fn is_known_to_pass(&self, ids: &[Id], value: &Value) -> bool {
+    fn is_known_to_pass(&self, ids: &[Id], value: &Json) -> bool {
         let mut sound = self.sound.iter();
         self.path.len() == 1 && sound.any(|(id, known)| std::ptr::eq(*known, value) && ids == [*id])
     }
 
-    fn explain_failure(&mut self, ids: &[Id], value: &'v Value) {
+    fn explain_failure(&mut self, ids: &[Id], value: &'v Json) {
         // Nothing inside a secret is named, since a map's keys are part of it.
         if !(value.is_array() || value.is_object()) || self.is_secret(ids) {
             return self.wrong_value(ids, value);
@@ -124,8 +123,8 @@ impl<'v> Explainer<'v> {
             .has_any(Types::of(value))
         {
             match value {
-                Value::Object(fields) => self.fields(&resolved, fields),
-                Value::Array(items) => self.items(&resolved, items),
+                Json::Object(fields) => self.fields(&resolved, fields),
+                Json::Array(items) => self.items(&resolved, items),
                 _ => {}
             }
         }
@@ -137,7 +136,7 @@ impl<'v> Explainer<'v> {
 
     /// Reports what is wrong with a list or an object as a whole: its type, its size, or its fit to
     /// a union.
-    fn whole_value(&mut self, ids: &[Id], resolved: &Resolved<'v>, value: &'v Value) {
+    fn whole_value(&mut self, ids: &[Id], resolved: &Resolved<'v>, value: &'v Json) {
         let passes_own_rules = resolved
             .nodes
             .iter()
@@ -158,7 +157,7 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    fn items(&mut self, resolved: &Resolved<'v>, items: &'v [Value]) {
+    fn items(&mut self, resolved: &Resolved<'v>, items: &'v [Json]) {
         let mut item_ids = Vec::new();
         for (index, item) in items.iter().enumerate() {
             if self.problems.has_enough() {

@@ -1,16 +1,15 @@
 //! The problems of an object: its tag, then its declared keys in order, then the keys that the
 //! caller added.
 
-use serde_json::{Map, Value};
-
 use super::Explainer;
 use super::keys::{SentObject, UnknownKeys};
 use crate::arguments::branch::Undecided;
 use crate::arguments::path::Step;
 use crate::arguments::resolve::Resolved;
+use crate::json::{Fields, Json};
 
 impl<'v> Explainer<'v> {
-    pub(super) fn fields(&mut self, resolved: &Resolved<'v>, fields: &'v Map<String, Value>) {
+    pub(super) fn fields(&mut self, resolved: &Resolved<'v>, fields: &'v Fields) {
         for undecided in &resolved.undecided {
             if let Undecided::Tag { key, tags } = undecided {
                 self.at(Step::Declared(key), |this| {
@@ -25,7 +24,7 @@ impl<'v> Explainer<'v> {
             names: resolved.names(),
             key_rules: resolved.objects().filter_map(|rules| rules.names).collect(),
         };
-        let values: Vec<Option<&Value>> =
+        let values: Vec<Option<&Json>> =
             object.names.iter().map(|name| fields.get(*name)).collect();
         let has_undeclared_keys = values.iter().flatten().count() < fields.len();
         let mut unknown_keys = if has_undeclared_keys {
@@ -49,7 +48,7 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    fn declared_field(&mut self, object: &SentObject<'_, 'v>, name: &'v str, value: &'v Value) {
+    fn declared_field(&mut self, object: &SentObject<'_, 'v>, name: &'v str, value: &'v Json) {
         // A key that breaks the rules is reported by `other_keys`, and then its value does not
         // matter.
         if object.breaks_key_rules(self.checker, name) {
@@ -108,7 +107,7 @@ impl<'v> Explainer<'v> {
             }
             if object.breaks_key_rules(self.checker, key) {
                 self.at(Step::Sent(key), |this| this.wrong_key(object));
-            } else if !object.names.contains(&key.as_str()) {
+            } else if !object.names.contains(&key) {
                 let field = object.resolved.field(key);
                 if field.is_unknown {
                     self.at(Step::Sent(key), |this| {

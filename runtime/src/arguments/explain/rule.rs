@@ -1,12 +1,11 @@
 //! Which sort of rule a value breaks.
 
-use serde_json::Value;
-
 use crate::failure::ProblemRule;
+use crate::json::Json;
 use crate::schema::{Checker, Id, Node, Types};
 
 /// The rule that a failing value breaks. In a union, the branches that allow its type must agree.
-pub(super) fn broken_by(checker: &Checker, ids: &[Id], value: &Value) -> ProblemRule {
+pub(super) fn broken_by(checker: &Checker, ids: &[Id], value: &Json) -> ProblemRule {
     let sent_type = Types::of(value);
     if !checker.allowed_types(ids).has_any(sent_type) {
         return ProblemRule::Type;
@@ -27,14 +26,14 @@ pub(super) fn broken_by(checker: &Checker, ids: &[Id], value: &Value) -> Problem
 }
 
 /// The first of the node's own rules that the value breaks, given that it breaks one.
-fn own_rule(node: &Node, value: &Value) -> ProblemRule {
+fn own_rule(node: &Node, value: &Json) -> ProblemRule {
     if !node.has_member(value) {
         return ProblemRule::Member;
     }
     if value.is_number() && node.number.is_some() {
         return ProblemRule::Range;
     }
-    if let (Value::String(text), Some(rules)) = (value, &node.text) {
+    if let (Json::String(text), Some(rules)) = (value, &node.text) {
         if !rules.length.contains(&text.chars().count()) {
             return ProblemRule::Length;
         }
@@ -45,12 +44,12 @@ fn own_rule(node: &Node, value: &Value) -> ProblemRule {
             return ProblemRule::Pattern;
         }
     }
-    if let (Value::Array(items), Some(rules)) = (value, &node.list)
+    if let (Json::Array(items), Some(rules)) = (value, &node.list)
         && !rules.length.contains(&items.len())
     {
         return ProblemRule::Length;
     }
-    if let (Value::Object(fields), Some(rules)) = (value, &node.object)
+    if let (Json::Object(fields), Some(rules)) = (value, &node.object)
         && !rules.size.contains(&fields.len())
     {
         return ProblemRule::Length;

@@ -1,8 +1,6 @@
 //! What goes wrong on the way here: a number that is rounded, a key that comes twice, half a
 //! character, and an argument that ends up inside another.
 
-use serde_json::Value;
-
 use super::Explainer;
 use super::wording::Advice;
 use crate::arguments::markup::Swallowed;
@@ -11,6 +9,7 @@ use crate::arguments::place::Segment;
 use crate::arguments::resolve::Resolved;
 use crate::arguments::rounded::Rounded;
 use crate::failure::ProblemRule;
+use crate::json::{Json, NULL};
 use crate::schema::{Description, Id, Types};
 
 /// What only the text of the arguments shows.
@@ -64,7 +63,7 @@ impl<'v> Explainer<'v> {
                 return;
             };
             let node = &this.checker[absent.node];
-            let is_dropped = this.strictness.takes_for_absent(&Value::Null)
+            let is_dropped = this.strictness.takes_for_absent(&NULL)
                 || node.allowed_types.has_any(Types::NULL);
             let null_means_none = !absent.required && !node.null_clears && is_dropped;
             let hint = format!(
@@ -87,7 +86,7 @@ impl<'v> Explainer<'v> {
         &mut self,
         flaw: Flaw,
         ids: &[Id],
-        value: &'v Value,
+        value: &'v Json,
         path: &'v [Segment],
     ) {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
@@ -99,7 +98,7 @@ impl<'v> Explainer<'v> {
                 let mut ids = Vec::new();
                 resolved.item(*index, &mut ids);
                 self.at(Step::Index(*index), |this| {
-                    this.flaw(flaw, &ids, &value[index], rest)
+                    this.flaw(flaw, &ids, value.item(*index), rest)
                 });
             }
             [Segment::Key(key), rest @ ..] => {

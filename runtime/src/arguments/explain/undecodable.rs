@@ -3,8 +3,6 @@
 //! serde's own message may quote anything, so it goes only to the log. The model is told where the
 //! value is, and what the schema says of that place.
 
-use serde_json::Value;
-
 use super::Explainer;
 use super::keys::{SentObject, UnknownKeys};
 use crate::arguments::decode::{Problem, ProblemKind};
@@ -12,6 +10,7 @@ use crate::arguments::path::Step;
 use crate::arguments::place::Segment;
 use crate::arguments::resolve::Resolved;
 use crate::failure::ProblemRule;
+use crate::json::Json;
 use crate::schema::{Description, Id};
 
 impl<'v> Explainer<'v> {
@@ -20,7 +19,7 @@ impl<'v> Explainer<'v> {
         &mut self,
         argument: Option<&'v str>,
         node: Id,
-        value: &'v Value,
+        value: &'v Json,
         problem: &'v Problem,
     ) {
         self.path.extend(argument.map(Step::Declared));
@@ -34,14 +33,14 @@ impl<'v> Explainer<'v> {
     }
 
     /// Goes down the path, and reports the problem at its end.
-    fn follow(&mut self, ids: &[Id], value: &'v Value, path: &'v [Segment], kind: &'v ProblemKind) {
+    fn follow(&mut self, ids: &[Id], value: &'v Json, path: &'v [Segment], kind: &'v ProblemKind) {
         let resolved = Resolved::new(self.checker, &mut self.validator, ids, value);
         match (path, kind) {
             ([Segment::Index(index), rest @ ..], _) => {
                 let mut ids = Vec::new();
                 resolved.item(*index, &mut ids);
                 self.path.push(Step::Index(*index));
-                self.follow(&ids, &value[index], rest, kind);
+                self.follow(&ids, value.item(*index), rest, kind);
             }
             ([Segment::Key(key), rest @ ..], _) => {
                 let field = resolved.field(key);
@@ -76,7 +75,7 @@ impl<'v> Explainer<'v> {
         }
     }
 
-    fn refused(&mut self, ids: &[Id], value: &Value) {
+    fn refused(&mut self, ids: &[Id], value: &Json) {
         let Some(location) = self.count_problem() else {
             return;
         };
@@ -102,8 +101,8 @@ impl<'v> Explainer<'v> {
         self.list(location, ProblemRule::Other, state, expected, None);
     }
 
-    fn keys_of_an_empty_struct(&mut self, resolved: &Resolved<'v>, value: &'v Value) {
-        let Value::Object(fields) = value else {
+    fn keys_of_an_empty_struct(&mut self, resolved: &Resolved<'v>, value: &'v Json) {
+        let Json::Object(fields) = value else {
             return;
         };
         let object = SentObject {

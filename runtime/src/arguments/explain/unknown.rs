@@ -1,12 +1,11 @@
 //! The line that the model reads for an unknown key.
 
-use serde_json::Value;
-
 use super::Explainer;
 use super::keys::{Diagnosis, SentObject, UnknownKeys};
 use super::wording::{Location, bounded};
 use crate::arguments::{repair, suggest};
 use crate::failure::{Problem, ProblemRule, Suggestion};
+use crate::json::{Json, NULL};
 use crate::schema::{Description, Types};
 use crate::text::escape_to_one_line;
 use crate::text::words::{end_sentence, first_few, series, ticked};
@@ -38,7 +37,12 @@ impl<'v> Explainer<'v> {
         let advice = advice(&diagnosis, object, noun);
         let mut line = format!("`{path}` is not {role}{qualifier}. {advice}");
         if let Diagnosis::Respelt(name) | Diagnosis::Near(name) = diagnosis {
-            self.write_rule_if_broken(object, name, &object.fields[key], &mut line);
+            self.write_rule_if_broken(
+                object,
+                name,
+                object.fields.get(key).unwrap_or(&NULL),
+                &mut line,
+            );
         }
         let suggestion = match diagnosis {
             Diagnosis::Respelt(name) => Some(Suggestion::Rename(name.to_owned())),
@@ -59,7 +63,7 @@ impl<'v> Explainer<'v> {
         &self,
         object: &SentObject,
         name: &str,
-        value: &Value,
+        value: &Json,
         line: &mut String,
     ) {
         let ids = object.resolved.field(name).ids;

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use super::Explainer;
 use super::keys::SentObject;
 use super::rule;
@@ -11,6 +9,7 @@ use crate::arguments::branch::{is_blank, may_stand_for_none};
 use crate::arguments::path::{self, Step};
 use crate::arguments::resolve::Resolved;
 use crate::failure::{Problem, ProblemRule, Suggestion};
+use crate::json::{Json, NULL};
 use crate::schema::{Description, Id, NULL_CLEARS_ADVICE, distinct};
 use crate::text::words::{end_sentence, series, ticked};
 use crate::text::{escape_to_one_line, quoted, truncate};
@@ -34,7 +33,7 @@ pub(super) enum Advice {
 impl Advice {
     pub(super) fn write(&self, line: &mut String) {
         match self {
-            Self::Offer(Suggestion::Replacement(Value::String(text))) => {
+            Self::Offer(Suggestion::Replacement(serde_json::Value::String(text))) => {
                 line.extend([" Send ", &quoted(text), "."])
             }
             Self::Offer(Suggestion::Replacement(value)) => {
@@ -119,7 +118,7 @@ impl<'v> Explainer<'v> {
             .list(line, Problem::new(path, rule, expected, suggestion));
     }
 
-    pub(super) fn wrong_value(&mut self, ids: &[Id], value: &Value) {
+    pub(super) fn wrong_value(&mut self, ids: &[Id], value: &Json) {
         if self.bare_numbers.is_suspect(self.checker, ids, value) {
             return self.rounded_number(ids, rule::broken_by(self.checker, ids, value));
         }
@@ -128,7 +127,7 @@ impl<'v> Explainer<'v> {
 
     /// Whether a value that fails may be the model's way to say that it means none. A secret is not
     /// judged by its value, unless that is blank.
-    pub(super) fn may_mean_none(&self, ids: &[Id], value: &Value) -> bool {
+    pub(super) fn may_mean_none(&self, ids: &[Id], value: &Json) -> bool {
         if value.is_string() && is_blank(value) {
             return true;
         }
@@ -143,15 +142,14 @@ impl<'v> Explainer<'v> {
 
     /// `""`, `0`, `"None"` or the like for an optional field. Leaving it out may widen the call, so
     /// the model must say that it means to.
-    pub(super) fn empty_value(&mut self, ids: &[Id], name: &str, value: &Value) {
+    pub(super) fn empty_value(&mut self, ids: &[Id], name: &str, value: &Json) {
         let (way, name) = (self.way_to_send_none(ids), escape_to_one_line(name));
         let hint = format!("Send a value. {way} only if you mean no `{name}` at all.");
         self.wrong_value_with(ids, value, |_| Some(Advice::Hint(hint.into())));
     }
 
     fn way_to_send_none(&self, ids: &[Id]) -> &'static str {
-        let takes_null = self.strictness.takes_for_absent(&Value::Null)
-            || self.checker.passes(ids, &Value::Null);
+        let takes_null = self.strictness.takes_for_absent(&NULL) || self.checker.passes(ids, &NULL);
         if takes_null && !ids.iter().any(|id| self.checker[*id].null_clears) {
             "Send null"
         } else {
@@ -162,7 +160,7 @@ impl<'v> Explainer<'v> {
     fn wrong_value_with(
         &mut self,
         ids: &[Id],
-        value: &Value,
+        value: &Json,
         advice: impl FnOnce(&Self) -> Option<Advice>,
     ) {
         let Some(location) = self.count_problem() else {
@@ -179,13 +177,13 @@ impl<'v> Explainer<'v> {
         self.list(location, rule, &self.echo(ids, value), expected, advice);
     }
 
-    pub(super) fn advice(&self, ids: &[Id], value: &Value) -> Option<Advice> {
+    pub(super) fn advice(&self, ids: &[Id], value: &Json) -> Option<Advice> {
         // A blank may mean either, so nothing is offered for it.
         let may_mean_none = value.is_null() || self.may_mean_none(ids, value);
         if may_mean_none && ids.iter().any(|id| self.checker[*id].null_clears) {
             return Some(Advice::Hint(NULL_CLEARS_ADVICE.into()));
         }
-        if may_mean_none && value.is_string() && self.checker.passes(ids, &Value::Null) {
+        if may_mean_none && value.is_string() && self.checker.passes(ids, &NULL) {
             return Some(Advice::Hint("Send null if you mean none.".into()));
         }
         match self.suggestion(ids, value) {
@@ -223,13 +221,13 @@ impl<'v> Explainer<'v> {
     }
 
     /// `tags` are alternatives: one for each branch of a union.
-    pub(super) fn wrong_tag(&mut self, tags: &[Id], sent: Option<&Value>) {
+    pub(super) fn wrong_tag(&mut self, tags: &[Id], sent: Option<&Json>) {
         let Some(location) = self.count_problem() else {
             return;
         };
         let enums = tags.iter().flat_map(|tag| &self.checker[*tag].members);
         let members = distinct(enums.flatten());
-        let expected = Description::of_members(members, sent.and_then(Value::as_str));
+        let expected = Description::of_members(members, sent.and_then(Json::as_str));
         match sent {
             Some(sent) => {
                 let advice = self.tag_suggestion(tags, sent).map(Advice::Offer);
@@ -264,7 +262,7 @@ impl<'v> Explainer<'v> {
         &mut self,
         choices: &[String],
         sent: &[&String],
-        arguments: &Value,
+        arguments: &Json,
     ) {
         for choice in choices {
             self.problems.record_argument(choice);

@@ -1,17 +1,16 @@
 //! The line for a value that is right, but for an object round it.
 
-use serde_json::Value;
-
 use super::Explainer;
 use super::wording::Advice;
 use crate::arguments::path::Step;
 use crate::arguments::{suggest, wrapper};
 use crate::failure::{ProblemRule, Suggestion};
+use crate::json::Json;
 use crate::schema::{Description, Id};
 
 impl Explainer<'_> {
     /// Says whether that was the problem.
-    pub(super) fn wrapped_value(&mut self, ids: &[Id], value: &Value) -> bool {
+    pub(super) fn wrapped_value(&mut self, ids: &[Id], value: &Json) -> bool {
         let name = match self.path.last() {
             Some(Step::Declared(name)) => name,
             Some(_) => "",
@@ -35,7 +34,7 @@ impl Explainer<'_> {
         let advice = if !wrapper.is_neutral {
             Advice::Hint("Leave the object out, if you mean only what is inside it.".into())
         } else if can_be_offered {
-            Advice::Offer(Suggestion::Replacement(wrapper.unwrapped))
+            Advice::Offer(Suggestion::Replacement(wrapper.unwrapped.to_value()))
         } else {
             Advice::Hint("Send what is inside, without the object.".into())
         };

@@ -50,7 +50,7 @@ impl Plan {
             if !planner.passes(example) {
                 gap = Some(AuditError {
                     reason: "its example breaks its schema".to_owned(),
-                    details: all_problems(&checker, example),
+                    details: all_problems(&checker, &example.into()),
                 });
             }
             example.clone()

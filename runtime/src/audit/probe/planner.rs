@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::breaks::{self, Break};
 use super::{Class, Fillers, Probe, clues};
 use crate::arguments::{Strictness, repair};
+use crate::json::Json;
 use crate::schema::sample::{SampleObject, Sampler};
 use crate::schema::{Checker, View};
 
@@ -80,7 +81,7 @@ impl<'a> Planner<'a> {
     }
 
     pub(super) fn passes(&self, call: &Value) -> bool {
-        self.checker.passes(&[self.checker.root], call)
+        self.checker.accepts(call)
     }
 
     /// A valid call if one can be made up, and otherwise the attempt for the first alternative.
@@ -209,14 +210,14 @@ impl<'a> Planner<'a> {
         if kept.len() >= MOST_PER_CLASS || kept.iter().any(|probe| probe.path == site.path) {
             return;
         }
-        let mut repaired = arguments.clone();
+        let mut repaired = Json::from(&arguments);
         repair(
             self.checker,
             &mut repaired,
             Strictness::Lenient,
             REPAIR_LEVELS,
         );
-        if !self.passes(&arguments) && !self.passes(&repaired) {
+        if !self.passes(&arguments) && !self.passes(&repaired.to_value()) {
             clues.extend(clues::UNWANTED.iter().map(|clue| (*clue).to_owned()));
             let mut unsent = Vec::new();
             for (name, _) in self.root.properties() {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::schema::equal;
+use crate::schema::equal_values;
 use crate::text::{escape_controls, escape_to_one_line};
 
 /// One difference between two catalogues. It displays as a line for a changelog, such as
@@ -145,5 +145,5 @@ fn difference<T: Serialize>(old: T, new: T) -> Option<(String, String)> {
         Value::Null => "none".to_owned(),
         other => other.to_string(),
     };
-    (!equal(&old, &new)).then(|| (in_words(&old), in_words(&new)))
+    (!equal_values(&old, &new)).then(|| (in_words(&old), in_words(&new)))
 }

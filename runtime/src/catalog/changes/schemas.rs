@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::change::{Changes, Origin, Subject, Verb};
 use crate::schema::portable::restore_keywords;
 use crate::schema::view::keywords::{UNIONS, is_definitions, is_prose};
-use crate::schema::{Number, View, equal};
+use crate::schema::{Number, View, equal_values};
 use crate::text::words::{series, ticked};
 
 const LOWER_BOUNDS: [&str; 5] = [
@@ -90,7 +90,7 @@ fn keys<'a>(old: &'a Value, new: &'a Value) -> BTreeSet<&'a str> {
 fn difference<'a>(these: &'a [Value], others: &[Value]) -> Vec<&'a Value> {
     these
         .iter()
-        .filter(|value| !others.iter().any(|other| equal(value, other)))
+        .filter(|value| !others.iter().any(|other| equal_values(value, other)))
         .collect()
 }
 

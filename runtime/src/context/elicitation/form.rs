@@ -9,8 +9,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::{Strictness, exceeds_depth, first_problem, repair};
+use crate::json::{Fields, Json};
 use crate::mutex::lock;
 use crate::redact::Redactor;
+use crate::schema::Number;
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::{Checker, View};
 
@@ -85,26 +87,42 @@ impl Form {
     /// The answer, or why it does not fit, if one field is to blame. Fields that were not asked for
     /// are ignored.
     pub(super) fn read<T: DeserializeOwned>(&self, content: &Value) -> Result<T, Option<String>> {
-        let mut content = match content {
-            Value::Null => Map::new(),
-            Value::Object(fields) => fields.clone(),
+        let mut fields = match Json::of_levels(content, LEVELS) {
+            Json::Null => Fields::default(),
+            Json::Object(fields) => fields,
             _ => return Err(None),
         };
-        content.retain(|name, _| View::of(&self.schema).property(name).is_some());
-        let mut content = Value::Object(content);
+        fields.retain(|name| View::of(&self.schema).property(name).is_some());
+        let mut content = Json::Object(fields);
         if exceeds_depth(&content, LEVELS) {
             return Err(None);
+        }
+        if let Some(name) = self.field_that_may_be_rounded(&content) {
+            return Err(Some(format!(
+                "`{name}` has too many digits to arrive exactly."
+            )));
         }
         repair(&self.checker, &mut content, Strictness::Lenient, LEVELS);
         if !self.checker.passes(&[self.checker.root], &content) {
             return Err(self.first_broken_rule(&content));
         }
-        T::deserialize(content).map_err(|_| None)
+        T::deserialize(content.to_value()).map_err(|_| None)
+    }
+
+    /// A JavaScript client holds every number as a double.
+    fn field_that_may_be_rounded<'a>(&self, content: &'a Json) -> Option<&'a str> {
+        let form = View::of(&self.schema);
+        let (name, _) = content.as_object()?.iter().find(|(name, value)| {
+            form.property(name)
+                .is_some_and(|field| field.is_type("integer"))
+                && Number::of_json(value).is_some_and(Number::may_be_rounded)
+        })?;
+        Some(name)
     }
 
     /// A form cannot state every rule, a pattern for one, so the user must be told which was
     /// broken.
-    fn first_broken_rule(&self, content: &Value) -> Option<String> {
+    fn first_broken_rule(&self, content: &Json) -> Option<String> {
         let checker = &self.checker;
         let form = View::of(&self.schema);
         for (name, _) in form.properties() {

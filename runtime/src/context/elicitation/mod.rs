@@ -158,9 +158,8 @@ pub(crate) struct CallIdentity<'a> {
 
 impl CallIdentity<'_> {
     pub(crate) fn to_bytes(self) -> Vec<u8> {
-        let mut identity = json!([self.caller.owner(), self.tool, self.arguments.json()]);
-        identity.sort_all_objects();
-        identity.to_string().into_bytes()
+        let identity = (self.caller.owner(), self.tool, self.arguments.json());
+        serde_json::to_vec(&identity).expect("text and JSON can be written as JSON")
     }
 }
 

@@ -1,9 +1,8 @@
 //! The values that a failure offers, beside the one that was sent.
 
-use serde_json::Value;
-
 use super::{Renderer, chars};
 use crate::failure::class::{FieldText, Fix, Part, Redaction};
+use crate::json::Json;
 use crate::text::look_alike::LookAlike;
 use crate::text::near::nearest_first;
 use crate::text::words::first_few;
@@ -19,7 +18,7 @@ impl Renderer<'_> {
         &self,
         field: &FieldText,
         redaction: Redaction,
-        sent: Option<&Value>,
+        sent: Option<&Json>,
         room: usize,
     ) -> Option<String> {
         let items = field.items.as_deref()?;
@@ -56,7 +55,7 @@ impl Renderer<'_> {
         &self,
         message: &[Part],
         fixes: &[&Fix],
-        sent: &Value,
+        sent: &Json,
     ) -> Option<String> {
         // A lone value in the message is most often the caller's own, and no offer.
         let lists = fields(message).filter(|field| field.items.is_some());
@@ -91,21 +90,19 @@ fn fields(parts: &[Part]) -> impl Iterator<Item = &FieldText> {
 }
 
 /// What was sent, as text, unless it is among the items. Of a list, it is the first that is not.
-fn missed_by(sent: &Value, items: &[String]) -> Option<String> {
+fn missed_by(sent: &Json, items: &[String]) -> Option<String> {
     texts(sent).find(|text| !items.contains(text))
 }
 
 /// The value as an item would be written, or the first few of a list.
-fn texts(sent: &Value) -> impl Iterator<Item = String> {
-    let values = sent
-        .as_array()
-        .map_or(std::slice::from_ref(sent), Vec::as_slice);
+fn texts(sent: &Json) -> impl Iterator<Item = String> {
+    let values = sent.as_array().unwrap_or(std::slice::from_ref(sent));
     values
         .iter()
         .take(MOST_SENT_ITEMS)
         .filter_map(|value| match value {
-            Value::String(text) => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
+            Json::String(text) => Some(text.to_string()),
+            Json::Number(number) => Some(number.to_string()),
             _ => None,
         })
 }

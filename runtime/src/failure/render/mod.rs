@@ -9,8 +9,6 @@ mod step;
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 pub(crate) use self::names::name_in_backticks;
 use self::names::{Names, Place, add_tool};
 use self::sentences::Sentences;
@@ -20,6 +18,7 @@ use super::report::{FIX_PREFIX, Facts};
 use super::spec::{FailureSpec, Template};
 use super::{Problem, ProblemRule, Problems, Report};
 use crate::Limits;
+use crate::json::Json;
 use crate::redact::{Line, Redactor};
 use crate::text::truncate;
 use crate::text::words::count;
@@ -53,7 +52,7 @@ pub(crate) trait CallSite {
     fn argument_holding(&self, text: &str) -> Option<String>;
 
     /// What the caller sent at a path such as `rows[1].age`, unless it is a secret.
-    fn sent_at(&self, path: &str) -> Option<&Value>;
+    fn sent_at(&self, path: &str) -> Option<&Json>;
 }
 
 /// What a word in backticks turns out to be.

@@ -1,12 +1,11 @@
 //! A failure's sentences, fitted to the tool that failed and the caller who reads them.
 
-use serde_json::Value;
-
 use super::names::{HIDDEN_TOOL, Names, Place, add_tool, past_backtick};
 use super::step::Step;
 use super::{ArgumentName, Renderer};
 use crate::failure::class::{Actionable, Fix, Param, Part, Redaction, Wait};
 use crate::failure::{Then, builtin};
+use crate::json::Json;
 use crate::text::truncate;
 use crate::text::words::end_sentence;
 
@@ -112,7 +111,7 @@ impl Renderer<'_> {
 
     /// The fix, less what needs a tool that its run-time text names and the caller lacks. Another
     /// server's alternatives come as one text, so they are taken apart again.
-    fn fix_in_words(&self, fix: &Fix, sent: Option<&Value>, names: &mut Names) -> Option<String> {
+    fn fix_in_words(&self, fix: &Fix, sent: Option<&Json>, names: &mut Names) -> Option<String> {
         let hidden_before = names.hidden;
         let words = self.words(&fix.parts, Place::Fix, sent, names);
         if names.hidden == hidden_before {
@@ -191,7 +190,7 @@ impl Renderer<'_> {
         &self,
         parts: &[Part],
         place: Place,
-        sent: Option<&Value>,
+        sent: Option<&Json>,
         names: &mut Names,
     ) -> String {
         // One long value must not push the author's words out of the text.

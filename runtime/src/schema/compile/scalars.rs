@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Compiler, OnMismatch, Origin, Refusal};
+use crate::json::Json;
 use crate::schema::format::Format;
 use crate::schema::node::{NumberBound, Numeric, Pattern, Text};
 use crate::schema::pattern::{Matcher, has_look_around};
@@ -79,13 +80,14 @@ pub(super) fn types(schema: &Keywords) -> Result<Types, Refusal> {
 }
 
 /// The values that both `enum` and `const` allow.
-pub(super) fn members(schema: &Keywords) -> Result<Option<Vec<Value>>, Refusal> {
+pub(super) fn members(schema: &Keywords) -> Result<Option<Vec<Json>>, Refusal> {
     let members: Option<Vec<Value>> = read(schema, "enum", "a list")?;
-    let Some(constant) = schema.get("const") else {
+    let members = members.map(|all| Vec::from_iter(all.iter().map(Json::from)));
+    let Some(constant) = schema.get("const").map(Json::from) else {
         return Ok(members);
     };
-    if members.is_none_or(|members| members.iter().any(|member| equal(member, constant))) {
-        Ok(Some(vec![constant.clone()]))
+    if members.is_none_or(|members| members.iter().any(|member| equal(member, &constant))) {
+        Ok(Some(vec![constant]))
     } else {
         Ok(Some(Vec::new()))
     }

@@ -10,9 +10,8 @@ mod unions;
 
 use std::ops::RangeInclusive;
 
-use serde_json::Value;
-
 use super::{Checker, Id, Node, Number, Types, distinct, equal};
+use crate::json::Json;
 use crate::text::near::nearest_first;
 use crate::text::words::{count, first_few};
 use crate::text::{escape_to_one_line, quoted, truncate};
@@ -38,9 +37,9 @@ pub(crate) struct Description<'a> {
     depth: usize,
 }
 
-fn member(value: &Value) -> String {
+fn member(value: &Json) -> String {
     match value {
-        Value::String(text) => quoted(&truncate(text, MEMBER_CHARS)),
+        Json::String(text) => quoted(&truncate(text, MEMBER_CHARS)),
         _ => truncate(&escape_to_one_line(&value.to_string()), MEMBER_CHARS).into_owned(),
     }
 }
@@ -60,8 +59,8 @@ fn extent(ranges: impl Iterator<Item = RangeInclusive<usize>>, noun: &str) -> Op
 }
 
 /// Whether `sent` may be a number outside the range of a Rust type that the node applies.
-fn may_exceed_width(node: &Node, sent: Option<&Value>) -> bool {
-    let Some(sent) = sent.and_then(Number::of_value) else {
+fn may_exceed_width(node: &Node, sent: Option<&Json>) -> bool {
+    let Some(sent) = sent.and_then(Number::of_json) else {
         return false;
     };
     let width = node.number.as_ref().and_then(|rules| rules.width);
@@ -94,21 +93,21 @@ fn is_too_much_work(checker: &Checker, ids: &[Id], text: &str) -> bool {
 }
 
 impl<'a> Description<'a> {
-    pub(crate) fn of(checker: &'a Checker, ids: &[Id], sent: Option<&'a Value>) -> Self {
+    pub(crate) fn of(checker: &'a Checker, ids: &[Id], sent: Option<&'a Json>) -> Self {
         Self {
             checker,
             ids: checker.with_conjuncts(ids),
-            sent: sent.and_then(Number::of_value),
-            sent_text: sent.and_then(Value::as_str),
+            sent: sent.and_then(Number::of_json),
+            sent_text: sent.and_then(Json::as_str),
             depth: 0,
         }
     }
 
     /// The same as `of(..).words()`, but cached in the node where the words do not depend on
     /// `sent`. Callers tend to repeat a mistake.
-    pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&'a Value>) -> String {
+    pub(crate) fn words_for(checker: &'a Checker, ids: &[Id], sent: Option<&'a Json>) -> String {
         if checker.has_look_around
-            && let Some(Value::String(text)) = sent
+            && let Some(Json::String(text)) = sent
             && is_too_much_work(checker, ids, text)
         {
             let words = Self::of(checker, ids, None).words();
@@ -118,7 +117,7 @@ impl<'a> Description<'a> {
         }
         if let &[id] = ids
             && !may_exceed_width(&checker[id], sent)
-            && !(sent.is_some_and(Value::is_string) && may_have_many_members(&checker[id]))
+            && !(sent.is_some_and(Json::is_string) && may_have_many_members(&checker[id]))
         {
             let words = checker[id]
                 .words
@@ -129,12 +128,12 @@ impl<'a> Description<'a> {
     }
 
     /// If they are too many to list, those nearest to `sent` come first.
-    pub(crate) fn of_members(mut members: Vec<&Value>, sent: Option<&str>) -> String {
+    pub(crate) fn of_members(mut members: Vec<&Json>, sent: Option<&str>) -> String {
         if let [only] = members[..] {
             return member(only);
         }
         let room =
-            |members: &[&Value]| fitting(members.iter().take(MEMBERS).map(|it| member(it)), ", ");
+            |members: &[&Json]| fitting(members.iter().take(MEMBERS).map(|it| member(it)), ", ");
         if let Some(sent) = sent.filter(|_| room(&members) < members.len()) {
             let texts = members.iter().map(|it| it.as_str().unwrap_or_default());
             let nearest = nearest_first(sent, &Vec::from_iter(texts));

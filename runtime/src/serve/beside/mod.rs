@@ -17,6 +17,7 @@ pub(super) use self::erased::{Answering, Context, Erased, Notified, Page};
 use super::intake::put_arguments_back;
 use crate::arguments::exceeded;
 use crate::failure::{Raised, builtin};
+use crate::json::Json;
 use crate::rmcp3::{Mount, error_data, response};
 use crate::tool::invoke::Running;
 use crate::toolset::{check_headers_of_another, panic_outside_a_tool};
@@ -176,8 +177,9 @@ impl Beside {
         }
         let was_sent = request.arguments.is_some();
         let mut arguments = Value::Object(request.arguments.take().unwrap_or_default());
+        let sent = Json::from(&arguments);
         // The transport does not measure a small call.
-        if let Some(limit) = exceeded(&arguments, toolset.limits()) {
+        if let Some(limit) = exceeded(&sent, toolset.limits()) {
             return refuse(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit).into());
         }
         // rmcp cannot compare these, since it has not seen the arguments.
@@ -187,7 +189,7 @@ impl Beside {
                 .is_some_and(|it| !it.has_initialize())
         {
             let schema = json!(tool.input_schema);
-            check_headers_of_another(&schema, &arguments, &http.headers).map_err(error_data)?;
+            check_headers_of_another(&schema, &sent, &http.headers).map_err(error_data)?;
         }
         request.arguments = arguments
             .as_object_mut()

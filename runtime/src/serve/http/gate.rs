@@ -10,11 +10,11 @@ use http::request::Parts;
 use http::{Response, StatusCode};
 use rmcp::ErrorData;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::credentials::{AuthError, Credentials, Refusal};
 use super::errors::error_response;
 use super::oauth::{OAuth, is_plain};
+use crate::json::{Json, NULL};
 use crate::panic::{self, Panic};
 use crate::redact::{PanicGuard, Redactor};
 use crate::rmcp3::{Mount, error_data};
@@ -67,11 +67,11 @@ impl Gate {
             return None;
         }
         let credentials = Credentials(request.clone());
-        let token = credentials.bearer().map(Value::from);
+        let token = credentials.bearer().map(Json::from);
         let panic_guard = PanicGuard::new();
         panic_guard.add(token.iter());
         let incident = |code, cause: &str| {
-            let redactor = Redactor::new(&Value::Null, token.iter());
+            let redactor = Redactor::new(&NULL, token.iter());
             error_data(fault_outside_a_tool(code, &redactor.without_secrets(cause)))
         };
         let refusal = match panic::catch_async(pin!(self.caller(credentials))).await {

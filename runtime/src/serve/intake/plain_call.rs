@@ -10,21 +10,18 @@ use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientRequest, JsonObject, JsonRpcRequest, RequestId,
     RequestMetaObject,
 };
-use serde::de::{Error, MapAccess, Visitor};
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::arguments::{Arguments, Unrepeated};
-
-/// Each argument's name is compared with those before it, which is quick only for a few.
-const MOST_ARGUMENTS: usize = 64;
+use crate::json::{Json, Parsed};
 
 pub(crate) struct PlainCall {
     pub(in crate::serve) id: RequestId,
     pub(in crate::serve) name: String,
     pub(in crate::serve) meta: RequestMetaObject,
     /// `None` if the member is absent.
-    pub(in crate::serve) arguments: Option<Arguments>,
+    pub(in crate::serve) arguments: Option<Json>,
 }
 
 #[derive(Deserialize)]
@@ -33,62 +30,38 @@ struct Message<'a> {
     jsonrpc: &'a str,
     id: RequestId,
     method: &'a str,
-    #[serde(borrow, deserialize_with = "object")]
-    params: Params<'a>,
+    #[serde(deserialize_with = "object")]
+    params: Params,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Params<'a> {
+struct Params {
     name: String,
-    #[serde(borrow, default, deserialize_with = "fields")]
-    arguments: Option<Fields<'a>>,
+    #[serde(default, deserialize_with = "present")]
+    arguments: Option<Parsed>,
     #[serde(default, rename = "_meta")]
     meta: JsonObject,
 }
 
-/// The members of an object, in order. A key with an escape cannot be borrowed, so its call is not
-/// plain.
-type Fields<'a> = Vec<(&'a str, Value)>;
-
-fn fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Fields<'de>>, D::Error> {
-    struct Members;
-
-    impl<'de> Visitor<'de> for Members {
-        type Value = Fields<'de>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Fields<'de>, A::Error> {
-            let mut fields: Fields = Vec::with_capacity(8);
-            while let Some((key, Unrepeated(value))) = members.next_entry()? {
-                if fields.len() == MOST_ARGUMENTS || fields.iter().any(|(other, _)| *other == key) {
-                    return Err(A::Error::custom("the arguments are not plain"));
-                }
-                fields.push((key, value));
-            }
-            Ok(fields)
-        }
-    }
-
-    deserializer.deserialize_map(Members).map(Some)
+/// `Option` would take a `null` for an absent member.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Parsed>, D::Error> {
+    Parsed::deserialize(deserializer).map(Some)
 }
 
 /// Takes only a JSON object. The derived `Deserialize` would also take a list of the fields in
 /// order.
-fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Params<'de>, D::Error> {
+fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Params, D::Error> {
     struct Object;
 
     impl<'de> Visitor<'de> for Object {
-        type Value = Params<'de>;
+        type Value = Params;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("an object")
         }
 
-        fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Params<'de>, A::Error> {
+        fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Params, A::Error> {
             Params::deserialize(serde::de::value::MapAccessDeserializer::new(fields))
         }
     }
@@ -109,19 +82,24 @@ impl PlainCall {
             return None;
         }
         let params = message.params;
+        if let Some(sent) = &params.arguments
+            && (sent.has_repeated_key || !sent.json.is_object())
+        {
+            return None;
+        }
         Some(Self {
             id: message.id,
             name: params.name,
             meta: params.meta.into(),
-            arguments: params.arguments.map(|it| Arguments::of_message(text, it)),
+            arguments: params.arguments.map(|sent| sent.json),
         })
     }
 
     /// The request as rmcp would have parsed it.
     pub(crate) fn into_request(self) -> JsonRpcRequest<ClientRequest> {
         let mut params = CallToolRequestParams::new(self.name);
-        if let Some(mut arguments) = self.arguments {
-            params.arguments = arguments.json_mut().as_object_mut().map(std::mem::take);
+        if let Some(Value::Object(arguments)) = self.arguments.as_ref().map(Json::to_value) {
+            params.arguments = Some(arguments);
         }
         let mut request = CallToolRequest::new(params);
         if !self.meta.is_empty() {

@@ -75,7 +75,7 @@ fn check(ty: ArgumentType, serialise: Serialise) -> Result<(), String> {
     for mut sent in Samples::new(schema).of(schema, 0) {
         // As in a call, whether or not serde_json keeps the order of keys.
         sent.sort_all_objects();
-        if checker.passes(&[checker.root], &sent) {
+        if checker.accepts(&sent) {
             has_made_a_trip |= trip
                 .make(&sent)
                 .map_err(|finding| format!("when it is sent {sent}, {finding}"))?;
@@ -148,7 +148,10 @@ impl Trip<'_> {
 
     /// What the function would get, serialised. It is `None` if the type refuses by its own rules.
     fn there_and_back(&self, sent: &Value) -> Result<Option<Value>, String> {
-        let decoded = match self.decoder.decode(self.checker, sent, &Limits::default()) {
+        let decoded = match self
+            .decoder
+            .decode(self.checker, &sent.into(), &Limits::default())
+        {
             Ok(decoded) => decoded,
             Err(error) if matches!(*error, Undecodable::Skipped { .. }) => {
                 return Err("serde skips a key that the schema declares".to_owned());
@@ -174,7 +177,8 @@ impl Trip<'_> {
     }
 
     fn read(&self, sent: &Value) -> (Result<(), String>, Complaints) {
-        let outcome = Outcome::of(self.ty.decode, sent, None, &Allowance::new(usize::MAX, 0));
+        let sent = sent.into();
+        let outcome = Outcome::of(self.ty.decode, &sent, None, &Allowance::new(usize::MAX, 0));
         let result = outcome.result.map(drop).map_err(|error| error.to_string());
         (result, outcome.complaints)
     }
@@ -194,8 +198,8 @@ impl Trip<'_> {
         }
         let times_refused = self.read(sent).1.times(refusal);
         for Replaced { copy: named, .. } in with_one_text_replaced(sent, name) {
-            let is_taken = checker.passes(&[checker.root], &named)
-                && self.read(&named).1.times(refusal) < times_refused;
+            let is_taken =
+                checker.accepts(&named) && self.read(&named).1.times(refusal) < times_refused;
             // An alias comes back under its variant's own name.
             if is_taken
                 && (self.there_and_back(&named)?).is_some_and(|it| self.is_kept(&named, &it))
@@ -222,10 +226,11 @@ impl Trip<'_> {
         });
         let complaints = self.read(sent).1.total();
         for Replaced { copy, original } in with_one_text_replaced(sent, text) {
-            let is_only_for =
-                |id: &Id| checker.passes(&[*id], original) && !checker.passes(&[*id], &text.into());
+            let is_only_for = |id: &Id| {
+                checker.passes(&[*id], &original.into()) && !checker.passes(&[*id], &text.into())
+            };
             if parts.iter().any(is_only_for)
-                && checker.passes(&[checker.root], &copy)
+                && checker.accepts(&copy)
                 && self.read(&copy).1.total() == complaints
             {
                 return Err(format!(

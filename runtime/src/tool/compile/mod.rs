@@ -10,6 +10,7 @@ use serde_json::Value;
 pub(crate) use self::headers::{Mirrored, mirrored};
 pub(crate) use self::parameters::of_parameters;
 use crate::arguments::{Signature, Take, exceeds_depth};
+use crate::json::Json;
 use crate::output::OutputSchema;
 use crate::schema::{Checker, Types, View};
 
@@ -46,7 +47,7 @@ fn refused(why: String) -> Vec<String> {
 
 /// Another author's schema for an object, and its checker.
 fn as_written(schema: &Value) -> Result<(Checker, Value), String> {
-    if exceeds_depth(schema, DEEPEST_SCHEMA) {
+    if exceeds_depth(&Json::of_levels(schema, DEEPEST_SCHEMA), DEEPEST_SCHEMA) {
         return Err(format!("it nests over {DEEPEST_SCHEMA} levels deep"));
     }
     let mut schema = schema.clone();

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Compiled, constraints, finish, null_clears, refused};
 use crate::arguments::{Decoder, MakeDefault, Signature, Slot, Take, defaults, vet};
+use crate::json::Json;
 use crate::schema::derived::{Deriver, Direction};
 use crate::schema::portable::portable;
 use crate::schema::view::keywords::is_prose;
@@ -64,7 +65,7 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
     let mut slots = Vec::new();
     let mut secrets = Vec::new();
     for (index, (parameter, default)) in parameters.iter().zip(shown_defaults).enumerate() {
-        let node = nodes[index];
+        let (node, default) = (nodes[index], default.as_ref().map(Json::from));
         let own_keys = &keys[index];
         let earlier_keys = keys[..index].concat();
         if let Some(key) = own_keys.iter().find(|key| earlier_keys.contains(key)) {
@@ -106,8 +107,8 @@ pub(crate) fn of_parameters(parameters: &'static [Parameter]) -> Result<Compiled
         };
         let absent = match default {
             _ if make_default.is_some() => None,
-            None | Some(Value::Null) if null_clears => None,
-            None if parameter.is_option => Some(Value::Null),
+            None | Some(Json::Null) if null_clears => None,
+            None if parameter.is_option => Some(Json::Null),
             default => default,
         };
         slots.push(Slot {
@@ -186,11 +187,11 @@ fn default_of(parameter: &Parameter) -> Option<(DefaultKind, MakeDefault)> {
 fn advertised_default(parameter: &Parameter) -> Result<Option<Value>, String> {
     match default_of(parameter) {
         None | Some((DefaultKind::Computed, _)) => Ok(None),
-        Some((DefaultKind::Constant, make)) => defaults::evaluate(make).map(Some),
+        Some((DefaultKind::Constant, make)) => Ok(Some(defaults::evaluate(make)?.to_value())),
         // A type's `Default` may give a new id each time.
         Some((DefaultKind::Plain, make)) => {
             let default = defaults::evaluate(make)?;
-            Ok((default == defaults::evaluate(make)?).then_some(default))
+            Ok((default == defaults::evaluate(make)?).then(|| default.to_value()))
         }
     }
 }

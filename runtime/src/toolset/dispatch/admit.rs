@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::threads::Job;
 use super::{Ending, OpenCall, headers, run, settle};
 use crate::arguments::{
-    Arguments, Flaw, Rejection, Repair, Segment, Unrepeated, Values, read_with_half_a_pair,
-    repeated_key,
+    Arguments, Flaw, Rejection, Repair, Segment, Values, read_with_half_a_pair, repeated_key,
 };
 use crate::failure::builtin;
+use crate::json::Json;
 use crate::text::words;
 use crate::tool::invoke::Invocation;
 use crate::toolset::{BuiltTool, Site, ToolUsage, Toolset, telemetry};
@@ -67,7 +65,7 @@ impl OpenCall {
             let admitted = panic::catch(|| {
                 let (parsed, flaw) = parse(&text)?;
                 invocation.arguments = Arc::new(parsed.into());
-                if invocation.arguments.is_object()
+                if invocation.arguments.json().is_object()
                     && let Some((flaw, path)) = flaw
                 {
                     let (arguments, limits) = (&invocation.arguments, toolset.limits());
@@ -91,17 +89,13 @@ impl OpenCall {
 /// A flaw, and its path.
 type Flawed = (Flaw, Vec<Segment>);
 
-fn parse(text: &[u8]) -> Result<(Value, Option<Flawed>), Ending> {
-    if let Ok(Unrepeated(parsed)) = serde_json::from_slice(text) {
-        return Ok((parsed, None));
-    }
-    let error = match serde_json::from_slice(text) {
-        Ok(parsed) => {
-            return Ok((
-                parsed,
-                repeated_key(text).map(|path| (Flaw::RepeatedKey, path)),
-            ));
+fn parse(text: &[u8]) -> Result<(Json, Option<Flawed>), Ending> {
+    let error = match Json::parse(text) {
+        Ok(parsed) if parsed.has_repeated_key => {
+            let path = repeated_key(text).unwrap_or_default();
+            return Ok((parsed.json, Some((Flaw::RepeatedKey, path))));
         }
+        Ok(parsed) => return Ok((parsed.json, None)),
         Err(error) => error,
     };
     if let Some((parsed, path)) = read_with_half_a_pair(text) {
@@ -120,7 +114,7 @@ fn admit(
     usage: &ToolUsage,
     invocation: &mut Invocation,
 ) -> Result<Values, Ending> {
-    if !invocation.arguments.is_object() {
+    if !invocation.arguments.json().is_object() {
         let error = ProtocolError::invalid_params("The arguments of a call must be an object");
         return Err(Ending::malformed("malformed_request", error));
     }
@@ -136,9 +130,6 @@ fn admit(
         telemetry::repair(tool.info.name(), &repaired);
     }
     let values = admitted.map_err(Ending::Failure)?;
-    if tool.task.is_some() {
-        arguments.drop_list();
-    }
 
     // Earlier answers are sealed to the repaired arguments, so this comes last.
     let elicitation = invocation.context.elicitation();
@@ -171,7 +162,7 @@ impl Toolset {
     }
 
     /// What these arguments would be refused with. The tool does not run, and nothing is counted.
-    pub(crate) fn dry_run(&self, tool: &BuiltTool, arguments: Value) -> Option<Reply> {
+    pub(crate) fn dry_run(&self, tool: &BuiltTool, arguments: serde_json::Value) -> Option<Reply> {
         let mut arguments = Arguments::from(arguments);
         let admit = || self.admit_arguments(tool, &mut arguments, &mut Vec::new());
         let rejection = match panic::catch(admit) {

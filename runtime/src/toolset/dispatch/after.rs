@@ -21,6 +21,7 @@ use tracing::Instrument;
 use super::{Ending, OpenCall};
 use crate::arguments::Arguments;
 use crate::failure::Raised;
+use crate::json::{Fields, Json};
 use crate::redact::{Redactor, SECRET};
 use crate::reply::shown_name;
 use crate::toolset::serving::Busy;
@@ -84,8 +85,8 @@ async fn run_hooks_within_limits(toolset: &Toolset, finished: &Finished) {
         return;
     }
     let (usage, tool, caller) = (&toolset.0.usage, finished.tool(), finished.caller());
-    let bytes =
-        argument_bytes(finished.arguments(), &Map::new()) + finished.reply().map_or(0, reply_bytes);
+    let bytes = argument_bytes(finished.arguments.json(), &Map::new())
+        + finished.reply().map_or(0, reply_bytes);
     let awaited = usage.hooks.take_anyway(caller, bytes);
     if timeout(AWAITED, &mut hooks).await.is_ok() {
         return;
@@ -157,22 +158,22 @@ impl OpenCall {
 
     fn without_secrets(&self) -> Arc<Arguments> {
         let secrets = &self.tool.signature().secrets;
-        let Value::Object(sent) = self.invocation.arguments.json() else {
+        let Json::Object(sent) = self.invocation.arguments.json() else {
             return no_arguments();
         };
         if secrets.is_empty() {
             return Arc::clone(&self.invocation.arguments);
         }
         let redactor = self.redactor();
-        let mut shown = Map::new();
+        let mut shown = Vec::new();
         for (key, value) in sent {
-            let value = if secrets.contains(key) || !self.tool.has_argument(key) {
+            let value = if secrets.iter().any(|it| it == key) || !self.tool.has_argument(key) {
                 SECRET.into()
             } else {
                 redactor.json_without_secrets(value)
             };
-            shown.insert(key.clone(), value);
+            shown.push((key.into(), value));
         }
-        Arc::new(Value::Object(shown).into())
+        Arc::new(Json::Object(Fields::new(shown)).into())
     }
 }

@@ -2,11 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
-use serde_json::Map;
-
 use super::{Ending, OpenCall, after};
 use crate::arguments::Rejection;
 use crate::failure::{Class, Problems, Raised, Renderer, builtin, first_step};
+use crate::json::Fields;
 use crate::redact::Redactor;
 use crate::reply::Outgoing;
 use crate::toolset::usage::{Counted, FailedCall};
@@ -137,7 +136,7 @@ impl OpenCall {
         };
         let arguments = self.invocation.arguments.json();
         // Such a call is often run again on purpose, after a change that we do not see.
-        let may_be_rerun = arguments.as_object().is_none_or(Map::is_empty)
+        let may_be_rerun = arguments.as_object().is_none_or(Fields::is_empty)
             || report.code().is_some_and(builtin::is_of_a_command);
         if may_be_rerun || report.then() != Some(Then::CallAgain) || report.retry_after().is_some()
         {

@@ -5,9 +5,9 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::Value;
 
 use crate::ProtocolError;
+use crate::json::Json;
 use crate::schema::{Checker, Id, Number};
 use crate::tool::Mirrored;
 use crate::tool::invoke::Invocation;
@@ -25,8 +25,8 @@ pub(super) fn check(tool: &BuiltTool, call: &Invocation) -> Result<(), ProtocolE
 /// The same for another handler's tool, which repairs nothing and has no aliases that we know of.
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) fn check_headers_of_another(
-    schema: &Value,
-    arguments: &Value,
+    schema: &serde_json::Value,
+    arguments: &Json,
     headers: &http::HeaderMap,
 ) -> Result<(), ProtocolError> {
     let mirrored = crate::tool::compile::mirrored(schema, &mut Vec::new());
@@ -44,7 +44,7 @@ pub(crate) fn check_headers_of_another(
 fn compare<'h>(
     all: &[Mirrored],
     headers_named: impl Fn(&str) -> Option<Vec<&'h [u8]>>,
-    values_at: impl Fn(&[String]) -> Vec<Value>,
+    values_at: impl Fn(&[String]) -> Vec<Json>,
 ) -> Result<(), ProtocolError> {
     for mirrored in all {
         let name = format!("Mcp-Param-{}", mirrored.header);
@@ -68,20 +68,20 @@ fn compare<'h>(
 
 /// Every value that the tool might get at this path. An alias or quoted JSON must not be a way
 /// round the header.
-fn values_at(checker: &Checker, node: Id, value: &Value, path: &[String]) -> Vec<Value> {
+fn values_at(checker: &Checker, node: Id, value: &Json, path: &[String]) -> Vec<Json> {
     let Some((name, rest)) = path.split_first() else {
         return match value {
-            Value::String(_) | Value::Number(_) | Value::Bool(_) => vec![value.clone()],
+            Json::String(_) | Json::Number(_) | Json::Bool(_) => vec![value.clone()],
             _ => Vec::new(),
         };
     };
     let Some(property) = checker.property(node, name) else {
         return Vec::new();
     };
-    let unquoted: Option<Value> = value
+    let unquoted = value
         .as_str()
-        .and_then(|text| serde_json::from_str(text).ok());
-    let object = unquoted.as_ref().unwrap_or(value);
+        .and_then(|text| Json::parse(text.as_bytes()).ok());
+    let object = unquoted.as_ref().map_or(value, |it| &it.json);
     let mut values = Vec::new();
     for key in std::iter::once(name).chain(&property.aliases) {
         if let Some(inner) = object.get(key) {
@@ -91,7 +91,7 @@ fn values_at(checker: &Checker, node: Id, value: &Value, path: &[String]) -> Vec
     values
 }
 
-fn agrees(header: &[u8], values: &[Value]) -> bool {
+fn agrees(header: &[u8], values: &[Json]) -> bool {
     let Some(header) = decode(header) else {
         return false;
     };
@@ -113,12 +113,13 @@ fn decode(header: &[u8]) -> Option<String> {
     String::from_utf8(bytes).ok()
 }
 
-fn is_same(header: &str, value: &Value) -> bool {
+fn is_same(header: &str, value: &Json) -> bool {
     match value {
-        Value::String(text) => header == text,
-        Value::Number(number) => header
+        Json::String(text) => header == text.as_str(),
+        Json::Number(number) => header
             .parse()
             .is_ok_and(|header| Number::of(&header).compare(Number::of(number)).is_eq()),
-        _ => header.parse().ok() == value.as_bool(),
+        Json::Bool(value) => header.parse() == Ok(*value),
+        _ => false,
     }
 }

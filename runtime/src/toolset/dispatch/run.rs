@@ -19,6 +19,7 @@ use crate::arguments::{Values, first_problem};
 use crate::context::elicitation::{CallIdentity, Interruption};
 use crate::failure::spec::FailureSpec;
 use crate::failure::{Raised, builtin};
+use crate::json::Json;
 use crate::output::{Body, Finisher, Outcome, PagedCall, Unfit, has_unsafe_integer};
 use crate::text::words;
 use crate::tool::invoke::{Binding, Blocking, Function, Invocation, Running};
@@ -348,7 +349,8 @@ impl OpenCall {
             }
             Err(Unfit::BreaksSchema(checker, value)) => {
                 let (name, redactor) = ("structuredContent", self.redactor());
-                let problem = first_problem(checker, checker.root, name, &value, &redactor);
+                let problem =
+                    first_problem(checker, checker.root, name, &Json::from(&value), &redactor);
                 let cause = format!("the result breaks its own schema: {problem}");
                 Ending::failure(Raised::fault("bad_output", cause))
             }

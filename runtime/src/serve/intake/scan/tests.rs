@@ -88,7 +88,7 @@ fn it_finds_and_measures_what_a_parser_would() {
             &arguments
         );
         prop_assert_eq!(size.least_bytes, unescaped_length(&arguments));
-        let depth = (0..).find(|levels| !exceeds_depth(&arguments, *levels));
+        let depth = (0..).find(|levels| !exceeds_depth(&(&arguments).into(), *levels));
         prop_assert_eq!(Some(size.depth), depth);
         Ok(())
     };

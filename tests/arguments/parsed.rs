@@ -1,12 +1,11 @@
-//! Arguments as the transports hand them over: a list of values, whose keys are in the message's
-//! text.
+//! Arguments as the transports parse them.
 
 #![expect(dead_code, reason = "the fields are read through `Debug`")]
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use toolfix::__private::{Arguments, admitter};
+use toolfix::__private::{admitter, parse_arguments};
 use toolfix::Limits;
 use toolfix::prelude::*;
 
@@ -36,9 +35,8 @@ showing! { length: Length; sorted: Sorted; anything: Value; }
 fn admits(tool: &str, limits: Limits, text: &str) -> bool {
     let toolset = unlimited(tools![length, sorted, anything]);
     let toolset = toolset.limits(limits).build().unwrap();
-    let message = format!(r#"{{"v":{text}}}"#);
-    let fields = vec![(&message[2..3], serde_json::from_str(text).unwrap())];
-    admitter(&toolset, tool).unwrap()(Arguments::of_message(&message, fields))
+    let arguments = parse_arguments(&format!(r#"{{"v":{text}}}"#)).unwrap();
+    admitter(&toolset, tool).unwrap()(arguments)
 }
 
 /// It takes the feature `serde-json-extras` for either of these to go wrong.
