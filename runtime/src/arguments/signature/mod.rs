@@ -1,26 +1,24 @@
 //! All that a tool asks of its arguments, and the steps that admit them: measure, repair, check and
 //! decode.
 
+mod refuse;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use self::refuse::{Findings, Mistake};
 use super::aliases::Aliases;
-use super::decode::{Problem, ProblemKind, Undecodable};
-use super::explain::{Explainer, Flaw};
-use super::place::Segment;
 use super::quick::QuickWay;
-use super::rounded::{BareNumbers, Rounded};
+use super::rounded::BareNumbers;
 use super::{
-    Arguments, Repair, Slot, Strictness, Values, client_keys, defaults, markup, repair, repairs,
-    size,
+    Arguments, Rejection, Repair, Slot, Strictness, Values, client_keys, defaults, markup, repair,
+    repairs, size,
 };
 use crate::Limits;
-use crate::failure::FailureList;
-use crate::failure::{Actionable, Class, Problems, Raised, builtin};
+use crate::failure::{FailureList, Raised};
 use crate::json::Json;
 use crate::redact::{PanicGuard, Redactor};
-use crate::schema::{Checker, Id};
-use crate::text::words::ticked;
+use crate::schema::Checker;
 
 /// How often aliases are looked for. Each round reaches one level further into variants that are
 /// named by an alias.
@@ -39,56 +37,12 @@ pub(crate) struct Signature {
     quick_way: Option<QuickWay>,
 }
 
-/// A failure, with the problems in the arguments if they were its cause.
-#[derive(Debug)]
-pub(crate) struct Rejection {
-    pub(crate) raised: Raised,
-    pub(crate) problems: Option<Problems>,
-}
-
-impl Rejection {
-    pub(crate) fn of(raised: impl Into<Raised>) -> Box<Self> {
-        Box::new(Self {
-            raised: raised.into(),
-            problems: None,
-        })
-    }
-
-    fn of_problems(problems: Problems, cause: String) -> Box<Self> {
-        let failure = builtin::INVALID_ARGUMENTS.fill(&[]);
-        Box::new(Self {
-            raised: Raised { failure, cause },
-            problems: Some(problems),
-        })
-    }
-
-    fn of_limit(limit: String) -> Box<Self> {
-        Self::of(builtin::ARGUMENTS_TOO_LARGE.fill_with(limit))
-    }
-}
-
 /// What is known of the arguments once they are mended.
 struct Verdict {
     /// Whether they pass the schema.
     passes: bool,
     strictness: Strictness,
     bare_numbers: BareNumbers,
-}
-
-/// What decoding found, in a call that is refused.
-struct Findings<'a> {
-    /// The values that are known to pass, each with its schema.
-    sound: Vec<(Id, &'a Json)>,
-    rounded: Vec<Rounded<'a>>,
-    mistakes: Vec<(&'a Slot, Mistake<'a>)>,
-}
-
-/// Why an argument that passed its schema is refused all the same.
-enum Mistake<'a> {
-    /// Its type cannot take this value whole.
-    Decode(Problem, Cow<'a, Json>),
-    /// Its `check` function failed. The cause is for the log.
-    Check { failure: Actionable, cause: String },
 }
 
 impl Signature {
@@ -343,127 +297,5 @@ impl Signature {
             None => false,
         };
         choices.iter().filter(is_sent).collect()
-    }
-
-    #[cold]
-    fn reject(
-        &self,
-        arguments: &Arguments,
-        verdict: Verdict,
-        findings: Findings,
-        limits: &Limits,
-    ) -> Box<Rejection> {
-        let redactor = self.redactor(arguments);
-        let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.strictness = verdict.strictness;
-        explainer.bare_numbers = verdict.bare_numbers;
-        // Arguments that passed are not explained. They may have an alias in them, which the schema
-        // would refuse.
-        if !verdict.passes {
-            explainer.explain_arguments(arguments.json(), findings.sound);
-        }
-        for number in findings.rounded {
-            explainer.rounded(number);
-        }
-        for choices in &self.choices {
-            let sent = self.chosen(choices, arguments.json());
-            if sent.len() != 1 {
-                explainer.not_exactly_one(choices, &sent, arguments.json());
-            }
-        }
-        let mut causes = Vec::new();
-        for (slot, mistake) in &findings.mistakes {
-            match mistake {
-                Mistake::Decode(problem, value) => {
-                    explainer.undecodable(slot.name(), slot.node, value, problem);
-                    // A parser may quote any part of a secret, in a spelling that we would not
-                    // know.
-                    if let ProblemKind::Refused { reason } = &problem.kind
-                        && !self.checker[slot.node].secret
-                    {
-                        causes.push(reason.as_str());
-                    }
-                }
-                Mistake::Check { failure, cause } => {
-                    explainer.problems.add_check(slot.name(), failure.clone());
-                    causes.push(cause);
-                }
-            }
-        }
-        Rejection::of_problems(explainer.problems, causes.join("; "))
-    }
-
-    /// Refuses a call in which one argument is inside another. Both are then not what was meant, so
-    /// nothing else is said of them.
-    #[inline(never)]
-    fn refuse_swallowed(
-        &self,
-        arguments: &Arguments,
-        strictness: Strictness,
-        limits: &Limits,
-    ) -> Result<(), Box<Rejection>> {
-        let swallowed = markup::swallowed(&self.checker, arguments.json());
-        if swallowed.is_empty() {
-            return Ok(());
-        }
-        let redactor = self.redactor(arguments);
-        let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.strictness = strictness;
-        for one in swallowed {
-            explainer.swallowed(one);
-        }
-        Err(Rejection::of_problems(explainer.problems, String::new()))
-    }
-
-    /// Refuses arguments whose text had a flaw at this path. They are not what was sent, so nothing
-    /// else is said of them.
-    #[cold]
-    pub(crate) fn reject_flaw(
-        &self,
-        arguments: &Arguments,
-        flaw: Flaw,
-        path: &[Segment],
-        limits: &Limits,
-    ) -> Box<Rejection> {
-        let redactor = self.redactor(arguments);
-        let mut explainer = Explainer::new(&self.checker, &redactor, limits);
-        explainer.flaw(flaw, &[self.checker.root], arguments.json(), path);
-        Rejection::of_problems(explainer.problems, String::new())
-    }
-}
-
-impl<'a> Mistake<'a> {
-    /// What is no problem with one value ends the call.
-    #[cold]
-    fn of_decoding(
-        slot: &Slot,
-        error: Undecodable,
-        value: Cow<'a, Json>,
-    ) -> Result<Self, Box<Rejection>> {
-        match error {
-            Undecodable::Problem(problem) => Ok(Self::Decode(problem, value)),
-            Undecodable::TooMuchWork => Err(Rejection::of_limit(size::WORK_LIMIT.to_owned())),
-            Undecodable::Skipped { key } => {
-                let value = key.map_or("a value".to_owned(), ticked);
-                let cause = format!(
-                    "serde skips {value} in `{}`, though its schema declares it: look for a \
-                     `#[schemars(…)]` attribute that disagrees with serde, such as `rename`",
-                    (slot.ty.name)()
-                );
-                Err(Rejection::of(Raised::fault("bad_argument_type", cause)))
-            }
-        }
-    }
-
-    /// A `check` that ends in a server fault is no mistake of the caller's, and ends the call.
-    #[cold]
-    fn of_check(raised: Raised) -> Result<Self, Box<Rejection>> {
-        let Class::Actionable(failure) = raised.failure.class() else {
-            return Err(Rejection::of(raised));
-        };
-        Ok(Self::Check {
-            failure: failure.clone(),
-            cause: raised.cause,
-        })
     }
 }
