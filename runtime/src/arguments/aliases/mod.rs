@@ -53,7 +53,7 @@ impl<'s> Aliases<'s> {
     /// of this.
     pub(super) fn rename(&mut self, arguments: &mut Json, repairs: &mut Vec<Repair>) -> bool {
         let mut has_renamed = false;
-        for slot in self.slots {
+        for slot in self.slots.iter().filter(|slot| slot.decoder.has_names) {
             let Some(value) = self.value_with_unknown_keys(slot, arguments) else {
                 continue;
             };

@@ -35,6 +35,8 @@ pub(crate) struct Decoder {
     pub(super) decode: Decode,
     node: Id,
     pub(super) branching: Branching,
+    /// Whether the type has fields or variants, which alone can have an alias.
+    pub(super) has_names: bool,
     pub(super) has_fields_beside_map: bool,
     has_bare_object: bool,
     triggers: Triggers,
@@ -82,6 +84,8 @@ impl Decoder {
             decode,
             node,
             branching: Branching::of(checker, node),
+            has_names: (parts.iter().map(|id| &checker[*id]))
+                .any(|part| part.members.is_some() || part.object.is_some()),
             has_fields_beside_map: parts.iter().any(|id| has_fields_beside_map(checker, *id)),
             has_bare_object: parts.iter().any(|id| checker[*id].is_bare_object()),
             triggers: Triggers::of(checker, &parts),

@@ -152,6 +152,10 @@ async fn an_answer_that_does_not_fit_is_asked_for_again_with_the_reason() {
                 accept(json!({})),
                 "\n\nThat answer was not accepted: `years` is missing.",
             ),
+            (
+                accept(json!({ "years": 1_234_567_890_123_456_800_u64 })),
+                "\n\nThat answer was not accepted: `years` has too many digits to arrive exactly.",
+            ),
             (json!({ "action": "maybe" }), ""),
         ] {
             let mut responses = [unfit, age(30)].into_iter();
