@@ -2,7 +2,7 @@
 
 use crate::audit::finding::Fault;
 use crate::audit::rule::Rule;
-use crate::redact::{Sort, first_leak};
+use crate::redact::{Redactor, Sort, first_leak};
 use crate::text::truncate;
 
 const SERVER_FOLDERS: &[&str] = &[
@@ -81,7 +81,7 @@ fn secrets(text: &str) -> Option<Fault> {
         Some(match leak? {
             (Sort::Credential, secret) => shows("a credential", &masked(&line, &secret)),
             (Sort::Host, host) => shows("a private host", &host),
-            (Sort::Frame, frame) => shows("a stack trace", &frame),
+            (Sort::Frame, frame) => shows("a stack trace", &Redactor::empty().for_log(&frame)),
         })
     })
 }

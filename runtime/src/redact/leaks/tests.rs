@@ -145,6 +145,7 @@ fn a_long_run_of_any_trigger_does_not_hide_the_leaks_after_it() {
 fn the_audit_finds_what_redaction_takes_out() {
     for (text, sort) in [
         ("password=hunter2", Sort::Credential),
+        ("redis://_cache", Sort::Host),
         ("redis://:a@example.com", Sort::Credential),
         ("curl -u ada:letmein", Sort::Credential),
         ("password: letmein", Sort::Credential),

@@ -297,6 +297,24 @@ fn a_list_of_schemes_is_no_leak() {
 }
 
 #[test]
+fn a_stack_frame_is_quoted_without_its_password() {
+    let frame = "Sold out.\n    at connect (redis://ada:hunter2@example.com/app.js:10:5)";
+    let run = audit(
+        &["--run", EXAMPLE, "--format=json"],
+        &answering(result(frame, true)),
+    );
+    assert!(run.rules().iter().any(|rule| rule == "leaks-internals"));
+    let findings = run.json()["findings"].clone();
+    let messages = findings.as_array().unwrap().iter().map(|it| &it["message"]);
+    assert!(
+        messages
+            .map(|it| it.as_str().unwrap())
+            .all(|it| !it.contains("hunter2")),
+        "{findings}"
+    );
+}
+
+#[test]
 fn half_a_surrogate_pair_is_no_hang() {
     let mut script = answering(result("Sold out HALF", true));
     script["rewrite"] = json!(["HALF", r"\ud83d"]);

@@ -153,7 +153,7 @@ pub(super) fn authority(line: &str, start: usize) -> Authority {
         .unwrap_or_default();
     let host = &line[host_start..host_end];
     // A name with no dot resolves only on the server's own network.
-    let is_dotless = host.starts_with(char::is_alphanumeric)
+    let is_dotless = host.contains(char::is_alphanumeric)
         && !host.contains('.')
         && NETWORK_SCHEMES.contains(&scheme);
     let dotless_host = is_dotless.then(|| host_start..with_port(line, host_end));
