@@ -7,6 +7,7 @@ use serde_json::Value;
 use tokio::io::AsyncRead;
 
 use crate::Limits;
+pub use crate::arguments::Arguments;
 use crate::grammar::tokenise;
 use crate::redact::{Redaction, Redactor};
 use crate::schema::format::Format;
@@ -15,7 +16,7 @@ pub use crate::serve::intake::{Id, Kind};
 use crate::serve::intake::{Incoming, Measured, Sizes};
 pub use crate::serve::stdio::line::BadLine;
 use crate::serve::stdio::line::{Line, LineReader};
-pub use crate::toolset::Unparsed;
+pub use crate::toolset::{Sent, Unparsed};
 
 /// A longer message is scanned piece by piece.
 pub const SMALL_MESSAGE_BYTES: usize = crate::limits::SMALL_MESSAGE_BYTES;
@@ -62,6 +63,10 @@ pub async fn read_lines(
         }
     }
     lines
+}
+
+pub fn arguments_as_json(arguments: &Arguments) -> &Value {
+    arguments.value()
 }
 
 /// The source of each of a pattern's tokens.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use crate::json::Json;
+use crate::json::{Fields, Json};
 use crate::limits::DEEPEST_ARGUMENTS;
 use crate::redact::PanicGuard;
 
@@ -41,6 +41,10 @@ impl From<Value> for Arguments {
 }
 
 impl Arguments {
+    pub(crate) fn none() -> Self {
+        Json::Object(Fields::default()).into()
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&Json> {
         self.json.get(name)
     }

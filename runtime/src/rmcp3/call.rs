@@ -19,19 +19,17 @@ use super::client::{LiveClient, Sealer, reporting};
 use super::identify::take_extension;
 use super::{Mount, revision, wire};
 use crate::Caller;
-use crate::arguments::Arguments;
 use crate::context::elicitation::{Delivery, Elicitation, Seal};
 use crate::context::{Attachments, Extensions, RequestFacts};
 use crate::reply::Outgoing;
 use crate::tool::invoke::Running;
-use crate::toolset::{Incoming, Unparsed};
+use crate::toolset::{Incoming, Sent};
 
 /// A `tools/call`, whether rmcp has read it or one of our transports.
 pub(crate) struct Asked<'a> {
     pub(crate) id: &'a RequestId,
     pub(crate) name: &'a str,
-    pub(crate) arguments: Arguments,
-    pub(crate) unparsed: Option<Unparsed>,
+    pub(crate) arguments: Sent,
     pub(crate) meta: RequestMetaObject,
     pub(crate) extensions: Extensions,
     pub(crate) caller: Caller,
@@ -54,16 +52,14 @@ impl Mount {
         mut request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = Value::Object(request.arguments.take().unwrap_or_default()).into();
-        // Our own transports keep large arguments from rmcp.
-        let unparsed = take_extension(&mut context);
+        let in_place = || Value::Object(request.arguments.take().unwrap_or_default()).into();
+        let arguments = take_extension(&mut context).unwrap_or_else(in_place);
         let caller = self.identify(&context).map_err(wire::error)?;
         let revision = revision::of_request(&context);
         let mut call = self.dispatch(Asked {
             id: &context.id,
             name: &request.name,
             arguments,
-            unparsed,
             meta: context.meta,
             extensions: Extensions(context.extensions),
             caller,
@@ -157,7 +153,6 @@ impl Mount {
         let call = toolset.dispatch(Incoming {
             name: asked.name,
             arguments: asked.arguments,
-            unparsed: asked.unparsed,
             context,
             serving: Arc::clone(&self.serving),
         });

@@ -37,8 +37,8 @@ pub(crate) fn caller_of_request(request: &http::request::Parts) -> Caller {
 
 /// Takes out what one of our own transports has attached to the request.
 pub(crate) fn take_extension<T: Send + Sync + 'static>(context: &mut Context) -> Option<T> {
-    match context.extensions.get_mut::<http::request::Parts>() {
-        Some(request) => request.extensions.remove(),
-        None => context.extensions.remove(),
-    }
+    context.extensions.remove().or_else(|| {
+        let request = context.extensions.get_mut::<http::request::Parts>()?;
+        request.extensions.remove()
+    })
 }

@@ -12,11 +12,12 @@ use serde_json::Value;
 use super::Handler;
 use super::intake::PlainCall;
 use crate::Caller;
+use crate::arguments::Arguments;
 use crate::context::Extensions;
 use crate::grammar::is_tool_name;
-use crate::json::{Fields, Json};
 use crate::reply::Outgoing;
 use crate::rmcp3::{Asked, Mount, VERSION_KEY};
+use crate::toolset::Sent;
 
 /// What a transport needs for that.
 pub(super) struct Direct {
@@ -74,10 +75,7 @@ impl Direct {
         self.mount.dispatch(Asked {
             id: &call.id,
             name: &call.name,
-            arguments: (call.arguments)
-                .unwrap_or(Json::Object(Fields::default()))
-                .into(),
-            unparsed: None,
+            arguments: Sent::Parsed(call.arguments.map_or_else(Arguments::none, Arguments::from)),
             meta: call.meta,
             extensions,
             caller,

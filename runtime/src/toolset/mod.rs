@@ -34,10 +34,10 @@ pub(crate) use self::dispatch::Incoming;
 pub(crate) use self::dispatch::Pool;
 #[cfg(feature = "rmcp3")]
 pub(crate) use self::dispatch::Threads;
-#[cfg(feature = "rmcp3")]
-pub use self::dispatch::Unparsed;
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::dispatch::check_headers_of_another;
+#[cfg(feature = "rmcp3")]
+pub use self::dispatch::{Sent, Unparsed};
 use self::hooks::Hooks;
 pub use self::hooks::{Call, Finished};
 use self::links::Links;

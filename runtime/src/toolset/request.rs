@@ -94,7 +94,6 @@ impl Toolset {
         let incoming = Incoming {
             name,
             arguments: arguments.into(),
-            unparsed: None,
             context,
             serving: Serving::without_transport(),
         };

@@ -2,10 +2,10 @@ use std::io::Cursor;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt};
-use toolfix::fuzz::{BadLine, Id, Kind, Unparsed, read_lines};
+use toolfix::fuzz::{BadLine, Id, Kind, Sent, arguments_as_json, read_lines};
 
 use crate::intake::{CALL, id_of, kind_of, limits, message, unambiguous};
 
@@ -69,7 +69,7 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
         }
     }
     if let Ok(JsonRpcMessage::Request(call)) = &outcome
-        && call.request.extensions().get::<Unparsed>().is_some()
+        && let Some(Sent::Unparsed(_)) = call.request.extensions().get()
     {
         return;
     }
@@ -82,7 +82,13 @@ fn check(line: &[u8], outcome: Result<ClientJsonRpcMessage, BadLine>) {
         return;
     }
     if let Ok(theirs) = serde_json::from_slice::<ClientJsonRpcMessage>(line) {
-        let ours = outcome.expect("rmcp takes this line");
+        let mut ours = outcome.expect("rmcp takes this line");
+        if let JsonRpcMessage::Request(request) = &mut ours
+            && let ClientRequest::CallToolRequest(call) = &mut request.request
+            && let Some(Sent::Parsed(beside)) = call.extensions.remove()
+        {
+            call.params.arguments = arguments_as_json(&beside).as_object().cloned();
+        }
         assert_eq!(json!(ours), json!(theirs));
     }
 }

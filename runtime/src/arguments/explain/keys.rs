@@ -24,7 +24,7 @@ impl<'v> SentObject<'_, 'v> {
         self.names
             .iter()
             .copied()
-            .filter(|name| !self.fields.contains_key(*name))
+            .filter(|name| !self.fields.contains_key(name))
     }
 
     pub(super) fn breaks_key_rules(&self, checker: &Checker, key: &str) -> bool {

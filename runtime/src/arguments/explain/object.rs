@@ -13,7 +13,7 @@ impl<'v> Explainer<'v> {
         for undecided in &resolved.undecided {
             if let Undecided::Tag { key, tags } = undecided {
                 self.at(Step::Declared(key), |this| {
-                    this.wrong_tag(tags, fields.get(*key))
+                    this.wrong_tag(tags, fields.get(key))
                 });
             }
         }
@@ -24,8 +24,7 @@ impl<'v> Explainer<'v> {
             names: resolved.names(),
             key_rules: resolved.objects().filter_map(|rules| rules.names).collect(),
         };
-        let values: Vec<Option<&Json>> =
-            object.names.iter().map(|name| fields.get(*name)).collect();
+        let values: Vec<Option<&Json>> = object.names.iter().map(|name| fields.get(name)).collect();
         let has_undeclared_keys = values.iter().flatten().count() < fields.len();
         let mut unknown_keys = if has_undeclared_keys {
             UnknownKeys::of(&object)

@@ -31,7 +31,7 @@ use crate::rmcp3::caller_of_request;
 use crate::serve::intake::{
     Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, messages_in,
 };
-use crate::toolset::Overload;
+use crate::toolset::{Overload, Sent};
 use crate::{Caller, Limits};
 
 /// The body timeout starts again after this many bytes, so that a large body may take longer than a
@@ -268,7 +268,7 @@ impl Received {
     /// the text as an extension.
     pub(super) fn into_body(self, request: &mut Parts) -> Body {
         if let Some(arguments) = self.content.unparsed {
-            request.extensions.insert(arguments);
+            request.extensions.insert(Sent::Unparsed(arguments));
         }
         self.content.text.into()
     }

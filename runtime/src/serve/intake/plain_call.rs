@@ -12,9 +12,9 @@ use rmcp::model::{
 };
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
 
 use crate::json::{Json, Parsed};
+use crate::toolset::Sent;
 
 pub(crate) struct PlainCall {
     pub(in crate::serve) id: RequestId,
@@ -95,13 +95,12 @@ impl PlainCall {
         })
     }
 
-    /// The request as rmcp would have parsed it.
+    /// The request as rmcp would have parsed it, but with its arguments among its extensions.
     pub(crate) fn into_request(self) -> JsonRpcRequest<ClientRequest> {
-        let mut params = CallToolRequestParams::new(self.name);
-        if let Some(Value::Object(arguments)) = self.arguments.as_ref().map(Json::to_value) {
-            params.arguments = Some(arguments);
+        let mut request = CallToolRequest::new(CallToolRequestParams::new(self.name));
+        if let Some(arguments) = self.arguments {
+            request.extensions.insert(Sent::Parsed(arguments.into()));
         }
-        let mut request = CallToolRequest::new(params);
         if !self.meta.is_empty() {
             request.extensions.insert(self.meta);
         }

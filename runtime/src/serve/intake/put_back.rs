@@ -1,4 +1,4 @@
-//! Giving a call its large arguments again, for a handler that is not ours.
+//! Giving a call its arguments again, for a handler that is not ours.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use rmcp::{ErrorData, RoleServer};
 use crate::arguments::repeated_key;
 use crate::rmcp3::take_extension;
 use crate::serve::unserved::unserved;
-use crate::toolset::Unparsed;
+use crate::toolset::{Sent, Unparsed};
 
 /// It gives back what a tree cannot show: that they are over a limit, or their text if a key came
 /// twice.
@@ -18,8 +18,17 @@ pub(in crate::serve) async fn put_arguments_back(
     context: &mut RequestContext<RoleServer>,
 ) -> Result<Option<Unparsed>, ErrorData> {
     let json = match take_extension(context) {
-        Some(Unparsed::Text(json)) => json,
-        other => return Ok(other),
+        None => return Ok(None),
+        Some(Sent::Parsed(arguments)) => {
+            call.arguments = arguments
+                .json()
+                .to_value()
+                .as_object_mut()
+                .map(std::mem::take);
+            return Ok(None);
+        }
+        Some(Sent::Unparsed(Unparsed::Text(json))) => json,
+        Some(Sent::Unparsed(over_a_limit)) => return Ok(Some(over_a_limit)),
     };
     let text = Arc::clone(&json);
     let parse = move || (serde_json::from_slice(&text), repeated_key(&text));

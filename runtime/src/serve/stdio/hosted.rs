@@ -12,7 +12,7 @@ use crate::rmcp3::Mount;
 use crate::serve::beside::caught;
 use crate::serve::intake::put_arguments_back;
 use crate::serve::pace::{Pace, parking};
-use crate::toolset::Unparsed;
+use crate::toolset::{Sent, Unparsed};
 
 type Context = RequestContext<RoleServer>;
 
@@ -32,7 +32,7 @@ impl<S: Service<RoleServer>> Hosted<S> {
         if let ClientRequest::CallToolRequest(call) = &mut request {
             match put_arguments_back(&mut call.params, &mut context).await? {
                 Some(unparsed) if self.mount.holds(&call.params.name) => {
-                    context.extensions.insert(unparsed);
+                    context.extensions.insert(Sent::Unparsed(unparsed));
                 }
                 Some(Unparsed::TooLarge | Unparsed::TooDeep) => {
                     let message = "The arguments of the call are too large, or nest too deep";

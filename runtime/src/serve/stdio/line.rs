@@ -8,6 +8,7 @@ use super::streams::{BUFFER_BYTES, Input};
 use crate::serve::intake::{
     Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight, messages_in,
 };
+use crate::toolset::Sent;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -137,7 +138,9 @@ fn parse(Measured { heading, content }: Measured) -> Parsed {
         }
     };
     if let (JsonRpcMessage::Request(call), Some(arguments)) = (&mut message, unparsed) {
-        call.request.extensions_mut().insert(arguments);
+        call.request
+            .extensions_mut()
+            .insert(Sent::Unparsed(arguments));
     }
     Ok((Message::Other(message), weight))
 }

@@ -14,6 +14,22 @@ use crate::tool::invoke::Invocation;
 use crate::toolset::{BuiltTool, Site, ToolUsage, Toolset, telemetry};
 use crate::{Failure, Limits, ProtocolError, Reply, panic};
 
+/// A call's arguments, as they come to the dispatch. When a call goes through rmcp, our transports
+/// put this among its extensions, so that rmcp makes no tree of its own.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
+#[doc(hidden)]
+pub enum Sent {
+    Parsed(Arguments),
+    Unparsed(Unparsed),
+}
+
+impl From<serde_json::Value> for Sent {
+    fn from(arguments: serde_json::Value) -> Self {
+        Self::Parsed(arguments.into())
+    }
+}
+
 /// Arguments that a transport has measured and not parsed. A tree can take a hundred times the
 /// memory of its text, so none is built for a call that is refused anyway.
 #[derive(Clone, Debug)]

@@ -35,7 +35,7 @@ use std::time::{Duration, SystemTime};
 use tokio::time::Instant;
 use tracing::Instrument;
 
-pub use self::admit::Unparsed;
+pub use self::admit::{Sent, Unparsed};
 use self::after::Observer;
 use self::finish::CancelOnDrop;
 #[cfg(any(feature = "stdio", feature = "http"))]
@@ -60,9 +60,7 @@ use crate::{InputRequired, ProtocolError, Reply, Success, ToolContext};
 /// A `tools/call`, as a transport hands it over.
 pub(crate) struct Incoming<'a> {
     pub(crate) name: &'a str,
-    pub(crate) arguments: Arguments,
-    /// Takes the place of `arguments`, which are then empty, once the call has passed `limit`.
-    pub(crate) unparsed: Option<Unparsed>,
+    pub(crate) arguments: Sent,
     pub(crate) context: ToolContext,
     pub(crate) serving: Arc<Serving>,
 }
@@ -74,6 +72,7 @@ struct OpenCall {
     tool: Arc<BuiltTool>,
     usage: Arc<ToolUsage>,
     invocation: Invocation,
+    /// Takes the place of the invocation's arguments, which are empty, once the call has passed `limit`.
     unparsed: Option<Unparsed>,
     serving: Arc<Serving>,
     trace: Trace,
@@ -180,7 +179,6 @@ impl Toolset {
         let incoming = Incoming {
             name,
             arguments: serde_json::Value::Null.into(),
-            unparsed: None,
             context: self.context(caller, crate::context::Attachments::default()),
             serving: Arc::clone(serving),
         };
@@ -215,16 +213,20 @@ async fn answer(mut call: CancelOnDrop) -> Outgoing {
 impl OpenCall {
     fn new(toolset: &Toolset, found: Registered, incoming: Incoming<'_>, trace: Trace) -> Self {
         let Registered { tool, usage } = found;
+        let (arguments, unparsed) = match incoming.arguments {
+            Sent::Parsed(arguments) => (arguments, None),
+            Sent::Unparsed(unparsed) => (Arguments::none(), Some(unparsed)),
+        };
         let may_lose_its_stream = tool.may_write() && incoming.context.connection().can_break();
         Self {
             toolset: toolset.clone(),
             invocation: Invocation {
                 binding: Arc::clone(&tool.binding),
-                arguments: Arc::new(incoming.arguments),
+                arguments: Arc::new(arguments),
                 context: incoming.context,
                 result_bytes: toolset.limits().result_bytes,
             },
-            unparsed: incoming.unparsed,
+            unparsed,
             observer: Observer::start(toolset, &incoming.serving),
             serving: incoming.serving,
             trace,

@@ -70,9 +70,12 @@ fn parts(
 ) -> Option<(RequestId, CallToolRequestParams, RequestMetaObject)> {
     let (request, id) = message.into_request()?;
     let meta = request.get_meta().clone();
-    let ClientRequest::CallToolRequest(call) = request else {
+    let ClientRequest::CallToolRequest(mut call) = request else {
         return None;
     };
+    if let Some(Sent::Parsed(arguments)) = call.extensions.remove() {
+        call.params.arguments = arguments.value().as_object().cloned();
+    }
     Some((id, call.params, meta))
 }
 
