@@ -33,7 +33,8 @@ pub enum Kind {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Then {
-    /// ``Then call `TOOL` again.``
+    /// ``Then call `TOOL` again.`` If nothing is to change, and there is no wait:
+    /// ``Before you answer, call `TOOL` again.``
     CallAgain,
     /// ``This may already have taken effect: check before calling `TOOL` again.`` If the tool has a
     /// [`check_with`](crate::Tool::check_with), it ends on that tool instead.

@@ -28,8 +28,8 @@ pub enum SqlError {
     TooSlow,
 
     #[error("There is no such table")]
-    #[fix = "use one of {tables}"]
-    #[fix = "create it with [`Tables::execute`]"]
+    #[fix = "before you answer, choose the table that is meant from {tables}"]
+    #[fix("create it with [`Tables::execute`]", otherwise)]
     #[failure(kind = not_found, param = "table")]
     NoSuchTable { tables: Vec<String> },
 

@@ -83,7 +83,7 @@ impl Renderer<'_> {
                 message.contains(&link) || fix.contains(&link)
             });
         }
-        let mut closing_step = step.in_words(self.site.tool());
+        let mut closing_step = step.after_fix(&fix, self.site.tool());
         if let Step::CheckFirst { reader } = step {
             if let Some(own) = failure.template.and_then(builtin::own_closing_step) {
                 closing_step = own.to_owned();

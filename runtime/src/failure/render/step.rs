@@ -75,6 +75,17 @@ impl<'a> Step<'a> {
         }
     }
 
+    /// The words that follow this fix. If it asks for no change and no wait, "then" follows from
+    /// nothing, and a model tends to report the failure and stop.
+    pub(super) fn after_fix(self, fix: &str, tool: &str) -> String {
+        match self {
+            Self::CallAgain { wait: None } if fix.strip_suffix('.') == Some(SAME_ARGUMENTS) => {
+                format!("Before you answer, call `{tool}` again.")
+            }
+            _ => self.in_words(tool),
+        }
+    }
+
     /// The fix of a failure that has none of its own.
     pub(super) fn default_fix(self, kind: Kind) -> &'static str {
         match self {

@@ -20,8 +20,8 @@ const SORTS: [(&str, &[&str]); 8] = [
     ("files", &["`path`: "]),
 ];
 
-fn check(example: &str) {
-    for split in ["tuning", "held-out"] {
+fn check(example: &str, splits: &[&str]) {
+    for split in splits {
         let root = env!("CARGO_MANIFEST_DIR");
         let cases = fs::read(format!("{root}/../examples/cases/{split}/{example}.jsonc")).unwrap();
         let model = ScriptedModel::with(vec![says("It failed.")]);
@@ -43,15 +43,15 @@ fn check(example: &str) {
 
 #[test]
 fn each_case_meets_its_failure_on_the_tour() {
-    check("tour");
+    check("tour", &["tuning", "held-out"]);
 }
 
 #[test]
 fn each_case_meets_its_failure_on_the_tracker() {
-    check("tracker");
+    check("tracker", &["tuning", "held-out", "confirming"]);
 }
 
 #[test]
 fn each_case_meets_its_failure_on_the_workbench() {
-    check("workbench");
+    check("workbench", &["tuning", "held-out", "confirming"]);
 }

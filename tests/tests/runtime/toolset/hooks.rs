@@ -169,7 +169,7 @@ async fn before_shares_the_timeout_with_the_function() {
     let toolset = builder().before(slow).before(slow).build().unwrap();
     assert_eq!(
         failure(toolset.call("work", json!({ "how": "well" })).await).text(),
-        "The call could not start within 10 seconds; nothing was done.\nFix: keep the same arguments. Then call `work` again."
+        "The call could not start within 10 seconds; nothing was done.\nFix: keep the same arguments. Before you answer, call `work` again."
     );
 }
 
