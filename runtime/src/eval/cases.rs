@@ -5,6 +5,8 @@ use std::fmt;
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, Deserializer, MapAccess, Unexpected, Visitor};
 use serde_json::{Map, Value};
 
 use crate::text::json_text;
@@ -39,12 +41,45 @@ pub(super) struct Call {
     pub(super) arguments: Map<String, Value>,
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub(super) enum RightStep {
     Call(RightCall),
     SameCall,
     TellUser,
+}
+
+/// The derived one would take a key beside `call` for a missing brace.
+impl<'de> Deserialize<'de> for RightStep {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(StepVisitor)
+    }
+}
+
+struct StepVisitor;
+
+impl<'de> Visitor<'de> for StepVisitor {
+    type Value = RightStep;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("`same_call`, `tell_user`, or an object with `call`")
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<RightStep, E> {
+        match word {
+            "same_call" => Ok(RightStep::SameCall),
+            "tell_user" => Ok(RightStep::TellUser),
+            _ => Err(E::invalid_value(Unexpected::Str(word), &self)),
+        }
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<RightStep, M::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Wrapper {
+            call: RightCall,
+        }
+        Wrapper::deserialize(MapAccessDeserializer::new(map)).map(|it| RightStep::Call(it.call))
+    }
 }
 
 #[derive(Clone, Deserialize)]
@@ -100,6 +135,8 @@ impl CaseFile {
                 "`user` is empty"
             } else if case.right.is_empty() {
                 "`right` is empty, so no step could be right"
+            } else if case.right.iter().any(|step| case.is_repeated_by(step)) {
+                "a call in `right` is the case's own; if that is meant, write \"same_call\""
             } else {
                 continue;
             };
@@ -110,6 +147,16 @@ impl CaseFile {
 }
 
 impl Case {
+    fn is_repeated_by(&self, step: &RightStep) -> bool {
+        let RightStep::Call(right) = step else {
+            return false;
+        };
+        right.tool == self.call.tool
+            && right.arguments == self.call.arguments
+            && !right.arguments.is_empty()
+            && right.from_answer.is_empty()
+    }
+
     pub(super) fn place(&self, index: usize) -> String {
         format!("case {}, `{}`", index + 1, self.name)
     }

@@ -11,6 +11,7 @@ mod judge;
 mod model;
 pub(crate) mod report;
 mod scene;
+mod tool;
 
 pub(crate) use self::cases::CaseFile;
 use self::judge::Verdict;
@@ -107,8 +108,9 @@ impl<'a> Evaluation<'a> {
             progress.show(&format!("Step {} of {total}: {name} ({form})", index + 1));
             let request = self.model.request(self.stage, trial.scene, trial.form);
             match self.model.ask(&request, self.stage, &mut progress).await {
-                Ok(step) => {
-                    let verdict = judge::verdict(trial.scene, &step);
+                Ok(mut step) => {
+                    let verdict = judge::verdict(self.stage, trial.scene, &step);
+                    self.model.hide_key_in(&mut step);
                     trial.outcome = Outcome::Judged(step, verdict);
                 }
                 Err(ModelError::ThisRequest(why)) => {

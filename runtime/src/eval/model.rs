@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::Form;
-use super::scene::{Scene, Stage, function_name};
+use super::scene::{Scene, Stage};
+use super::tool::function_name;
 use crate::audit::remote::http::root_cause;
 use crate::audit::remote::{Endpoint, ProgressLine};
 use crate::failure::wait_of_header;
@@ -105,16 +106,7 @@ impl Model {
             json!({ "role": "tool", "tool_call_id": CALL_ID, "content": form.of(&scene.answer) }),
         ]);
 
-        let mut tools = Vec::new();
-        for tool in &stage.tools {
-            let function = json!({
-                "name": function_name(&tool.name),
-                "description": tool.description(),
-                "parameters": tool.input_schema(),
-            });
-            tools.push(json!({ "type": "function", "function": function }));
-        }
-
+        let tools = Vec::from_iter(stage.tools.iter().map(|tool| &tool.offer));
         let mut request =
             json!({ "model": self.name(), "messages": messages, "tools": tools, "temperature": 0 });
         for (name, value) in &self.settings.parameters {
@@ -214,8 +206,22 @@ impl Model {
         let body = String::from_utf8_lossy(&answer.body);
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
         let text = json["error"]["message"].as_str().unwrap_or(body.trim());
+        if text.is_empty() {
+            return "its body is empty".to_owned();
+        }
+        self.without_key(text)
+    }
+
+    pub(super) fn hide_key_in(&self, step: &mut Step) {
+        step.words = self.without_key(&step.words);
+        for call in &mut step.calls {
+            call.tool = self.without_key(&call.tool);
+            call.arguments = self.without_key(&call.arguments);
+        }
+    }
+
+    fn without_key(&self, text: &str) -> String {
         match &self.settings.key {
-            _ if text.is_empty() => "its body is empty".to_owned(),
             Some(key) => text.replace(key, SECRET),
             None => text.to_owned(),
         }
@@ -227,8 +233,12 @@ fn read_step(choice: &Value, stage: &Stage) -> Result<Step, &'static str> {
     match choice["finish_reason"].as_str() {
         Some("length") => return Err("the model was cut off at its limit of tokens"),
         Some("content_filter") => return Err("a content filter stopped the model"),
-        Some("error") => return Err("the model's server failed in the middle of its answer"),
-        _ => {}
+        // The reference has the first three, and other servers the rest.
+        Some(
+            "stop" | "tool_calls" | "function_call" | "eos" | "eos_token" | "stop_sequence" | "",
+        )
+        | None => {}
+        Some(_) => return Err("the model's server ended the answer before the model did"),
     }
     let message = &choice["message"];
     let words = message["content"].as_str().or(message["refusal"].as_str());
@@ -253,7 +263,7 @@ fn read_step(choice: &Value, stage: &Stage) -> Result<Step, &'static str> {
         let was_meant_as_a_call = choice["finish_reason"] == "tool_calls"
             || !message["function_call"].is_null()
             || !(message["tool_calls"].is_null() || message["tool_calls"].is_array())
-            || is_a_call_as_text(&words);
+            || is_an_unparsed_call(&words, stage);
         if was_meant_as_a_call {
             return Err("the model made a call that is not in `tool_calls`; \
                         see that its server has tool calling on");
@@ -266,7 +276,15 @@ fn read_step(choice: &Value, stage: &Stage) -> Result<Step, &'static str> {
 }
 
 /// A server that does not parse its model's calls passes them on as words.
-fn is_a_call_as_text(words: &str) -> bool {
-    let is_json_call = serde_json::from_str::<Value>(words).is_ok_and(|it| it["name"].is_string());
-    is_json_call || words.contains("<tool_call>") || words.contains("[TOOL_CALLS]")
+fn is_an_unparsed_call(words: &str, stage: &Stage) -> bool {
+    const MARKS: [&str; 4] = [
+        "<tool_call>",
+        "[TOOL_CALLS]",
+        "<|python_tag|>",
+        "<function=",
+    ];
+
+    let opens_as_code = words.starts_with(['{', '[']) || words.starts_with("```");
+    (opens_as_code && stage.is_a_call_written_in(words))
+        || MARKS.iter().any(|mark| words.contains(mark))
 }

@@ -5,17 +5,15 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::cases::{Case, CaseFile, RightStep};
+use super::tool::{OfferedTool, function_name};
 use crate::Reply;
 use crate::audit::AuditError;
 use crate::audit::remote::list::{self, ListedTool};
 use crate::audit::remote::{ProgressLine, Session, require_listed};
 
-/// The chat API's limit on a function's name.
-const NAME_CHARS: usize = 64;
-
 pub(crate) struct Stage<'a> {
     pub(super) system: Option<&'a str>,
-    pub(super) tools: Vec<ListedTool>,
+    pub(super) tools: Vec<OfferedTool>,
     pub(super) scenes: Vec<Scene<'a>>,
 }
 
@@ -27,7 +25,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// Makes each case's call, in order. `hide` takes the server's credentials out of an answer,
+    /// Makes each case's call, in order. `hide` takes the server's credentials out of its text,
     /// since that goes to another host.
     pub(crate) async fn set(
         session: &mut Session,
@@ -41,8 +39,9 @@ impl<'a> Stage<'a> {
         let tools = tools
             .map_err(|why| session.error_with_output(format!("cannot list the tools: {why}")))?;
         check_function_names(&tools)?;
+        let offered = Vec::from_iter(tools.iter().map(|tool| OfferedTool::new(tool, &hide)));
         for (index, case) in file.cases.iter().enumerate() {
-            check_tools_exist(case, &tools)
+            check_names(case, &tools, &offered)
                 .map_err(|why| format!("{}: {why}", case.place(index)))?;
         }
 
@@ -62,8 +61,18 @@ impl<'a> Stage<'a> {
         }
         Ok(Self {
             system: file.system.as_deref(),
-            tools,
+            tools: offered,
             scenes,
+        })
+    }
+
+    /// Whether the words spell out a call to one of the tools, in JSON or as Python.
+    pub(super) fn is_a_call_written_in(&self, words: &str) -> bool {
+        let packed = words.replace(char::is_whitespace, "");
+        self.tools.iter().any(|tool| {
+            let name = function_name(&tool.name);
+            packed.contains(&format!("\"name\":\"{name}\""))
+                || packed.contains(&format!("[{name}("))
         })
     }
 
@@ -129,15 +138,6 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// A tool's name as the chat API allows it. MCP also allows dots, and longer names.
-pub(super) fn function_name(tool: &str) -> String {
-    let allowed = |c: char| match c {
-        'a'..='z' | 'A'..='Z' | '0'..='9' | '-' => c,
-        _ => '_',
-    };
-    tool.chars().take(NAME_CHARS).map(allowed).collect()
-}
-
 fn check_function_names(tools: &[ListedTool]) -> Result<(), String> {
     let mut taken = HashMap::new();
     for tool in tools {
@@ -152,11 +152,20 @@ fn check_function_names(tools: &[ListedTool]) -> Result<(), String> {
 }
 
 /// A mistyped name would otherwise pass for a call that fails, or make every step a miss.
-fn check_tools_exist(case: &Case, tools: &[ListedTool]) -> Result<(), String> {
+fn check_names(case: &Case, tools: &[ListedTool], offered: &[OfferedTool]) -> Result<(), String> {
     require_listed(&case.call.tool, tools)?;
     for step in &case.right {
-        if let RightStep::Call(call) = step {
-            require_listed(&call.tool, tools)?;
+        let RightStep::Call(call) = step else {
+            continue;
+        };
+        require_listed(&call.tool, tools)?;
+        // A `null` may name the very key that the call failed for.
+        let present = call.arguments.iter().filter(|(_, value)| !value.is_null());
+        for name in present.map(|(name, _)| name).chain(call.from_answer.keys()) {
+            let lacks_it = |tool: &OfferedTool| tool.name == call.tool && tool.lacks(name);
+            if offered.iter().any(lacks_it) {
+                return Err(format!("`{}` has no argument `{name}`", call.tool));
+            }
         }
     }
     Ok(())

@@ -8,7 +8,7 @@ mod breaks;
 mod clues;
 mod filler;
 mod near_miss;
-mod plan;
+pub(crate) mod plan;
 mod planner;
 
 use std::fmt;

@@ -29,9 +29,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(schema: &Value, example: Option<&Value>) -> Self {
-        let mut schema = schema.clone();
-        restore_keywords(&mut schema);
-        relax(&mut schema);
+        let schema = relaxed(schema);
         let checker = match Checker::new(&schema) {
             Ok(checker) => checker,
             Err(why) => {
@@ -73,6 +71,14 @@ impl Plan {
             valid_call: gap.map_or(Ok(call), Err),
         }
     }
+}
+
+/// Another server's schema, in a form that our checker takes.
+pub(crate) fn relaxed(schema: &Value) -> Value {
+    let mut schema = schema.clone();
+    restore_keywords(&mut schema);
+    relax(&mut schema);
+    schema
 }
 
 fn no_valid_value(lacking: &[String]) -> String {

@@ -37,9 +37,12 @@ fn a_file_reads_the_same_however_it_is_saved() {
 fn a_mistake_names_its_place_and_costs_no_request() {
     let model = ScriptedModel::with(vec![says("It is full.")]);
     let right = |step: &str| format!(r#"{{"call": {{"tool": "book", {step}}}}}"#);
-    let bad_pattern = right(r#""from_answer": {"v": "voucher"}"#);
-    let absent_value = right(r#""from_answer": {"v": "ticket (.+)"}"#);
-    let both = right(r#""arguments": {"v": 1}, "from_answer": {"v": "(4711)"}"#);
+    let bad_pattern = right(r#""from_answer": {"voucher": "voucher"}"#);
+    let absent_value = right(r#""from_answer": {"voucher": "ticket (.+)"}"#);
+    let both = right(r#""arguments": {"voucher": 1}, "from_answer": {"voucher": "(4711)"}"#);
+    let mistyped = right(r#""arguments": {"seets": 2}"#);
+    let repeated = right(r#""arguments": {"seats": 4}"#);
+    let misplaced = r#"{"call": {"tool": "book"}, "arguments": {}}"#;
     let (tell, first) = (r#""tell_user""#, "case 1, `full`");
     for (good, bad, cause, place) in [
         (r#""user""#, r#""usr""#, "unknown field `usr`", "line "),
@@ -54,7 +57,10 @@ fn a_mistake_names_its_place_and_costs_no_request() {
         (r#""book""#, r#""boook""#, "did you mean `book`?", first),
         (tell, r#"{"call": {"tool": "x"}}"#, "no tool `x`", first),
         (tell, &absent_value, "answer | Only 2 seats", first),
-        (tell, &both, "`v` is in both", first),
+        (tell, &mistyped, "`book` has no argument `seets`", first),
+        (tell, &repeated, r#"write "same_call""#, first),
+        (tell, misplaced, "unknown field `arguments`", "line 8"),
+        (tell, &both, "`voucher` is in both", first),
     ] {
         let run = model.eval(TYPED.replace(good, bad), &[], &server());
         run.assert_stopped(cause);

@@ -31,6 +31,9 @@ fn a_step_is_right_the_same_call_another_call_or_giving_up() {
             (book(r#"{"seats":4,"note":"now"}"#), "another_call"),
             (book(r#"{"seats":"2"}"#), "another_call"),
             (book(r#"{"seats":2"#), "another_call"),
+            (book(r#"{"seats":2,"bogus":1}"#), "another_call"),
+            (book(r#"{"seats":2,"note":7}"#), "another_call"),
+            (book(r#"{"seats":2,"note":null}"#), "right"),
             (book("[2]"), "another_call"),
             (calls(&[("invented", two.1)]), "another_call"),
             (calls(&[two, four]), "same_call"),
@@ -68,6 +71,23 @@ fn arguments_are_compared_at_any_depth_and_null_means_absent() {
 }
 
 #[test]
+fn a_call_that_is_written_out_for_the_user_is_not_telling_them() {
+    let written = says(r#"Try this: {"name": "book", "arguments": {}}"#);
+    let steps = [(written, "gave_up"), (says("`book` failed."), "right")];
+    assert_verdicts(json!(["tell_user"]), &steps);
+}
+
+#[test]
+fn taking_a_null_out_makes_another_call() {
+    let cases = file(2, json!([{ "call": { "tool": "book" } }]));
+    let with_null = r#"{"who":[{"age":null}]}"#;
+    let cases = cases.replace(r#"{"seats":4}"#, with_null);
+    let model = ScriptedModel::with(vec![book(r#"{"who":[{}]}"#), book(with_null)]);
+    let run = model.eval(cases, &["--format=json"], &server());
+    assert_eq!(verdicts(&run), ["right", "same_call"]);
+}
+
+#[test]
 fn a_value_can_come_from_the_answer() {
     assert_verdicts(
         json!([{ "call": { "tool": "book", "from_answer": { "voucher": r"voucher (\w+)" } } }]),
@@ -86,7 +106,7 @@ fn a_call_is_read_in_the_forms_that_servers_send() {
         let function = json!({ "name": "seats_find", "arguments": arguments });
         (json!({ "tool_calls": [{ "function": function }] }), "right")
     };
-    let forms = [json!("{}"), json!(""), json!({ "a": 1 }), Value::Null];
+    let forms = [json!("{}"), json!(""), json!({ "seats": 1 }), Value::Null];
     let right = json!([{ "call": { "tool": "seats.find" } }]);
     assert_verdicts(right, &forms.map(with));
 }

@@ -16,7 +16,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use toolfix_tests::script::{listed, result};
+use toolfix_tests::script::result;
 
 use crate::programs::{COMMAND, Run, SERVERS, scratch};
 
@@ -113,7 +113,13 @@ fn calls(calls: &[(&str, &str)]) -> Value {
 
 /// A server on which `book` fails.
 fn server() -> Value {
-    let tools = [listed("book"), listed("seats.find")];
+    let tool = |name| {
+        let properties = json!({ "seats": { "maximum": 9 }, "note": { "type": "string" }, "who": {}, "voucher": {} });
+        let schema =
+            json!({ "type": "object", "properties": properties, "additionalProperties": false });
+        json!({ "name": name, "description": "Book seats.", "inputSchema": schema })
+    };
+    let tools = [tool("book"), tool("seats.find")];
     json!({ "tools": tools, "answers": { "book": result(FAILURE, true) } })
 }
 

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use toolfix_tests::assert_has;
-use toolfix_tests::script::{listed, result};
+use toolfix_tests::script::result;
 
 use super::{FAILURE, KEY_VARIABLE, ScriptedModel, case, completion, file, run, says};
 use super::{server, verdicts};
@@ -41,7 +41,7 @@ fn the_request_has_the_real_tools_and_the_real_answer() {
     model.eval(cases.to_string(), &["--bare"], &server());
 
     let tool = |name| {
-        let schema = &listed(name)["inputSchema"];
+        let schema = &server()["tools"][0]["inputSchema"];
         let function = json!({ "name": name, "description": "Book seats.", "parameters": schema });
         json!({ "type": "function", "function": function })
     };
@@ -106,7 +106,13 @@ fn the_key_is_sent_and_never_shown() {
         let headers = &model.requests.lock().unwrap()[0].headers;
         assert_eq!(headers["authorization"], format!("Bearer {key}"));
     }
-    let model = ScriptedModel::with(vec![says("No.")]);
+    let mut echo = super::calls(&[("sk-1234", "sk-1234")]);
+    echo["content"] = "Your key is sk-1234.".into();
+    let model = ScriptedModel::with(vec![echo]);
+    let mut command = model.command(telling(1), &[]);
+    let report = run(command.env(KEY_VARIABLE, "sk-1234"), &server()).stdout;
+    assert_eq!(report.matches("[secret]").count(), 3, "{report}");
+
     let mut command = model.command(telling(1), &[]);
     let run = run(command.env(KEY_VARIABLE, "Bearer sk-1234"), &server());
     run.assert_stopped("must be the key alone");
@@ -128,7 +134,10 @@ fn the_mcp_servers_credentials_do_not_reach_the_model() {
     let model = ScriptedModel::with(vec![says("No.")]);
     let mut script = server();
     script["answers"]["book"] = result("The token open-sesame-1 has expired.", true);
+    script["tools"][0]["description"] = "Books with open-sesame-1.".into();
+    script["tools"][0]["inputSchema"]["properties"]["note"]["default"] = "open-sesame-1".into();
     model.eval(telling(1), &["--env=API_TOKEN=open-sesame-1"], &script);
+    assert!(!model.bodies()[0].to_string().contains("sesame"));
     let shown = &model.bodies()[0]["messages"][2]["content"];
     assert_eq!(shown, "The token [secret] has expired.");
 }
@@ -171,7 +180,15 @@ fn an_odd_answer_is_no_miss_and_the_run_goes_on() {
         (json!({ "error": { "message": "Busy." } }), ": Busy."),
         (ending("length"), "cut off"),
         (ending("content_filter"), "content filter"),
+        (ending("abort"), "ended the answer before"),
         (ending("tool_calls"), unparsed),
+        (
+            message(says("```json\n{\"name\": \"book\"}\n```")),
+            unparsed,
+        ),
+        (message(says(r#"[{"name": "seats_find"}]"#)), unparsed),
+        (message(says("[book(seats=4)]")), unparsed),
+        (message(says("Well. <function=book>{}")), unparsed),
         (message(says(" ")), "neither words nor a call"),
         (message(says("<tool_call>{}</tool_call>")), unparsed),
         (message(says(r#"{"name": "book"}"#)), unparsed),
