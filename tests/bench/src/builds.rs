@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::measure::{finish, medians, seconds};
+use crate::measure::{cpu_seconds, finish, medians};
 
 const SHARED: &str = r#"
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -94,7 +94,7 @@ impl Project {
         if cold {
             finish(self.cargo(&["clean"]))?;
         }
-        seconds(self.cargo(&["build"]))
+        cpu_seconds(self.cargo(&["build"]))
     }
 
     fn crates(&self) -> Result<usize> {
@@ -131,12 +131,12 @@ pub fn beside_rmcp() -> Result<()> {
     ] {
         let [rmcp, ours] = medians(3, projects.each_ref(), |project| project.build(tools, cold))?;
         println!(
-            "{what}, seconds: rmcp {rmcp:.1}, toolfix {ours:.1} ({:.2})",
+            "{what}, CPU seconds: rmcp {rmcp:.1}, toolfix {ours:.1} ({:.2})",
             ours / rmcp
         );
     }
     println!(
-        "The server alone, 1,000 tools, seconds: toolfix {:.1}",
+        "The server alone, 1,000 tools, CPU seconds: toolfix {:.1}",
         projects[1].build(1000, false)?
     );
     println!(

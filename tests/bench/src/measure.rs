@@ -1,7 +1,6 @@
 //! Counting the instructions and the time of a child process.
 
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -73,7 +72,21 @@ pub fn finish(mut command: Command) -> Result<()> {
     Ok(())
 }
 
-pub fn seconds(command: Command) -> Result<f64> {
-    let start = Instant::now();
-    finish(command).map(|()| start.elapsed().as_secs_f64())
+/// The processor time of the command and all that it starts. It needs Linux.
+pub fn cpu_seconds(command: Command) -> Result<f64> {
+    let before = cpu_seconds_of_children()?;
+    finish(command)?;
+    Ok(cpu_seconds_of_children()? - before)
+}
+
+fn cpu_seconds_of_children() -> Result<f64> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = std::fs::read_to_string("/proc/self/stat").context("this needs Linux")?;
+    let (_, after_name) = stat.rsplit_once(')').context("no name in /proc")?;
+    let mut ticks = 0.0;
+    // These are `cutime` and `cstime`.
+    for field in after_name.split_whitespace().skip(13).take(2) {
+        ticks += field.parse::<f64>()?;
+    }
+    Ok(ticks / TICKS_PER_SECOND)
 }
