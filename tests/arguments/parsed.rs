@@ -66,3 +66,11 @@ fn the_depth_is_limited() {
     assert!(admits("anything", limits(), "[[1]]"));
     assert!(!admits("anything", limits(), "[[[1]]]"));
 }
+
+#[test]
+fn a_key_of_serde_json_cannot_bring_in_what_was_not_checked() {
+    let limits = || Limits::default().argument_depth(3);
+    let hidden = r#"{"$serde_json::private::RawValue":"[[[[1]]]]"}"#;
+    assert!(!admits("anything", limits(), hidden));
+    assert!(admits("anything", limits(), &hidden.replace('$', "")));
+}

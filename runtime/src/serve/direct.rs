@@ -22,7 +22,7 @@ use crate::toolset::Sent;
 /// What a transport needs for that.
 pub(super) struct Direct {
     mount: Mount,
-    has_handler_beside: bool,
+    pub(super) has_handler_beside: bool,
     speaks_latest: bool,
     pub(super) server_info: Arc<Value>,
 }
@@ -39,6 +39,10 @@ impl Direct {
         }
     }
 
+    pub(super) fn may_be_anothers(&self, call: &PlainCall) -> bool {
+        self.has_handler_beside && !self.mount.holds(&call.name)
+    }
+
     /// The revision that the call is under, if it can go this way. `session` is the one that the
     /// client has agreed on with `initialize`.
     pub(super) fn revision_of(
@@ -50,7 +54,7 @@ impl Direct {
         if call.meta.contains_key("progressToken") {
             return None;
         }
-        if !is_tool_name(&call.name) || (self.has_handler_beside && !self.mount.holds(&call.name)) {
+        if !is_tool_name(&call.name) || self.may_be_anothers(call) {
             return None;
         }
         let Some(named) = call.meta.get(VERSION_KEY) else {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::ToolContext;
 use crate::arguments::Arguments;
@@ -47,7 +47,7 @@ pub(super) struct Compared<'a> {
     scopes: Option<BTreeSet<&'a String>>,
     pub(super) tool: &'a str,
     arguments: &'a Json,
-    answers: Map<String, Value>,
+    answers: Json,
     /// For a tool that only reads, the latest write that its result must show.
     after: Option<SystemTime>,
 }
@@ -65,7 +65,7 @@ impl<'a> Intent<'a> {
             scopes: context.caller().held_scopes().map(BTreeSet::from_iter),
             tool,
             arguments: arguments.json(),
-            answers: context.elicitation().earlier_answers(),
+            answers: Json::from(&Value::Object(context.elicitation().earlier_answers())),
             after: None,
         };
         Some(Self {

@@ -14,6 +14,10 @@ use crate::json::{self, Json};
 /// The name by which serde_json's `RawValue` asks for a value as text.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
+/// With some of serde_json's features, a `Value` parses the text under such a key, and so would hold
+/// what was never checked.
+const RESERVED: &str = "$serde_json::private::";
+
 /// How much serde may still copy.
 pub(crate) struct Allowance {
     /// Counted in values and keys.
@@ -329,6 +333,9 @@ impl<'a> MapAccess<'a> for Entries<'a> {
         let Some((key, value)) = self.advance() else {
             return Ok(None);
         };
+        if matches!(key, Word::Text(key) if key.starts_with(RESERVED)) {
+            return Err(Error::custom("the key is serde_json's own").within(value));
+        }
         let key = seed.deserialize(key).map_err(|error| error.within(value))?;
         Ok(Some(key))
     }

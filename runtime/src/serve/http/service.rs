@@ -134,7 +134,8 @@ impl Inner {
     }
 
     async fn answer(&self, mut request: Parts, mut received: Received) -> Response<Body> {
-        if let Some(call) = received.call.take() {
+        // rmcp parses the call to another handler's tool, with the features that serde_json has.
+        if let Some(call) = received.call.take_if(|it| !self.direct.may_be_anothers(it)) {
             if call::can_go_directly(&self.direct, &call, &request.headers) {
                 return call::answer(&self.direct, call, request).await;
             }

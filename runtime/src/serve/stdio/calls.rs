@@ -49,6 +49,10 @@ impl DirectCalls {
         }
     }
 
+    pub(super) fn has_handler_beside(&self) -> bool {
+        self.direct.has_handler_beside
+    }
+
     pub(super) fn peer(&self) -> Arc<OnceLock<Peer<RoleServer>>> {
         Arc::clone(&self.peer)
     }

@@ -5,6 +5,7 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::streams::{BUFFER_BYTES, Input};
+use crate::rmcp3::Mount;
 use crate::serve::intake::{
     Content, Heading, Id, Incoming, Kind, Measured, PlainCall, Sizes, Weight, messages_in,
 };
@@ -18,6 +19,9 @@ pub(crate) struct LineReader {
     /// has something else to do, and calls it again later.
     line: Incoming,
     has_ended: bool,
+    /// Present if some tools are another handler's. rmcp parses the calls to those, so that they
+    /// get their arguments as the features of serde_json have them.
+    pub(super) own_tools: Option<Mount>,
     /// Set once the client has agreed on a revision that has them.
     pub(super) takes_batches: bool,
 }
@@ -64,6 +68,7 @@ impl LineReader {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             line: Incoming::new(sizes),
             has_ended: false,
+            own_tools: None,
             takes_batches: false,
         }
     }
@@ -90,7 +95,12 @@ impl LineReader {
 
     /// Takes what the line that was read holds.
     pub(crate) fn take(&mut self) -> Line {
-        if let Some((call, weight)) = self.line.plain_call() {
+        if let Some((call, weight)) = self.line.plain_call()
+            && self
+                .own_tools
+                .as_ref()
+                .is_none_or(|own| own.holds(&call.name))
+        {
             self.line.clear();
             return Line::One(Ok((Message::Call(call), weight)));
         }

@@ -64,8 +64,16 @@ impl LineTransport {
     pub(super) fn new(streams: Streams, settings: Settings) -> Self {
         let limits = &settings.limits;
         let outbox = Outbox::new(streams.output, limits.serving.unsent_bytes);
+        let mut lines = LineReader::new(streams.input, Sizes::of(limits));
+        if settings
+            .direct
+            .as_ref()
+            .is_none_or(DirectCalls::has_handler_beside)
+        {
+            lines.own_tools = Some(settings.mount.clone());
+        }
         Self {
-            lines: LineReader::new(streams.input, Sizes::of(limits)),
+            lines,
             batches: Batches::new(outbox.clone(), limits.serving.unsent_bytes),
             outbox,
             output_watch: streams.output_watch,

@@ -173,9 +173,8 @@ impl Store for RedisStore {
         if let Some(key) = intent.context.shared_key().filter(|_| intent.has_secrets) {
             digest.update(key);
         }
-        let mut compared = json!(intent.compared);
-        compared.sort_all_objects();
-        digest.update(compared.to_string());
+        let compared = serde_json::to_vec(&intent.compared);
+        digest.update(compared.expect("an intent has no map whose keys are not text"));
         let mut half = [0; 16];
         half.copy_from_slice(&digest.finalize()[..16]);
         CallDigest(u128::from_be_bytes(half))
