@@ -1,7 +1,7 @@
 //! The keys of `#[failure(…)]`, in each place where it can stand.
 //!
 //! To add one, declare it here, read it in `check.rs`, write it out in `expand.rs`, and describe it
-//! in `docs/attributes.md`.
+//! in `runtime/src/docs/tool_failure.md`.
 
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;

@@ -8,7 +8,7 @@
 //! 3. Write it out in `expand::settings`, as a variant of the runtime's `Setting`
 //!    (`runtime/src/tool/declaration.rs`). `annotate` in `runtime/src/tool/compile/parameters.rs`
 //!    acts on it at `build()`.
-//! 4. Describe it in `docs/attributes.md`, and add cases to `ui-tests`.
+//! 4. Describe it in `runtime/src/docs/mcp_tool.md`, and add cases to `ui-tests`.
 //!
 //! A rule that should also work inside `each(…)` goes in [`RuleKeys`] and `constraints.rs` instead,
 //! and becomes a `Constraint` of the runtime's, which `runtime/src/tool/compile/constraints.rs`

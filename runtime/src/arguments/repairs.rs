@@ -12,6 +12,8 @@ const MOST_RECORDED: usize = 16;
 /// A way in which an argument was repaired. It displays as the word that the log has.
 ///
 /// The order of the variants means nothing, and may change.
+///
+#[doc = include_str!("../docs/repairs.md")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -4,7 +4,9 @@
 //! failures to a list of rules. [`Toolset::audit`] is for a test, and gives an [`Audit`]. The
 //! `toolfix audit` command (feature `cli`) holds any MCP server to the same rules from outside.
 //!
-//! The manual has more under [The audit](crate::manual::audit).
+//! The manual has more under [Testing](crate::manual::testing#the-audit).
+//!
+#![doc = include_str!("../docs/audit.md")]
 #![cfg_attr(
     not(feature = "cli"),
     allow(dead_code, reason = "some responses come only from another server")
@@ -45,7 +47,7 @@ use crate::text::words::count;
 /// Some rules are advice. What they find is displayed apart, and fails nothing unless you
 /// [`deny`](Self::deny) it.
 ///
-/// The manual has more under [The audit](crate::manual::audit).
+/// The [module](crate::audit) lists the rules.
 ///
 /// ```
 /// use toolfix::prelude::*;

@@ -21,7 +21,7 @@
 //!    | what only a running server shows | `remote/` |
 //!
 //! 3. In `tests/tests/runtime/audit/`, test a tool that breaks the rule and one that keeps it.
-//! 4. List the id in `docs/audit.md`.
+//! 4. List the id in `runtime/src/docs/audit.md`.
 
 /// Makes the enum `Rule`, with `ALL`, `id`, `fix` and `is_advice`, from lines of the form
 /// `Variant "id" "fix",`.

@@ -4,7 +4,7 @@
 //! [`assert_catalog`](crate::testing::assert_catalog) compares it with a committed file, so that it
 //! changes only on purpose.
 //!
-//! The manual has more under [The catalogue](crate::manual::catalogue).
+//! The manual has more under [Testing](crate::manual::testing#the-catalogue).
 //!
 //! ```
 //! use toolfix::catalog::Catalog;
@@ -21,6 +21,8 @@
 //! assert_eq!(changes[0].to_string(), "Removed: tool `flush`.");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+#![doc = include_str!("../docs/catalog.md")]
 
 mod changes;
 mod file;

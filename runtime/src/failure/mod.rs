@@ -69,6 +69,8 @@ const CODE_CHARS: usize = 128;
 ///
 /// assert_eq!(classify(ErrorKind::NotFound.into()).to_string(), "There is no such file");
 /// ```
+///
+#[doc = include_str!("../docs/redaction.md")]
 #[derive(Clone)]
 #[must_use]
 pub struct Failure(Box<Inner>);

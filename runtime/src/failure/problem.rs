@@ -9,7 +9,9 @@ use super::Actionable;
 
 /// One mistake in a call's arguments. It comes from [`Report::problems`](crate::Report::problems).
 ///
-/// The manual has more under [Arguments and schemas](crate::manual::arguments).
+/// The manual has more under [Arguments](crate::manual::arguments#problems).
+///
+#[doc = include_str!("../docs/problems.md")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
     pub(super) path: String,

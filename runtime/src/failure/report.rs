@@ -16,8 +16,7 @@ pub(super) const FIX_PREFIX: &str = "Fix: ";
 /// The model reads its [`text`](Self::text). The other methods are for programs, and read
 /// `_meta["toolfix/failure"]`, which only a toolfix server sends.
 ///
-/// The manual has more under [Reading replies in a client](crate::manual::clients) and
-/// [The wire format](crate::manual::wire_format).
+/// The manual has more under [The wire format](crate::manual::wire_format).
 ///
 /// ```
 /// use serde_json::json;
@@ -171,6 +170,16 @@ impl Report {
     }
 
     /// How many times in a row this same call has failed in this way, from the third time on.
+    ///
+    /// The calls must come from one [known caller](crate::manual::guards#callers), within two
+    /// minutes. The failure keeps its `then`, and the fix "keep the same arguments" becomes "find
+    /// another way". Only `call_again` with no wait is counted, and never a `CommandFailure` or a
+    /// call with no arguments, which are often rerun on purpose. Any other answer to that caller
+    /// ends the count. Each process keeps its own, as digests, for about the latest 14,000 callers
+    /// who failed.
+    ///
+    /// Protocol 2026-07-28 asks a server to infer nothing from earlier requests. This count departs
+    /// from that on purpose.
     pub fn repeats(&self) -> Option<u32> {
         self.facts.repeats
     }

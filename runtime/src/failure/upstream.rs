@@ -36,7 +36,8 @@ const EARLIEST_TIMESTAMP: Duration = Duration::from_secs(1_000_000_000);
 /// | 405, 406, 411, 415, 426 | `upstream_refused` | Stop, since no argument mends it |
 /// | Any other 4xx | `upstream_refused` | Change the arguments |
 ///
-/// Any other status is a server fault.
+/// Any other status is a server fault. If the service names no wait, it is 5 seconds for an
+/// unavailable service, and 30 for a rate limit or a lock.
 ///
 /// The manual has more under [Writing good failures](crate::manual::failures).
 ///

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 /// One block of a result: text, an image, audio, a link or a resource. It serialises as the
 /// protocol has it.
 ///
-/// The manual has more under [A first server](crate::manual::first_server).
+/// The manual has more under [Results](crate::manual::results).
 ///
 /// ```
 /// use serde_json::json;
@@ -95,8 +95,8 @@ impl Content {
         Self(Block::Text { text: text.into() })
     }
 
-    /// An image, from its raw bytes. It is sent with the type that its first bytes show, and as a
-    /// resource if it is no PNG, JPEG, GIF or WebP.
+    /// An image, from its raw bytes. It is sent with the type that its first bytes show, since a
+    /// provider refuses the wrong one, and as a resource if it is no PNG, JPEG, GIF or WebP.
     pub fn image(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
         Self(Block::Image {
             data: STANDARD.encode(bytes),
@@ -135,7 +135,8 @@ impl Content {
         })
     }
 
-    /// A binary resource, sent whole, from its raw bytes.
+    /// A binary resource, sent whole, from its raw bytes. One that has the wrong one of the four
+    /// [image](Self::image) types is relabelled.
     pub fn blob(
         uri: impl Into<String>,
         bytes: impl AsRef<[u8]>,

@@ -18,7 +18,8 @@ pub(super) const MOST_ROWS: u32 = 1000;
 /// Where a [`Page`](crate::Page) starts. Take it as the argument `cursor: Option<Cursor>`.
 ///
 /// It is an offset, with check letters that a model cannot make up. It never expires. Its default
-/// is the start of the list.
+/// is the start of the list. It is not tied to the other arguments, and one that is past the end of
+/// the list gets a note that says so.
 ///
 /// The manual has more under [Files, commands and long lists](crate::manual::local_work).
 ///

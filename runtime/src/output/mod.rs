@@ -33,7 +33,7 @@ pub(crate) const NOTE_KEY: &str = "_note";
 
 /// A tool's result, with a note for the model or `_meta` for the client.
 ///
-/// The manual has more under [A first server](crate::manual::first_server).
+/// The manual has more under [Results](crate::manual::results).
 ///
 /// ```
 /// use serde_json::json;
@@ -74,7 +74,8 @@ impl<T> Output<T> {
     /// Adds a block of text after the result.
     ///
     /// Some clients show the model only a result's structured content. So the notes go there too,
-    /// under the key `_note`, unless the result is a map or its schema forbids that key.
+    /// under the key `_note`, unless the schema forbids that key or it could pass for data: in a
+    /// map, beside a flattened map, or in a dynamic tool's object that has no schema.
     pub fn note(mut self, note: impl Into<String>) -> Self {
         let note = note.into();
         if !note.is_empty() {
@@ -134,6 +135,8 @@ pub(crate) type Outcome = Result<Output<Body>, crate::failure::Raised>;
 ///
 /// Its text is as the tool returned it, even where that was
 /// [sent in quotes](crate::manual::results#exact-data).
+///
+#[doc = include_str!("../docs/output.md")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Success {
     /// The blocks as they are on the wire.

@@ -15,6 +15,10 @@ pub(super) const PAGE_BYTES: usize = 48 << 10;
 /// It is sent as `{"items": […], "next_cursor": "…"}`. The last page has no `next_cursor`, and any
 /// other gets a note with the call for the next. The list must be in the same order at each call.
 ///
+/// The note says "the same arguments" if those are long or secret. Unless the tool is `read_only`
+/// or `idempotent`, it also says to call again only if that does no harm. A result that is a page
+/// gets at most half of `Limits::result_bytes` for its items.
+///
 /// The manual has more under [Files, commands and long lists](crate::manual::local_work).
 ///
 /// ```

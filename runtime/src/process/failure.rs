@@ -23,7 +23,8 @@ use crate::text::words;
 /// | Could not take its arguments, or its folder is missing | `command_not_started` | Change the call |
 ///
 /// It names the program, but not its folder or its arguments. It quotes the start and the end of
-/// the output, which keeps its stack frames and hosts, and loses its colours and credentials.
+/// the output, which keeps its stack frames and hosts, and loses its colours and credentials. The
+/// lines of both streams are in the order in which they came.
 #[must_use]
 pub struct CommandFailure(Box<Inner>);
 

@@ -35,6 +35,11 @@ const LEFT_RUNNING: &str = "[the output ends here, though a process still had it
 ///   returns, when the future is dropped, and when the call that awaits it is cancelled. That holds
 ///   even in a tool that may write. On a task that you have spawned, no cancellation reaches it.
 /// - Over 8 MiB of stdout is a failure. Longer stderr loses its middle, and says so there.
+/// - What it leaves in the background is killed once the output closes, or a second after it exits.
+///   In that case stderr ends on a line that says so.
+///
+/// A process that leaves the group, as a daemon does, is not killed. Nor is the group if a signal
+/// kills the server itself.
 ///
 /// # Errors
 ///

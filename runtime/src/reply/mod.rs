@@ -35,7 +35,11 @@ pub(crate) fn is_ticket(text: &str) -> bool {
 /// The answer to a call, from [`Toolset::call`](crate::Toolset::call) or from
 /// [any server's response](Self::from_response).
 ///
-/// The manual has more under [Reading replies in a client](crate::manual::clients).
+/// It needs no transport, so it works with any client library, and with `default-features = false`.
+/// [The wire format](crate::manual::wire_format) says what a toolfix server sends.
+///
+/// For a success, `text()` and `content()` undo any [quoting](crate::manual::results#exact-data).
+/// In a failure, `for_model()` shows control and hidden characters as escapes.
 ///
 /// ```
 /// use serde_json::json;
@@ -238,6 +242,10 @@ impl Reply {
     ///
     /// It includes the text of embedded resources. A failure always has some. A protocol error has
     /// none unless you ask, with [`ProtocolError::for_model`].
+    ///
+    /// A success with no text block gives its structured content as JSON. Read images and audio
+    /// from its `content()`. A question gives `None`, and a task the text of its `reply()` once it
+    /// has a result.
     pub fn for_model(&self) -> Option<String> {
         match self {
             Self::Success(success) => Some(readable(&success.as_a_model_reads_it())),

@@ -9,7 +9,7 @@ use super::{InputRequired, InvalidResponse, ProtocolError, Reply, invalid};
 
 /// Work that goes on after its call, as `tools/call` or `tasks/get` shows it.
 ///
-/// The manual has more under [Long calls](crate::manual::long_calls).
+/// The manual has more under [Long calls](crate::manual::writes#long-calls).
 ///
 /// ```
 /// use serde_json::json;

@@ -26,6 +26,10 @@ use crate::{Caller, Reply, Report, Success, ToolFailure, Toolset};
 /// Tools really run. [`assert_complete`](Self::assert_complete) then fails if one of your failures
 /// was never triggered or shown, or if the text of one would leave a model stuck.
 ///
+/// A hook's failures need a step too. A name in backticks that is neither one of the caller's tools
+/// nor a word in a schema is a finding. The setters take the drill and return it, so between steps
+/// write `drill = drill.caller(caller)`.
+///
 /// The manual has more under [Testing](crate::manual::testing).
 ///
 /// ```
@@ -259,7 +263,7 @@ impl Drill {
         );
     }
 
-    /// The transcript, for a reviewer to read.
+    /// The transcript, for a reviewer to read. Secret arguments are hidden.
     pub fn to_markdown(&self) -> String {
         let mut blocks = vec!["# Drill\n".to_owned()];
         for step in &self.steps {

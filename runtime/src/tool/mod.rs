@@ -28,8 +28,6 @@ use crate::{BuildError, ToolContext};
 /// The setters match the keys of [`#[mcp_tool]`](macro@crate::mcp_tool), and work on either sort of
 /// tool.
 ///
-/// The manual has more under [Attributes](crate::manual::attributes).
-///
 /// ```
 /// use toolfix::prelude::*;
 ///
@@ -42,6 +40,8 @@ use crate::{BuildError, ToolContext};
 /// assert_eq!(toolset.list(&Caller::anonymous()).count(), 0);
 /// # Ok::<(), toolfix::BuildError>(())
 /// ```
+///
+#[doc = include_str!("../docs/advertised.md")]
 #[derive(Clone)]
 #[must_use]
 pub struct Tool {
@@ -129,6 +129,8 @@ impl Tool {
     /// # Errors
     ///
     /// If the schema's root has any other type, or it has a keyword that would not be enforced.
+    ///
+    #[doc = include_str!("../docs/keywords.md")]
     pub fn dynamic<F, Fut>(
         name: impl Into<String>,
         description: impl Into<String>,
@@ -231,7 +233,7 @@ impl Tool {
     /// Says whether the function changes nothing before its last question. It is then dropped at
     /// each question and runs again from its start, so that any replica can take the answer.
     ///
-    /// The manual has more under [Asking the user](crate::manual::asking).
+    /// The manual has more under [Asking the user](crate::manual::writes#asking-the-user).
     pub fn asks_first(mut self, asks_first: bool) -> Self {
         self.asks_first = asks_first;
         self
@@ -244,7 +246,7 @@ impl Tool {
     /// [in time](Self::hand_off_after), or else the failure `still_running`, with a ticket for
     /// the tool `wait_for_result`, which the toolset then has too.
     ///
-    /// The manual has more under [Long calls](crate::manual::long_calls).
+    /// The manual has more under [Long calls](crate::manual::writes#long-calls).
     pub fn task(mut self, is_task: bool) -> Self {
         self.is_task = is_task;
         self

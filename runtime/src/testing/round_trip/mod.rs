@@ -44,6 +44,8 @@ use crate::schema::{Checker, Id, NULL_CLEARS, View};
 /// # Panics
 ///
 /// If a value is lost or changed, or if the type takes none of the values.
+///
+#[doc = include_str!("../../docs/serde_types.md")]
 #[track_caller]
 pub fn assert_round_trips<T>()
 where
