@@ -6,8 +6,7 @@ use std::sync::Arc;
 ///
 /// A scope is a named permission, such as `flights:write`, that a tool may demand.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards) and
-/// [Authorisation over HTTP](crate::manual::authorisation).
+/// The manual has more under [Callers](crate::manual::guards#callers).
 ///
 /// ```
 /// let caller = toolfix::Caller::new("user-7").scopes(["flights:write"]);

@@ -16,7 +16,7 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// Start from `Limits::default()`, and give the result to
 /// [`ToolsetBuilder::limits`](crate::ToolsetBuilder::limits).
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards).
+/// The manual has more under [Limits](crate::manual::guards#limits).
 ///
 /// ```
 /// use serde_json::json;
@@ -36,6 +36,8 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// assert_failure(&toolset.call("read_log", json!({})).await, "output_too_large");
 /// # Ok(()) }
 /// ```
+///
+#[doc = include_str!("docs/memory.md")]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Limits {
@@ -118,6 +120,8 @@ impl Default for Limits {
 
 impl Limits {
     /// The size of a call's arguments, as compact JSON before escaping. The default is 4 MiB.
+    ///
+    /// A call past this or [`argument_depth`](Self::argument_depth) gets `arguments_too_large`.
     pub fn argument_bytes(mut self, argument_bytes: usize) -> Self {
         self.argument_bytes = argument_bytes;
         self
@@ -132,6 +136,8 @@ impl Limits {
 
     /// The size of a result's text and JSON. Images, audio and blobs do not count. The default is 1
     /// MiB.
+    ///
+    /// Its `_meta` counts too. A larger result becomes the failure `output_too_large`.
     pub fn result_bytes(mut self, result_bytes: usize) -> Self {
         self.result_bytes = result_bytes;
         self
@@ -159,17 +165,22 @@ impl Limits {
     }
 
     /// How many more characters a failure's detail may have. The default is 6,000.
+    ///
+    /// A longer detail has its middle left out.
     pub fn detail_chars(mut self, detail_chars: usize) -> Self {
         self.detail_chars = detail_chars;
         self
     }
 }
 
-/// The limits on [work that outlives its call](crate::manual::long_calls).
+/// The limits on [work that outlives its call](crate::manual::writes#long-calls).
 impl Limits {
     /// How many [tasks](crate::Tool::task) and functions that wait at a question there may be,
     /// running or with a result that nobody has had. Past this, a new task gets the failure
     /// `too_many_tasks`, and no earlier one is dropped. The default is 1,024.
+    ///
+    /// Results that were collected give way first. The failure says how long to wait, and a new
+    /// question is [`Interrupted`](crate::Answer::Interrupted).
     pub fn tasks(mut self, tasks: usize) -> Self {
         self.tasks.in_all = tasks;
         self
@@ -183,6 +194,8 @@ impl Limits {
 
     /// How long a result is kept once its work has ended. The default is 5 minutes, and the most is
     /// a year.
+    ///
+    /// After that, the task or the ticket is unknown, and an equal call starts new work.
     pub fn task_result_lifetime(mut self, lifetime: Duration) -> Self {
         self.tasks.result_lifetime = lifetime.min(YEAR);
         self
@@ -197,8 +210,9 @@ impl Limits {
     }
 
     /// How long Redis may hear nothing from the replica that runs some work, before that work ends
-    /// as `work_lost`. The replica then still gets a fifth as long, up to 3 seconds, in case it was Redis that was
-    /// away. The default is 15 seconds, the least is half a second, and the most is a year.
+    /// as `work_lost`. The replica then still gets a fifth as long, up to 3 seconds, in case it was
+    /// Redis that was away. The default is 15 seconds, the least is half a second, and the most is
+    /// a year.
     pub fn task_lease(mut self, lease: Duration) -> Self {
         self.tasks.lease = lease.clamp(Duration::from_millis(500), YEAR);
         self
@@ -212,6 +226,8 @@ impl Limits {
 impl Limits {
     /// The size of a line on stdio, or of an HTTP body. The default is 16 MiB, or four times the
     /// limit on arguments if that is more, which leaves room for escapes. The least is 16 KiB.
+    ///
+    /// A larger message gets `-32600`, with the status 413 over HTTP.
     pub fn message_bytes(mut self, bytes: usize) -> Self {
         self.serving.message_bytes = Some(bytes.max(SMALL_MESSAGE_BYTES));
         self
@@ -219,6 +235,8 @@ impl Limits {
 
     /// The size of a message apart from a call's arguments: its `_meta`, the user's answers, and so
     /// on. The default is 1 MiB, and the least is 16 KiB.
+    ///
+    /// It also limits a whole batch. A larger one gets `-32600`, with the status 413 over HTTP.
     pub fn envelope_bytes(mut self, bytes: usize) -> Self {
         self.serving.envelope_bytes = bytes.max(SMALL_MESSAGE_BYTES);
         self
@@ -248,6 +266,8 @@ impl Limits {
     ///
     /// A tool that has a timeout waits for a thread that long instead, and a
     /// [task](crate::Tool::task) that has none waits as long as it takes.
+    ///
+    /// On stdio, a wait for the client to read is not timed.
     pub fn queue_timeout(mut self, timeout: Duration) -> Self {
         self.serving.queue_timeout = timeout;
         self
@@ -255,6 +275,8 @@ impl Limits {
 
     /// How many plain (not `async`) tool functions run at once, in a `Server` or a `Mount`. Further
     /// calls wait for a thread. The default is 512, and the least is 1.
+    ///
+    /// The wait counts towards a call's timeout.
     pub fn blocking_threads(mut self, threads: usize) -> Self {
         self.serving.blocking_threads = threads.max(1);
         self
@@ -269,6 +291,8 @@ impl Limits {
 
     /// How much may wait for a client on stdio to read it. Past this, no request is started. The
     /// default is 8 MiB.
+    ///
+    /// Running calls still add their answers.
     pub fn stdio_unsent_bytes(mut self, bytes: usize) -> Self {
         self.serving.unsent_bytes = bytes;
         self
@@ -277,6 +301,8 @@ impl Limits {
     /// How long stdin stays unread when [`waiting_bytes`](Self::waiting_bytes) is used up and no
     /// request can start. The server then reads on and refuses new requests, so that it sees a
     /// cancellation. The default is 5 seconds.
+    ///
+    /// Those requests get `-32603`.
     pub fn stdio_stall_timeout(mut self, timeout: Duration) -> Self {
         self.serving.stall_timeout = timeout;
         self

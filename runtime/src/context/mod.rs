@@ -43,8 +43,8 @@ pub(crate) type InsertedValue = Arc<dyn Any + Send + Sync>;
 /// [`progress`](Self::progress), notices that it was [`cancelled`](Self::cancelled), and can
 /// [`ask`](Self::ask) the user.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards) and
-/// [Asking the user](crate::manual::asking).
+/// The manual has more under [Callers](crate::manual::guards#callers) and
+/// [Asking the user](crate::manual::writes#asking-the-user).
 ///
 /// ```
 /// use serde_json::json;
@@ -188,7 +188,7 @@ impl ToolContext {
     }
 
     /// Tells the client how far the work is, if it asked to be told. An empty message is left out,
-    /// and any other is [redacted](crate::manual::redaction) as a failure is.
+    /// and any other is [redacted](crate::manual::failures#redaction) as a failure is.
     ///
     /// This never waits. A report that is not ahead of the last is dropped, and of several that
     /// come faster than the client reads, only the latest is sent.
@@ -215,6 +215,8 @@ impl ToolContext {
     ///
     /// A function that may write goes on after a cancellation, and can use this to stop at a safe
     /// place. Once it has learnt of one, its result is not given to an equal call, which runs anew.
+    ///
+    /// A Tokio task that the tool has spawned goes on in either case, and can await this too.
     pub async fn cancelled(&self) {
         self.call.cancelled.wait().await;
         self.call.saw_cancellation.store(true, SeqCst);

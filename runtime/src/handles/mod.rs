@@ -27,6 +27,10 @@ const REMEMBERED_REMOVALS: usize = 10_000;
 /// failure, `unknown_handle`. A Tokio task drops each value when its handle expires, so `T` must be
 /// `Send + 'static`, and the runtime needs its timer.
 ///
+/// That task runs only while the store has handles, and ends with the last clone. The failure names
+/// the argument that the id was sent in, if only one has it, and the tool given to
+/// [`new`](Self::new), unless that is hidden from the caller.
+///
 /// The manual has more under [State and replicas](crate::manual::state).
 ///
 /// ```
@@ -232,6 +236,8 @@ impl<T: Send + 'static> Handles<T> {
     /// With Redis, `change` runs again on the new value if another replica got there first, so it
     /// should do nothing else.
     ///
+    /// What clones share, as behind an `Arc<Mutex<_>>`, is not undone after an error.
+    ///
     /// # Errors
     ///
     /// The error of `change`, or as for [`get`](Self::get). Both come as an `E`, which is usually
@@ -276,6 +282,8 @@ impl<T: Send + 'static> Handles<T> {
     /// Ends the handle, and returns its value. Of several concurrent calls, one gets it.
     ///
     /// A later call with this handle is told to find out what this one did, before it starts again.
+    ///
+    /// A store remembers its last 10,000 removals, each for a lifetime at least.
     ///
     /// # Errors
     ///

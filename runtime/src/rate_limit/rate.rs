@@ -9,7 +9,11 @@ use crate::text::words;
 /// Give it to [`ToolsetBuilder::rate_limit`](crate::ToolsetBuilder::rate_limit) for all tools
 /// together, or to [`Tool::rate_limit`](crate::Tool::rate_limit) for one.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards).
+/// A call to an unknown tool counts against the toolset's limit. Over the limit it still gets
+/// `-32602`, but no similar name is suggested and nothing is logged. In memory, each limit tracks
+/// 100,000 callers, and when full forgets the half who are using least of it.
+///
+/// The manual has more under [Limits](crate::manual::guards#limits).
 ///
 /// ```
 /// use serde_json::json;

@@ -40,6 +40,8 @@ use crate::mutex::lock;
 /// let toolset = Toolset::builder().state(baskets).redis(&redis).build()?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+#[doc = include_str!("../docs/redis.md")]
 #[derive(Clone)]
 #[must_use]
 pub struct Redis {

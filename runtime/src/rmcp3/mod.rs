@@ -37,6 +37,8 @@
 //!     }
 //! }
 //! ```
+//!
+#![doc = include_str!("../docs/mount.md")]
 
 mod call;
 mod changes;

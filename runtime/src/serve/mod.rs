@@ -30,6 +30,10 @@ use crate::{Icon, LiveToolset, Toolset};
 ///
 /// Needs the feature `stdio` (the default) for `serve_stdio`, or `http` for `serve_http`.
 ///
+/// On both transports, a call with `"arguments": null` is read as one with `{}`. A client of
+/// 2025-03-26 may send a batch of up to 100 messages and 1 MiB. Its answers come as a list on
+/// stdio, and on one stream over HTTP.
+///
 /// The manual has more under [Serving](crate::manual::serving).
 ///
 /// ```no_run
@@ -47,6 +51,8 @@ use crate::{Icon, LiveToolset, Toolset};
 ///     Ok(Server::new("flights", env!("CARGO_PKG_VERSION"), toolset).serve_stdio().await?)
 /// }
 /// ```
+///
+#[doc = include_str!("../docs/stdio.md")]
 #[must_use]
 pub struct Server {
     handler: Handler,
@@ -83,7 +89,14 @@ impl Server {
     /// It is behind this server's authentication and its limits on rate and size. A panic in it is
     /// a server fault. It finds the [`Caller`](crate::Caller) among its request's extensions.
     ///
-    /// The manual has more under [Moving an rmcp server to toolfix](crate::manual::migrating).
+    /// The toolset gets every call to a name that it has, even if that tool is hidden from the
+    /// caller, and to a name that neither has. The handler's calls, and the requests that only it
+    /// answers, count against the toolset's rate limit. Over that, a request that is no call gets
+    /// `-32603`, with `retryAfterMs` in its `data`. In `listen`, only the HTTP request's own
+    /// extensions have the caller.
+    ///
+    /// The manual has more under
+    /// [Resources and prompts](crate::manual::serving#resources-and-prompts).
     pub fn beside(mut self, handler: impl rmcp::ServerHandler) -> Self {
         self.handler.beside = Some(Beside::new(handler));
         self

@@ -23,8 +23,7 @@ const DEFAULT_RATE: Rate = Rate::per_second(1000);
 
 /// Gathers a [`Toolset`]'s tools, state and guards. [`Toolset::builder`] starts one.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards) and
-/// [Hooks](crate::manual::hooks).
+/// The manual has more under [Callers, guards and limits](crate::manual::guards).
 ///
 /// ```
 /// use toolfix::prelude::*;
@@ -110,7 +109,7 @@ impl ToolsetBuilder {
     /// Turns off the repair of arguments, so that `"42"` for an integer is refused and not read as
     /// `42`. An integer past 2^53 may still be in quotes, which keep JavaScript from rounding it.
     ///
-    /// The manual has more under [Arguments and schemas](crate::manual::arguments).
+    /// The manual has more under [Repairs](crate::manual::arguments#repairs).
     pub fn strict(mut self) -> Self {
         self.strictness = Strictness::Strict;
         self
@@ -153,6 +152,10 @@ impl ToolsetBuilder {
     /// counts towards the tool's timeout. It also runs for a call that [joins](Call::is_joining)
     /// earlier work.
     ///
+    /// The catalogue lists the hook's failures under every tool. Their `call_again_if_safe` is sent
+    /// as `call_again`, since the tool's function has not started. A hook that asks the user may
+    /// run again from its start.
+    ///
     /// ```
     /// use toolfix::Call;
     /// use toolfix::prelude::*;
@@ -189,11 +192,22 @@ impl ToolsetBuilder {
 
     /// Runs a hook once as each call ends: in a success, a failure, a server fault, an unknown
     /// tool, a question or a cancellation. Hooks run in the order given, on a Tokio task of their
-    /// own, so no client can cut one short.
+    /// own, so no client can cut one short. A toolset with no hooks allocates nothing for them.
     ///
     /// The answer waits for the hook, which cannot change it. A panic is logged, and the answer
     /// still goes out. Work that outlives its call, such as a write that is cancelled, is reported
     /// when it ends, and not again when its result is collected.
+    ///
+    /// The hook also runs for each answer that leaves the work running, such as `still_running` or
+    /// a question, but not for the answer that gives a client a task. A call refused for lack of a
+    /// scope comes as one to an unknown tool, even with step-up. A request that fails to
+    /// authenticate reaches no hook.
+    ///
+    /// The answer waits at most 5 seconds, and so does a server that stops by cancelling its calls.
+    /// After that the hook is *late*, and runs on for up to five minutes. It is then dropped, and
+    /// the server fault `hook_cut_off` is logged. That happens at once if late hooks hold its
+    /// caller's [share](crate::manual::guards#shares) of 128 MiB of arguments and replies. While
+    /// hooks that are not yet late hold as much, that caller's next calls wait.
     ///
     /// ```
     /// use toolfix::{Finished, Toolset};

@@ -27,7 +27,7 @@ pub(super) struct Hooks {
 /// A call whose arguments have passed their checks, as a [`before`](crate::ToolsetBuilder::before)
 /// hook sees it. It is cheap to clone.
 ///
-/// The manual has more under [Hooks](crate::manual::hooks).
+/// The manual has more under [Hooks](crate::manual::guards#hooks).
 ///
 /// ```
 /// use serde_json::json;
@@ -104,6 +104,9 @@ impl Call {
     /// Whether the call only waits for the work of an earlier one: it repeats that call, brings its
     /// ticket, or answers its question. The work still has the values that were inserted for it,
     /// such as a lock.
+    ///
+    /// So if a hook inserts a lock's guard, it must not wait for that lock when this is true. It
+    /// can still refuse the call.
     pub fn is_joining(&self) -> bool {
         self.purpose == Purpose::Join
     }
@@ -135,7 +138,7 @@ impl fmt::Debug for Call {
 /// A call that has ended, as an [`after`](crate::ToolsetBuilder::after) hook sees it. It is cheap
 /// to clone.
 ///
-/// The manual has more under [Hooks](crate::manual::hooks).
+/// The manual has more under [Hooks](crate::manual::guards#hooks).
 ///
 /// ```
 /// use serde_json::json;
@@ -182,7 +185,7 @@ impl Finished {
 
     /// The arguments, with `[secret]` for each secret. They are `{}` if the tool is unknown, if
     /// they were too large to read, or if the call ended while [earlier
-    /// hooks](crate::manual::hooks#after) kept it from starting.
+    /// hooks](crate::manual::guards#shares) kept it from starting.
     ///
     /// If the tool has a secret argument, the values of keys that it does not declare are replaced
     /// too, since one may be that secret under a wrong name.

@@ -18,6 +18,9 @@ const MOST_ABSENT: usize = 1000;
 /// Serve it with `Server::live` or `Mount::live`. A client is told of a replacement only if the
 /// list that it may see has changed.
 ///
+/// Under protocol 2026-07-28, the client must have subscribed with `subscriptions/listen`, which
+/// lasts until the server shuts down. An older client is notified in its session.
+///
 /// The manual has more under [Tools that are known at run time](crate::manual::changing_tools).
 ///
 /// ```

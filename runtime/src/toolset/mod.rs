@@ -85,6 +85,8 @@ use crate::{Caller, Limits, ToolContext, ToolInfo};
 /// assert_eq!(reply.for_model().as_deref(), Some(r#"{"result":5}"#));
 /// # Ok(()) }
 /// ```
+///
+#[doc = include_str!("../docs/work.md")]
 #[derive(Clone)]
 pub struct Toolset(Arc<Inner>);
 

@@ -15,7 +15,7 @@ use crate::{ProblemRule, RepairKind};
 /// It displays as two tables: the calls to each tool, and what callers keep getting wrong. No
 /// caller chooses its keys, so they can serve as the labels of metrics.
 ///
-/// The manual has more under [Guards and limits](crate::manual::guards).
+/// The manual has more under [The log](crate::manual::serving#the-log).
 ///
 /// ```
 /// use serde_json::json;
@@ -36,6 +36,8 @@ use crate::{ProblemRule, RepairKind};
 /// assert_eq!(counts.failures()["invalid_arguments"], 1);
 /// # Ok(()) }
 /// ```
+///
+#[doc = include_str!("../docs/log.md")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Stats {
     pub(super) tools: BTreeMap<String, ToolStats>,

@@ -27,7 +27,7 @@ pub(super) const UNSUPPORTED: &str = "toolfix/unsupported";
 /// Match on it if the tool can go on without an answer, and otherwise call
 /// [`required`](Self::required).
 ///
-/// The manual has more under [Asking the user](crate::manual::asking).
+/// The manual has more under [Asking the user](crate::manual::writes#asking-the-user).
 ///
 /// ```
 /// use serde_json::json;
@@ -266,6 +266,8 @@ impl ToolContext {
     ///     Ok(if answer.sure { "Deleted." } else { "Kept." })
     /// }
     /// ```
+    ///
+    #[doc = include_str!("../../docs/asking.md")]
     pub async fn ask<T>(&self, key: &str, question: impl Into<String>) -> Answer<T>
     where
         T: DeserializeOwned + JsonSchema + 'static,

@@ -10,7 +10,7 @@ use http::request::Parts;
 ///
 /// Needs the feature `http`.
 ///
-/// The manual has more under [Authorisation over HTTP](crate::manual::authorisation).
+/// The manual has more under [OAuth](crate::manual::guards#oauth).
 ///
 /// ```
 /// use toolfix::Credentials;

@@ -58,6 +58,8 @@ impl Server {
 
     /// Sets how long each MiB of a request's body may take to arrive, and how long a body waits for
     /// room to be read into. The default is 30 seconds.
+    ///
+    /// A slow body gets 408. One that finds no room gets 503, with `Retry-After`.
     pub fn body_timeout(mut self, timeout: Duration) -> Self {
         self.http.limits.timeouts.body = timeout;
         self

@@ -162,6 +162,9 @@ impl Server {
     ///
     /// By default a request that has an `Origin` is served only if that is on loopback, and gets no
     /// CORS headers.
+    ///
+    /// A preflight needs no authentication. The headers that a page may read are `Mcp-Session-Id`,
+    /// `Mcp-Protocol-Version`, `WWW-Authenticate` and `Retry-After`.
     pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
         self.http.origins = origins.into_iter().map(Into::into).collect();
         self.http.gate.lets_browsers_in = true;

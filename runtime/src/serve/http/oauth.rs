@@ -21,7 +21,7 @@ const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 /// It verifies no token: that is the job of [`try_authenticate`](crate::Server::try_authenticate),
 /// which must also check that the token's audience is the resource URL.
 ///
-/// The manual has more under [Authorisation over HTTP](crate::manual::authorisation).
+/// The manual has more under [OAuth](crate::manual::guards#oauth).
 ///
 /// ```
 /// use toolfix::OAuth;
@@ -52,8 +52,9 @@ impl OAuth {
     }
 
     /// Sets the scopes that a client asks for at first. With [`step_up`](Self::step_up), give only
-    /// the fewest that are of use. By default a 401 names
-    /// [those of the tools](crate::manual::authorisation#oauth).
+    /// the fewest that are of use. By default a 401 names all the scopes of the tools, or with
+    /// step-up those that every tool needs. With `visible_when` it names none by default, since
+    /// anyone can read a 401.
     pub fn scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.scopes = Some(scopes.into_iter().map(Into::into).collect());
         self

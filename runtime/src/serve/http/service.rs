@@ -51,6 +51,8 @@ type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 ///     Ok(())
 /// }
 /// ```
+///
+#[doc = include_str!("../../docs/http.md")]
 #[derive(Clone)]
 pub struct HttpService(Arc<Inner>);
 

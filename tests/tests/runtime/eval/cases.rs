@@ -112,7 +112,7 @@ fn two_tools_with_one_name_in_the_chat_api_are_refused() {
 
 #[test]
 fn the_manuals_sample_runs() {
-    let page = include_str!("../../../../docs/eval.md");
+    let page = include_str!("../../../../docs/command.md");
     let sample = page.split("```jsonc\n").nth(1).unwrap();
     let model = ScriptedModel::with(vec![says("No.")]);
     let mut command = model.command(sample.split("```").next().unwrap(), &["--threshold=0"]);
