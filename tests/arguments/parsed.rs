@@ -50,7 +50,7 @@ fn numbers_are_respelt_and_keys_are_sorted() {
 #[test]
 fn the_size_is_that_of_the_values_and_not_of_their_text() {
     let numbers = format!("[{}]", ["1e15"; 100].join(","));
-    let written_again = format!(r#"{{"v":{}}}"#, numbers.parse::<Value>().unwrap());
+    let written_again = serde_json::json!({ "v": vec![1e15; 100] }).to_string();
     let limit = |bytes| Limits::default().argument_bytes(bytes);
     assert!(admits("anything", limit(written_again.len()), &numbers));
     assert!(!admits(

@@ -7,6 +7,8 @@
 //! The manual has more under [Testing](crate::manual::testing#the-audit).
 //!
 #![doc = include_str!("../docs/audit.md")]
+//!
+#![doc = include_str!("../docs/command.md")]
 #![cfg_attr(
     not(feature = "cli"),
     allow(dead_code, reason = "some responses come only from another server")

@@ -1,8 +1,6 @@
 //! The `toolfix` command. Only its entry point is public, for the binary.
 //!
 //! This folder reads the options and prints. The work itself is in `audit::remote` and `eval`.
-//!
-#![doc = include_str!("../docs/command.md")]
 
 mod config;
 mod config_servers;

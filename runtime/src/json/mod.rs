@@ -15,6 +15,7 @@ use serde_json::Number;
 pub(crate) use smol_str::SmolStr as Text;
 
 pub(crate) use self::fields::{Fields, Iter};
+#[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use self::parse::Parsed;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]

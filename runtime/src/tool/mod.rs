@@ -26,7 +26,7 @@ use crate::{BuildError, ToolContext};
 /// from a schema.
 ///
 /// The setters match the keys of [`#[mcp_tool]`](macro@crate::mcp_tool), and work on either sort of
-/// tool.
+/// tool. `output_schema` is only for a dynamic one.
 ///
 /// ```
 /// use toolfix::prelude::*;

@@ -32,7 +32,7 @@ type Protocol = StreamableHttpService<Arc<Handler>, BoundedSessions>;
 ///
 /// Needs the feature `http`.
 ///
-/// For anonymous callers to have a rate limit each, serve it with axum's
+/// For anonymous callers to have a rate limit each, serve it with axum 0.8's
 /// `into_make_service_with_connect_info`, or put the peer's `SocketAddr` among the request's
 /// extensions. When your server stops, await [`shutdown`](Self::shutdown).
 ///
